@@ -1,0 +1,3 @@
+module github.com/mathclaim/mcl
+
+go 1.26.8
