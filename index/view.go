@@ -1,0 +1,134 @@
+// Package index derives look-up tables from a store's versions. Each table is
+// updated in the same write as the versions, and can be rebuilt from them.
+package index
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
+)
+
+// indexers holds every table's indexer. Each table's file appends its own.
+var indexers = []refs.Indexer{{Name: linkTable, Version: 1, Eager: true, Index: indexLinks}}
+
+// Indexers returns what [refs.Options] needs to maintain every table.
+func Indexers() []refs.Indexer { return slices.Clone(indexers) }
+
+// A View is a store read together with its indexes. It is an [object.Graph].
+type View struct{ *refs.Reader }
+
+var _ object.Graph = View{}
+
+// The link table and its keys, which hold no values.
+const (
+	linkTable = "links"
+	keyAbout  = 'a' // subject, kind, 0, version
+	keyName   = 'n' // name, 0, kind, 0, entity
+)
+
+func aboutPrefix(subject object.EntityID, kind object.Kind) []byte {
+	prefix := append([]byte{keyAbout}, subject[:]...)
+	if kind == "" {
+		return prefix
+	}
+	return append(append(prefix, kind...), 0)
+}
+
+func nameKeys(heads []object.Record) [][]byte {
+	var keys [][]byte
+	for _, head := range heads {
+		for _, name := range append([]string{head.Name}, head.Aliases...) {
+			if name != "" {
+				keys = append(keys, slices.Concat([]byte{keyName}, []byte(name+"\x00"+string(head.Of)+"\x00"), head.Entity[:]))
+			}
+		}
+	}
+	return keys
+}
+
+func indexLinks(tx *refs.Tx, changes []refs.Change) error {
+	table := tx.WriteIndex(linkTable)
+	for _, change := range changes {
+		for _, key := range nameKeys(change.Before) {
+			if err := table.Delete(key); err != nil {
+				return err
+			}
+		}
+		keys := nameKeys(change.After)
+		for _, version := range change.Added {
+			subjects, err := object.Subjects(tx, version)
+			if err != nil {
+				return err
+			}
+			for _, subject := range subjects {
+				keys = append(keys, version.CID.Append(aboutPrefix(subject, version.Of)))
+			}
+		}
+		for _, key := range keys {
+			if err := table.Set(key, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// About implements [object.Graph].
+func (v View) About(id object.EntityID, kinds ...object.Kind) ([]object.Record, error) {
+	prefix := aboutPrefix(id, "")
+	kindAt := len(prefix)
+	if len(kinds) == 1 {
+		prefix = aboutPrefix(id, kinds[0])
+	}
+	var records []object.Record
+	for row, err := range v.Index(linkTable).Scan(prefix) {
+		if err != nil {
+			return nil, err
+		}
+		cidAt := len(row.Key) - object.CIDSize
+		if len(kinds) > 1 && !slices.Contains(kinds, object.Kind(row.Key[kindAt:cidAt-1])) {
+			continue
+		}
+		c, err := object.CIDFromBytes(row.Key[cidAt:])
+		if err != nil {
+			return nil, err
+		}
+		record, err := object.LoadRecord(v, c)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, nil
+}
+
+// A Named is an entity found by its name or an alias.
+type Named struct {
+	Name   string
+	Kind   object.Kind
+	Entity object.EntityID
+}
+
+// Named returns the entities that have exactly that name. Kinds, if given, narrow the list.
+func (v View) Named(name string, kinds ...object.Kind) ([]Named, error) {
+	return v.NamedWithPrefix(name+"\x00", 0, kinds...)
+}
+
+// NamedWithPrefix returns the entities with a name that starts with prefix, by
+// name: up to limit of them, or all if limit is 0.
+func (v View) NamedWithPrefix(prefix string, limit int, kinds ...object.Kind) ([]Named, error) {
+	var found []Named
+	for row, err := range v.Index(linkTable).Scan(append([]byte{keyName}, prefix...)) {
+		if err != nil || limit > 0 && len(found) == limit {
+			return found, err
+		}
+		idAt := len(row.Key) - len(object.EntityID{})
+		name, kind, _ := bytes.Cut(row.Key[1:idAt-1], []byte{0})
+		if len(kinds) == 0 || slices.Contains(kinds, object.Kind(kind)) {
+			found = append(found, Named{string(name), object.Kind(kind), object.EntityID(row.Key[idAt:])})
+		}
+	}
+	return found, nil
+}

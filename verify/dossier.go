@@ -1,0 +1,257 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/mathclaim/mcl/object"
+)
+
+// A dossier is everything recorded about one claim.
+//
+// It takes every version of a review or of evidence, not only the heads.
+// Anyone can write a child version, so otherwise anyone could bury a rejection.
+type dossier struct {
+	head  object.Record
+	claim *object.Claim // nil if withheld
+	// diverged names the claim or the formalizations whose heads conflict.
+	diverged       []string
+	formalizations []filed[*object.Formalization]
+	evidence       []filedEvidence
+	reviews        []filedReview
+	// unreadReviews and unreadStatements count withheld bodies.
+	unreadReviews, unreadStatements int
+	hasRuns                         bool
+	supersededBy                    []object.EntityID
+	versions                        []object.Record
+}
+
+type filed[B object.Body] struct {
+	object.Record
+	body B
+}
+
+type filedEvidence struct {
+	filed[*object.Evidence]
+	signer object.PublicKey
+	// current is false once it is retracted or replaced.
+	current bool
+}
+
+type filedReview struct {
+	filed[*object.Review]
+	signer object.PublicKey
+	hash   string
+}
+
+// open reads a version's body. One that is withheld is not an error.
+func open[B object.Body](g object.Graph, record object.Record) (item filed[B], here bool, err error) {
+	body, err := object.Load[B](g, record.Body)
+	if object.HasCode(err, object.CodeMissingObject) {
+		return item, false, nil
+	}
+	return filed[B]{record, body}, err == nil, err
+}
+
+// signerOf counts a bad signature as none: it gives no authority, and fsck reports it.
+func signerOf(body object.Signed) object.PublicKey {
+	key, _ := object.Signer(body)
+	return key
+}
+
+func gather(g object.Graph, id object.EntityID) (*dossier, error) {
+	head, err := object.Head(g, id)
+	file := &dossier{head: head}
+	if object.HasCode(err, object.CodeConflict) {
+		file.diverged = append(file.diverged, head.Label())
+	} else if err != nil {
+		return nil, err
+	}
+	claim, _, err := open[*object.Claim](g, head)
+	if err != nil {
+		return nil, err
+	}
+	file.claim = claim.body
+	if file.versions, err = g.About(id); err != nil {
+		return nil, err
+	}
+	// The list just read answers the narrower questions that follow.
+	g = knownAbout{g, file.versions}
+	for _, read := range []func(object.Graph) error{file.readFormalizations, file.readEvidence, file.readReviews, file.readEdges} {
+		if err := read(g); err != nil {
+			return nil, err
+		}
+	}
+	file.hasRuns = len(file.ofKind(object.KindRun)) > 0
+	return file, nil
+}
+
+type knownAbout struct {
+	object.Graph
+	versions []object.Record
+}
+
+func (k knownAbout) About(_ object.EntityID, kinds ...object.Kind) ([]object.Record, error) {
+	return only(k.versions, kinds...), nil
+}
+
+func only(versions []object.Record, kinds ...object.Kind) []object.Record {
+	var kept []object.Record
+	for _, version := range versions {
+		if slices.Contains(kinds, version.Of) {
+			kept = append(kept, version)
+		}
+	}
+	return kept
+}
+
+func (d *dossier) ofKind(kind object.Kind) []object.Record { return only(d.versions, kind) }
+
+func (d *dossier) readFormalizations(g object.Graph) error {
+	live, err := object.Live(g, d.head.Entity, object.KindFormalization)
+	if err != nil {
+		return err
+	}
+	for i, head := range live {
+		if i == 0 || live[i-1].Entity != head.Entity {
+			if _, err := object.Head(g, head.Entity); object.HasCode(err, object.CodeConflict) {
+				d.diverged = append(d.diverged, head.Label())
+			}
+		}
+		item, here, err := open[*object.Formalization](g, head)
+		if err != nil {
+			return err
+		}
+		if here {
+			d.formalizations = append(d.formalizations, item)
+		} else {
+			d.unreadStatements++
+		}
+	}
+	return nil
+}
+
+func (d *dossier) readEvidence(g object.Graph) error {
+	live, err := object.Live(g, d.head.Entity, object.KindEvidence)
+	if err != nil {
+		return err
+	}
+	current := map[object.CID]bool{}
+	for _, head := range live {
+		current[head.Body] = true
+	}
+	seen := map[object.CID]bool{}
+	for _, version := range append(live, d.ofKind(object.KindEvidence)...) {
+		if seen[version.Body] {
+			continue
+		}
+		seen[version.Body] = true
+		item, here, err := open[*object.Evidence](g, version)
+		if err != nil {
+			return err
+		}
+		if here {
+			d.evidence = append(d.evidence, filedEvidence{item, signerOf(item.body), current[version.Body]})
+		}
+	}
+	return nil
+}
+
+// readReviews keeps the reviews of this claim that their signers have not superseded.
+func (d *dossier) readReviews(g object.Graph) error {
+	type signedHash struct {
+		signer object.PublicKey
+		hash   string
+	}
+	dropped := map[signedHash]bool{}
+	var all []filedReview
+	for _, version := range d.ofKind(object.KindReview) {
+		item, here, err := open[*object.Review](g, version)
+		if err != nil {
+			return err
+		}
+		if !here {
+			d.unreadReviews++
+			continue
+		}
+		if item.body.Claim != d.head.Entity {
+			continue
+		}
+		review := filedReview{filed: item, signer: signerOf(item.body)}
+		if review.hash, err = object.PayloadHash(item.body); err != nil {
+			return err
+		}
+		all = append(all, review)
+		for _, earlier := range item.body.Supersedes {
+			dropped[signedHash{review.signer, earlier}] = true
+		}
+	}
+	for _, review := range all {
+		if key := (signedHash{review.signer, review.hash}); !dropped[key] {
+			dropped[key] = true
+			d.reviews = append(d.reviews, review)
+		}
+	}
+	return nil
+}
+
+func (d *dossier) readEdges(g object.Graph) error {
+	id := d.head.Entity
+	for _, version := range d.ofKind(object.KindEdge) {
+		// The ID tells the type, which saves reading every edge of a much-used lemma.
+		if len(version.About) != 2 {
+			continue
+		}
+		edge := object.Edge{Type: object.EdgeSupersedes, From: version.About[0], To: id}
+		if edge.ID() != version.Entity || slices.Contains(d.supersededBy, edge.From) {
+			continue
+		}
+		heads, err := g.Heads(version.Entity)
+		if err != nil {
+			return err
+		}
+		if current, _ := object.Current(heads); !current.Retracted {
+			d.supersededBy = append(d.supersededBy, edge.From)
+		}
+	}
+	return nil
+}
+
+// Authors returns who wrote any part of a formalization: the actor of each
+// version that changed its text. Re-pinning or relicensing it is not writing it.
+func Authors(g object.Graph, formalization object.Record) ([]string, error) {
+	versions := []object.Record{formalization}
+	if len(formalization.Parents) > 0 {
+		var err error
+		if versions, err = g.Versions(formalization.Entity); err != nil {
+			return nil, err
+		}
+	}
+	type wording struct {
+		source          object.CID
+		module, theorem string
+	}
+	wordings := map[object.CID]wording{}
+	if len(versions) > 1 {
+		for _, version := range versions {
+			item, here, err := open[*object.Formalization](g, version)
+			if err != nil {
+				return nil, err
+			}
+			if here {
+				wordings[version.CID] = wording{item.body.Source, item.body.Module, item.body.Theorem}
+			}
+		}
+	}
+	authors := []string{}
+	for _, version := range versions {
+		own, known := wordings[version.CID]
+		if !known || !slices.ContainsFunc(version.Parents, func(parent object.Mention) bool { return wordings[parent.CID] == own }) {
+			authors = append(authors, version.Actor.String())
+			if version.Origin != nil && version.Origin.Author != "" {
+				authors = append(authors, version.Origin.Author)
+			}
+		}
+	}
+	slices.Sort(authors)
+	return slices.Compact(authors), nil
+}
