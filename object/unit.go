@@ -23,6 +23,8 @@ type Unit struct {
 	Type   UnitType `json:"type"`
 	Title  string   `json:"title"`
 	Target EntityID `json:"target"`
+	// TargetBody is what the target said when the unit was written.
+	TargetBody Mention `json:"target_body,omitzero"`
 	// Audiences are the tracks that the unit is written for.
 	Audiences []string `json:"audiences"`
 	// Assumptions say in words what the learner brings.
@@ -87,6 +89,9 @@ func (UnitType) Values() []string {
 
 // Kind returns [KindUnit].
 func (*Unit) Kind() Kind { return KindUnit }
+
+// Prose implements [Searchable].
+func (u *Unit) Prose() (title, text string) { return u.Title, u.Text }
 
 // Refers implements [Referrer].
 func (u *Unit) Refers() []EntityID {
