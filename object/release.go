@@ -1,18 +1,23 @@
 package object
 
-import "cmp"
+import (
+	"cmp"
+	"iter"
+)
 
-// The kinds of [Release], [Manifest] and [Page].
+// The kinds of [Release], [Manifest], [Page] and [Cover].
 const (
 	KindRelease  Kind = "release"
 	KindManifest Kind = "manifest"
 	KindPage     Kind = "page"
+	KindCover    Kind = "cover"
 )
 
 func init() {
 	register[Release]()
 	register[Manifest]()
 	register[Page]()
+	register[Cover]()
 }
 
 // A Release records that a manifest was built under a tag.
@@ -52,6 +57,72 @@ type Page struct {
 // Kind returns [KindPage].
 func (*Page) Kind() Kind { return KindPage }
 
+// A Cover is what a publisher says about a release. It travels beside the
+// manifest and is no part of the release's identity. A reader may show it,
+// labelled as reported, and never takes it as policy.
+type Cover struct {
+	Tag      string `json:"tag"`
+	Manifest CID    `json:"manifest"`
+	// Journals are the heads that the release speaks as of.
+	Journals []JournalHead `json:"journals,omitempty"`
+	// Keys and Axioms are those that the publisher's own results count.
+	Keys      []CountedKey `json:"keys,omitempty"`
+	Axioms    []Axiom      `json:"axioms,omitempty"`
+	Signature Signature    `json:"signature,omitempty"`
+}
+
+// A JournalHead is the last entry that someone has of a journal.
+type JournalHead struct {
+	Journal  string  `json:"journal"`
+	Sequence int64   `json:"sequence"`
+	Entry    Mention `json:"entry"`
+}
+
+// A CountedKey is a key that a publisher trusts in one role.
+type CountedKey struct {
+	Principal string    `json:"principal"`
+	Key       PublicKey `json:"key"`
+	Role      string    `json:"role"`
+	Kind      ActorKind `json:"kind,omitempty"`
+}
+
+// Kind returns [KindCover].
+func (*Cover) Kind() Kind { return KindCover }
+
+func (c *Cover) signature() *Signature { return &c.Signature }
+
+func (c *Cover) validate() error {
+	for _, key := range c.Keys {
+		if err := cmp.Or(CheckName(key.Principal), CheckName(key.Role), checkOptionalEnum("kind of key", key.Kind)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(CheckName(c.Tag), require(KindCover, "manifest", !c.Manifest.IsZero()))
+}
+
+// Listed returns the versions on a manifest's pages, in order.
+func Listed(from Getter, pages []CID) iter.Seq2[CID, error] {
+	return func(yield func(CID, error) bool) {
+		seen := map[CID]bool{}
+		for _, pageCID := range pages {
+			if seen[pageCID] {
+				continue // or a small manifest could describe an endless list
+			}
+			seen[pageCID] = true
+			page, err := Load[*Page](from, pageCID)
+			if err != nil {
+				yield(CID{}, err)
+				return
+			}
+			for _, version := range page.Versions {
+				if !yield(version, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func releasedClaims(from Getter, releaseBody CID) ([]EntityID, error) {
 	release, err := Load[*Release](from, releaseBody)
 	if err != nil {
@@ -62,18 +133,15 @@ func releasedClaims(from Getter, releaseBody CID) ([]EntityID, error) {
 		return nil, err
 	}
 	var claims []EntityID
-	for _, pageCID := range manifest.Claims {
-		page, err := Load[*Page](from, pageCID)
+	for version, err := range Listed(from, manifest.Claims) {
 		if err != nil {
 			return nil, err
 		}
-		for _, version := range page.Versions {
-			record, err := LoadRecord(from, version)
-			if err != nil {
-				return nil, err
-			}
-			claims = append(claims, record.Entity)
+		record, err := LoadRecord(from, version)
+		if err != nil {
+			return nil, err
 		}
+		claims = append(claims, record.Entity)
 	}
 	return claims, nil
 }

@@ -1,0 +1,82 @@
+package pack
+
+import (
+	"encoding/binary"
+	"sync"
+)
+
+const (
+	// The index is read a page at a time, so one lookup reads little of it.
+	indexPageEntries = 4096
+	// maxSharedPrefix bounds the work of one lookup. So many digests never
+	// share 64 bits.
+	maxSharedPrefix = 16
+)
+
+func (r *Reader) entry(at int) (indexEntry, error) {
+	slot := &r.indexPages[at/indexPageEntries]
+	if page := slot.Load(); page != nil {
+		return (*page)[at%indexPageEntries], nil
+	}
+	first := at - at%indexPageEntries
+	page := make([]indexEntry, min(indexPageEntries, r.objects-first))
+	data, err := r.read(r.indexOffset+int64(first)*indexEntrySize, len(page)*indexEntrySize)
+	if err != nil {
+		return indexEntry{}, err
+	}
+	for i := range page {
+		b := data[i*indexEntrySize:]
+		page[i] = indexEntry{binary.BigEndian.Uint64(b), binary.BigEndian.Uint32(b[8:]), binary.BigEndian.Uint32(b[12:])}
+	}
+	slot.Store(&page)
+	return page[at-first], nil
+}
+
+// search returns the position of the first entry that is not less than wanted.
+func (r *Reader) search(wanted indexEntry) (int, error) {
+	low, high := 0, r.objects
+	for low < high {
+		middle := (low + high) / 2
+		entry, err := r.entry(middle)
+		if err != nil {
+			return 0, err
+		}
+		if entry.compare(wanted) < 0 {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, nil
+}
+
+// A frameCache keeps the frames used last, in two generations: when the young
+// one is full it becomes the old one, and what was not used since is dropped.
+type frameCache struct {
+	mu         sync.Mutex
+	young, old map[uint32][]byte
+	youngSize  int
+}
+
+const generationSize = 32 << 20
+
+func (c *frameCache) get(number uint32) []byte {
+	c.mu.Lock()
+	young, old := c.young[number], c.old[number]
+	c.mu.Unlock()
+	if young == nil && old != nil {
+		c.put(number, old)
+		return old
+	}
+	return young
+}
+
+func (c *frameCache) put(number uint32, plain []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.young == nil || c.youngSize > generationSize {
+		c.old, c.young, c.youngSize = c.young, map[uint32][]byte{}, 0
+	}
+	c.young[number] = plain
+	c.youngSize += len(plain)
+}
