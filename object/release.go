@@ -24,6 +24,8 @@ func init() {
 type Release struct {
 	Tag      string `json:"tag"`
 	Manifest CID    `json:"manifest"`
+	// Cover lets any store that has the record write the same pack again.
+	Cover CID `json:"cover,omitzero"`
 }
 
 // Kind returns [KindRelease].

@@ -9,10 +9,16 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// A Sink takes blocks and knows which it has taken. A [Writer] is one.
+type Sink interface {
+	object.Putter
+	Has(object.CID) bool
+}
+
 // A Closure copies blocks into a pack together with all that they need.
 type Closure struct {
 	From object.Getter
-	To   *Writer
+	To   Sink
 	// WithRestricted lets restricted bodies travel. Otherwise the walk stops
 	// at each, so the files behind it stay behind too.
 	WithRestricted bool
