@@ -77,3 +77,20 @@ func (e *Evidence) Failed() bool {
 	}
 	return e.Check != nil && e.Result != Accepted
 }
+
+// Fault returns the class of a failed attempt, and the first error that it met.
+func (e *Evidence) Fault() (class, message string) {
+	if e.Report != nil {
+		return e.Report.Label, e.Report.Detail
+	} else if e.Check == nil {
+		return "", ""
+	}
+	for _, d := range e.Check.Diagnostics {
+		if d.Severity == "error" && strings.Contains(d.Message, d.Goal) {
+			return string(e.Check.Reason), d.Message
+		} else if d.Severity == "error" {
+			return string(e.Check.Reason), paragraphs(d.Message, d.Goal)
+		}
+	}
+	return string(e.Check.Reason), e.Check.Detail
+}

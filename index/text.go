@@ -1,0 +1,208 @@
+package index
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mathclaim/mcl/index/internal/fulltext"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
+)
+
+// textTable holds a document for each entity that has a name or prose.
+const textTable = "text"
+
+func init() {
+	indexers = append(indexers, refs.Indexer{Name: textTable, Version: 1, Index: func(tx *refs.Tx, changes []refs.Change) error {
+		return indexEntities(tx, textTable, changes, textDocument)
+	}})
+}
+
+// documentKey holds the number of an entity's document.
+func documentKey(id object.EntityID) []byte { return append([]byte{'E'}, id[:]...) }
+
+func documentOf(table refs.Table, id object.EntityID) (doc uint32, found bool, err error) {
+	value, found, err := table.Get(documentKey(id))
+	if err != nil || !found {
+		return 0, false, err
+	}
+	if len(value) != 4 {
+		return 0, false, fulltext.Damaged()
+	}
+	return binary.BigEndian.Uint32(value), true, nil
+}
+
+// A describer gives the document of an entity that is not retracted, or nil if it has none.
+type describer func(*refs.Tx, refs.Change) (*fulltext.Document, error)
+
+// indexEntities keeps a table at one document per entity.
+func indexEntities(tx *refs.Tx, name string, changes []refs.Change, describe describer) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	table := tx.WriteIndex(name)
+	writer, err := fulltext.NewWriter(table)
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if len(change.Before) > 0 {
+			if err := removeDocument(table, writer, change.Entity); err != nil {
+				return err
+			}
+		}
+		current, _ := object.Current(change.After)
+		if len(change.After) == 0 || current.Retracted {
+			continue
+		}
+		document, err := describe(tx, change)
+		if err != nil {
+			return err
+		} else if document == nil {
+			continue
+		}
+		if current.Restricted {
+			document.Marks |= markRestricted
+		}
+		document.Identity = change.Entity[:]
+		document.Record = slices.Concat(change.Entity[:], document.Record)
+		if err := table.Set(documentKey(change.Entity), binary.BigEndian.AppendUint32(nil, writer.Next())); err != nil {
+			return err
+		}
+		if err := writer.Add(*document); err != nil {
+			return err
+		}
+	}
+	return writer.Close()
+}
+
+func removeDocument(table refs.TableWriter, writer *fulltext.Writer, id object.EntityID) error {
+	doc, found, err := documentOf(table.Table, id)
+	if err != nil || !found {
+		return err
+	}
+	if err := writer.Remove(doc, 1); err != nil {
+		return err
+	}
+	return table.Delete(documentKey(id))
+}
+
+// textDocument covers every head of a conflict. Failed attempts have a table of their own.
+func textDocument(tx *refs.Tx, change refs.Change) (*fulltext.Document, error) {
+	var d fulltext.Document
+	var titles, texts []string
+	for _, head := range change.After {
+		body, _, err := readable(tx, head.Body)
+		if evidence, ok := body.(*object.Evidence); err != nil || ok && evidence.Failed() {
+			return nil, err
+		}
+		titles, texts = append(titles, head.Name), append(texts, head.Tags...)
+		texts = append(texts, head.Aliases...)
+		if searchable, ok := body.(object.Searchable); ok {
+			title, text := searchable.Prose()
+			titles, texts = append(titles, title), append(texts, text)
+		}
+		addLookups(&d, body)
+	}
+	d.Title, d.Text = strings.Join(titles, "\n"), strings.Join(texts, "\n")
+	if len(d.Facets) == 0 && strings.TrimSpace(d.Title) == "" && strings.TrimSpace(d.Text) == "" {
+		return nil, nil
+	}
+	addFacets(&d, facetKind, string(change.Kind))
+	return &d, nil
+}
+
+func addLookups(d *fulltext.Document, body object.Body) {
+	switch b := body.(type) {
+	case *object.Claim:
+		addFacets(d, facetWording, wording(b.Text))
+		for _, concept := range b.Concepts {
+			addFacets(d, facetAbout, concept.String())
+		}
+	case *object.Formalization:
+		addFacets(d, facetHash, b.StatementHash)
+		addFacets(d, facetName, b.Theorem)
+	case *object.Concept:
+		addFacets(d, facetName, b.Declarations...)
+	case *object.Artifact:
+		addFacets(d, facetHash, b.SHA256, b.Content.String())
+	case *object.Source:
+		addFacets(d, facetHash, b.Content.String())
+	}
+}
+
+// wording is the same for texts that differ only in case, spacing and a final full stop.
+func wording(text string) string {
+	plain := strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(text))), " ")
+	sum := sha256.Sum256([]byte(strings.TrimSuffix(plain, ".")))
+	return hex.EncodeToString(sum[:10])
+}
+
+// A TextQuery looks for entities. A match meets every field that is set.
+type TextQuery struct {
+	Words
+	Kinds []object.Kind
+	// Hash is the start of a statement hash, or of a file's SHA-256 or CID.
+	Hash string
+	// Declaration is the Lean name of a formalization's theorem or of a concept's definition.
+	Declaration string
+	// Concept is one that a claim lists.
+	Concept object.EntityID
+	// Wording is a claim's text, up to case, spacing and a final full stop.
+	Wording string
+}
+
+// Entities are the results of a [TextQuery].
+type Entities struct {
+	Results[object.EntityID]
+	table refs.Table
+}
+
+// Has reports whether an entity is among the results.
+func (e Entities) Has(id object.EntityID) (bool, error) {
+	doc, found, err := documentOf(e.table, id)
+	return found && e.ranking.Has(doc), err
+}
+
+func decodeEntity(record []byte) (id object.EntityID, ok bool) {
+	ok = copy(id[:], record) == len(id)
+	return id, ok
+}
+
+// SearchText ranks the entities that match. It leaves out retracted ones and failed attempts.
+func (v View) SearchText(q TextQuery) (Entities, error) {
+	results, err := search(v, textTable, q.Words, decodeEntity, func(query *fulltext.Query) {
+		if len(q.Kinds) > 0 {
+			kinds := make([]string, len(q.Kinds))
+			for i, kind := range q.Kinds {
+				kinds[i] = fulltext.Facet(facetKind, string(kind))
+			}
+			query.Require(kinds...)
+		}
+		requirePrefix(query, facetHash, q.Hash)
+		require(query, facetName, q.Declaration)
+		if !q.Concept.IsZero() {
+			require(query, facetAbout, q.Concept.String())
+		}
+		if q.Wording != "" {
+			require(query, facetWording, wording(q.Wording))
+		}
+	})
+	return Entities{results, v.Index(textTable)}, err
+}
+
+// Alike ranks the entities that share a text's rarest words. Its cost does
+// not grow with the number of texts that share only its common ones.
+func (v View) Alike(text string, restricted bool) (Results[object.EntityID], error) {
+	corpus, err := fulltext.Open(v.Index(textTable))
+	if err != nil {
+		return Results[object.EntityID]{}, err
+	}
+	ranking, err := corpus.Alike(text, hidden(restricted))
+	return Results[object.EntityID]{corpus, ranking, decodeEntity}, err
+}
