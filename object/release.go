@@ -68,9 +68,12 @@ type Cover struct {
 	// Journals are the heads that the release speaks as of.
 	Journals []JournalHead `json:"journals,omitempty"`
 	// Keys and Axioms are those that the publisher's own results count.
-	Keys      []CountedKey `json:"keys,omitempty"`
-	Axioms    []Axiom      `json:"axioms,omitempty"`
-	Signature Signature    `json:"signature,omitempty"`
+	Keys   []CountedKey `json:"keys,omitempty"`
+	Axioms []Axiom      `json:"axioms,omitempty"`
+	// MinimumKernel and Withdrawn are what the publisher holds to be stale.
+	MinimumKernel string    `json:"minimum_kernel,omitempty"`
+	Withdrawn     []Mention `json:"withdrawn,omitempty"`
+	Signature     Signature `json:"signature,omitempty"`
 }
 
 // A JournalHead is the last entry that someone has of a journal.
