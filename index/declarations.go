@@ -171,6 +171,8 @@ type DeclarationQuery struct {
 	TypeUses []string
 	// Uses is a constant that appears in the type or the value.
 	Uses string
+	// All makes a query with nothing else set match every declaration, and not none.
+	All bool
 }
 
 // reranked is how many of the best matches are reordered by how much they are used.
@@ -186,6 +188,9 @@ func (v View) SearchDeclarations(q DeclarationQuery) (Results[Listing], error) {
 		require(query, facetKind, q.Kind)
 		for _, name := range q.TypeUses {
 			require(query, facetTypeUse, name)
+		}
+		if q.All && query.Empty() {
+			query.RequirePrefix(fulltext.Facet(facetKind, ""))
 		}
 		if q.Uses != "" {
 			query.Require(fulltext.Facet(facetTypeUse, q.Uses), fulltext.Facet(facetValueUse, q.Uses))

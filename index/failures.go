@@ -102,10 +102,11 @@ func (v View) SearchFailures(q FailureQuery) (Results[Failure], error) {
 	return search(v, failureTable, q.Words, decodeFailure, func(query *fulltext.Query) {
 		if !q.Claim.IsZero() {
 			require(query, facetAbout, q.Claim.String())
-		} else if q.Text == "" && q.Hash == "" {
-			require(query, facetKind, string(object.KindEvidence))
 		}
 		requirePrefix(query, facetHash, q.Hash)
 		require(query, facetReason, q.Class)
+		if query.Empty() {
+			require(query, facetKind, string(object.KindEvidence))
+		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 const (
 	markRestricted fulltext.Marks = 1 << iota
 	markGenerated
+	markNoClaim
 )
 
 // The fields that are looked up exactly.
@@ -64,6 +65,19 @@ func (r Results[T]) Len() int { return r.ranking.Len() }
 
 // At returns match number i, which must be less than Len.
 func (r Results[T]) At(i int) (T, error) { return r.read(r.ranking.Top(i + 1)[i].Doc) }
+
+// Top returns the best n matches, or all if there are fewer.
+func (r Results[T]) Top(n int) ([]T, error) {
+	matches := r.ranking.Top(n)
+	best := make([]T, len(matches))
+	for i, match := range matches {
+		var err error
+		if best[i], err = r.read(match.Doc); err != nil {
+			return nil, err
+		}
+	}
+	return best, nil
+}
 
 func (r Results[T]) read(doc uint32) (found T, err error) {
 	record, err := r.corpus.Record(doc)

@@ -18,7 +18,7 @@ import (
 const textTable = "text"
 
 func init() {
-	indexers = append(indexers, refs.Indexer{Name: textTable, Version: 1, Index: func(tx *refs.Tx, changes []refs.Change) error {
+	indexers = append(indexers, refs.Indexer{Name: textTable, Version: 2, Index: func(tx *refs.Tx, changes []refs.Change) error {
 		return indexEntities(tx, textTable, changes, textDocument)
 	}})
 }
@@ -114,6 +114,9 @@ func textDocument(tx *refs.Tx, change refs.Change) (*fulltext.Document, error) {
 		return nil, nil
 	}
 	addFacets(&d, facetKind, string(change.Kind))
+	if change.Kind != object.KindClaim {
+		d.Marks = markNoClaim
+	}
 	return &d, nil
 }
 
@@ -196,13 +199,13 @@ func (v View) SearchText(q TextQuery) (Entities, error) {
 	return Entities{results, v.Index(textTable)}, err
 }
 
-// Alike ranks the entities that share a text's rarest words. Its cost does
+// AlikeClaims ranks the claims that share a text's rarest words. Its cost does
 // not grow with the number of texts that share only its common ones.
-func (v View) Alike(text string, restricted bool) (Results[object.EntityID], error) {
+func (v View) AlikeClaims(text string, restricted bool) (Results[object.EntityID], error) {
 	corpus, err := fulltext.Open(v.Index(textTable))
 	if err != nil {
 		return Results[object.EntityID]{}, err
 	}
-	ranking, err := corpus.Alike(text, hidden(restricted))
+	ranking, err := corpus.Alike(text, hidden(restricted)|markNoClaim)
 	return Results[object.EntityID]{corpus, ranking, decodeEntity}, err
 }

@@ -29,6 +29,9 @@ type Query struct {
 // Words returns how many words and phrases the query holds.
 func (q Query) Words() int { return len(q.clauses) }
 
+// Empty reports whether the query has neither words nor facets.
+func (q *Query) Empty() bool { return len(q.clauses)+len(q.filters) == 0 }
+
 // Require keeps the documents that have at least one of these facets.
 func (q *Query) Require(facets ...string) {
 	var filter clause

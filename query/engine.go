@@ -1,0 +1,186 @@
+// Package query answers questions about a store: what matches some words, what
+// was said or tried before, what depends on what, and what an agent needs to
+// know about a claim. It only reads, and the same store gives the same answer.
+package query
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/json"
+	"hash/crc32"
+	"slices"
+
+	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// An Engine queries one view of a store for one reader.
+type Engine struct {
+	View   index.View
+	Policy verify.Policy
+	// Restricted lets restricted content be matched and quoted. Leave it unset
+	// for any answer that leaves the owner's hands.
+	Restricted bool
+}
+
+// The number of results on a page.
+const (
+	DefaultLimit = 20
+	MaxLimit     = 1000
+)
+
+// A Page selects part of a long answer.
+type Page struct {
+	Limit int
+	// Cursor is what the page before returned for the same question.
+	Cursor string
+}
+
+// A position is how far each of two lists has been read.
+type position [2]int
+
+// A pager reads and writes the cursors of one question.
+type pager struct {
+	limit    int
+	at       position
+	question uint32
+}
+
+// open binds a cursor to its question, which must not hold the page itself.
+func (p Page) open(question any) (pager, error) {
+	asked, err := json.Marshal(question)
+	if err != nil {
+		return pager{}, err
+	}
+	opened := pager{limit: cmp.Or(p.Limit, DefaultLimit), question: crc32.ChecksumIEEE(asked)}
+	if p.Limit < 0 || p.Limit > MaxLimit {
+		return pager{}, object.Invalidf("a page holds 1 to %d results, not %d", MaxLimit, p.Limit).WithRemedy("page through more with the cursor")
+	}
+	if p.Cursor == "" {
+		return opened, nil
+	}
+	raw, err := base64.RawURLEncoding.DecodeString(p.Cursor)
+	if err != nil || len(raw) != 12 || binary.BigEndian.Uint32(raw[8:]) != opened.question {
+		return pager{}, object.Errorf(object.BadInput, "invalid_cursor", "that cursor does not belong to this query").
+			WithRemedy("repeat the query and its filters exactly, or leave the cursor out")
+	}
+	opened.at = position{int(binary.BigEndian.Uint32(raw)), int(binary.BigEndian.Uint32(raw[4:]))}
+	return opened, nil
+}
+
+func (p pager) cursor(at position) string {
+	var raw []byte
+	for _, n := range []uint32{uint32(at[0]), uint32(at[1]), p.question} { //nolint:gosec // documents are numbered in 32 bits
+		raw = binary.BigEndian.AppendUint32(raw, n)
+	}
+	return base64.RawURLEncoding.EncodeToString(raw)
+}
+
+// cut returns the page's part of a whole list, and the cursor of the rest.
+func cut[T any](p pager, all []T) (page []T, next string) {
+	from := min(p.at[0], len(all))
+	to := min(from+p.limit, len(all))
+	if to < len(all) {
+		next = p.cursor(position{to})
+	}
+	return append([]T{}, all[from:to]...), next
+}
+
+// An entity is a current version with what the reader may see of it.
+type entity struct {
+	object.Record
+	// body is nil if it is withheld, or restricted for this reader.
+	body object.Body
+	// subject is the first entity that it is about, if that is here.
+	subject object.Record
+}
+
+// current returns a zero record for an unknown entity, and some head of a conflict.
+func (e Engine) current(id object.EntityID) (object.Record, error) {
+	heads, err := e.View.Heads(id)
+	head, _ := object.Current(heads)
+	return head, err
+}
+
+// load reads an entity, or returns nil if it is not here.
+func (e Engine) load(id object.EntityID) (*entity, error) {
+	head, err := e.current(id)
+	if err != nil || head.Version == nil {
+		return nil, err
+	}
+	return e.open(head)
+}
+
+// open treats what is about a restricted entity as restricted too, since it may quote it.
+func (e Engine) open(head object.Record) (*entity, error) {
+	found := &entity{Record: head}
+	restricted := head.Restricted
+	for _, id := range slices.Backward(head.About) {
+		subject, err := e.current(id)
+		if err != nil {
+			return nil, err
+		} else if subject.Version != nil {
+			found.subject, restricted = subject, restricted || subject.Restricted
+		}
+	}
+	if restricted && !e.Restricted {
+		return found, nil
+	}
+	body, err := optional[object.Body](e.View, head.Body)
+	found.body = body
+	return found, err
+}
+
+// optional loads a body, or gives nil if it is withheld.
+func optional[B object.Body](from object.Getter, c object.CID) (B, error) {
+	body, err := object.Load[B](from, c)
+	if object.HasCode(err, object.CodeMissingObject) {
+		return body, nil
+	}
+	return body, err
+}
+
+// as returns an entity's body if it is here, visible and of that type.
+func as[B object.Body](found *entity) (body B, ok bool) {
+	if found != nil {
+		body, ok = found.body.(B)
+	}
+	return body, ok
+}
+
+// name falls back on the name of what the entity is about, then on its ID.
+func (found *entity) name() string {
+	if found.Name == "" && found.subject.Version != nil {
+		return found.subject.Label()
+	}
+	return found.Label()
+}
+
+func (found *entity) prose() (title, text string) {
+	if searchable, ok := found.body.(object.Searchable); ok {
+		return searchable.Prose()
+	}
+	return "", ""
+}
+
+func (e Engine) assess(claim object.EntityID) (verify.Status, error) {
+	return verify.Assess(e.View, e.Policy, claim)
+}
+
+// kernelProof returns an unconditional proof that counts for the reader, of a
+// statement that no review rejects. The statement may be unreviewed.
+func kernelProof(status verify.Status) (verify.Result, bool) {
+	if status.Conflict || status.Head.Retracted || status.Research == verify.Disproved {
+		return verify.Result{}, false
+	}
+	for _, statement := range status.Statements {
+		for _, result := range statement.Results {
+			if statement.Fidelity != verify.FidelityRejected && result.Standing == verify.Counts && !result.Refutes && len(result.Conditions) == 0 {
+				return result, true
+			}
+		}
+	}
+	return verify.Result{}, false
+}
