@@ -2,6 +2,7 @@ package pack
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"golang.org/x/crypto/ssh"
@@ -22,51 +23,57 @@ type Closure struct {
 	// WithRestricted lets restricted bodies travel. Otherwise the walk stops
 	// at each, so the files behind it stay behind too.
 	WithRestricted bool
+	// Restricted names the bodies that count as restricted though they have no salt.
+	Restricted map[object.CID]bool
 	// Skip, if set, names blocks that the receiver has, with all they need.
 	Skip func(object.CID) bool
-	// Withhold, if set, names further bodies that must not travel, or that
-	// From lacks on purpose, by giving the ground. It returns "" for others.
-	Withhold func(object.CID) object.Withholding
+	// Notice, if set, returns the notice that accounts for a block which From
+	// lacks, or [object.Missing]. The notice travels in the block's place.
+	Notice func(object.CID) (object.Block, error)
 
-	withheld map[object.CID]object.Withholding
+	// withheld is true for a body that this walk held back, and false for one it found absent.
+	withheld map[object.CID]bool
 }
 
 // Add copies each root and what it needs. A needed block that is neither
-// there nor withheld is an error.
+// there nor accounted for is an error.
 func (c *Closure) Add(ctx context.Context, roots ...object.CID) error {
-	stack := slices.Clone(roots)
-	slices.Reverse(stack)
-	for len(stack) > 0 {
-		if err := ctx.Err(); err != nil {
-			return err
+	if c.withheld == nil {
+		c.withheld = map[object.CID]bool{}
+	}
+	for _, root := range roots {
+		for stack := []object.CID{root}; len(stack) > 0; {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			links, err := c.copy(stack[len(stack)-1])
+			if err != nil {
+				return err
+			}
+			slices.Reverse(links)
+			stack = append(stack[:len(stack)-1], links...)
 		}
-		next := stack[len(stack)-1]
-		links, err := c.copy(next)
-		if err != nil {
-			return err
-		}
-		slices.Reverse(links)
-		stack = append(stack[:len(stack)-1], links...)
 	}
 	return nil
 }
 
 func (c *Closure) copy(next object.CID) ([]object.CID, error) {
-	if c.To.Has(next) || c.withheld[next] != "" || c.Skip != nil && c.Skip(next) {
+	if _, withheld := c.withheld[next]; withheld || c.To.Has(next) || c.Skip != nil && c.Skip(next) {
 		return nil, nil
 	}
-	if c.Withhold != nil {
-		if ground := c.Withhold(next); ground != "" {
-			c.withhold(next, ground)
-			return nil, nil
-		}
-	}
 	data, err := c.From.Get(next)
-	if err != nil {
+	if object.HasCode(err, object.CodeMissingObject) && c.Notice != nil {
+		notice, err := c.Notice(next)
+		if err != nil {
+			return nil, err
+		}
+		c.withheld[next] = false
+		return nil, c.To.Put(notice)
+	} else if err != nil {
 		return nil, err
 	}
-	if !c.WithRestricted && next.Codec() == object.DagCBOR && object.IsSalted(data) {
-		c.withhold(next, object.WithheldRestricted)
+	if !c.WithRestricted && (c.Restricted[next] || next.Codec() == object.DagCBOR && object.IsSalted(data)) {
+		c.withheld[next] = true
 		return nil, nil
 	}
 	block := object.Block{CID: next, Data: data}
@@ -76,35 +83,25 @@ func (c *Closure) copy(next object.CID) ([]object.CID, error) {
 	return object.Links(block)
 }
 
-func (c *Closure) withhold(body object.CID, ground object.Withholding) {
-	if c.withheld == nil {
-		c.withheld = map[object.CID]object.Withholding{}
-	}
-	c.withheld[body] = ground
-}
-
 // Withheld returns how many bodies the walk has left out.
 func (c *Closure) Withheld() int { return len(c.withheld) }
 
-// PutNotices adds signed notices for all that the walk has left out. Nothing
-// links to them, so they do not change a release's identity.
+// PutNotices adds signed notices for the restricted bodies that the walk held
+// back. Nothing links to them, so they do not change a release's identity.
 func (c *Closure) PutNotices(signer ssh.Signer) error {
-	for _, ground := range []object.Withholding{object.WithheldRestricted, object.WithheldTakedown} {
-		var bodies []object.Mention
-		for body, why := range c.withheld {
-			if why == ground {
-				bodies = append(bodies, object.Mention{CID: body})
-			}
+	var bodies []object.Mention
+	for _, body := range slices.SortedFunc(maps.Keys(c.withheld), object.CID.Compare) {
+		if c.withheld[body] {
+			bodies = append(bodies, object.Mention{CID: body})
 		}
-		slices.SortFunc(bodies, func(a, b object.Mention) int { return a.Compare(b.CID) })
-		for part := range slices.Chunk(bodies, object.MaxNoticeBodies) {
-			notice := &object.Notice{Ground: ground, Bodies: part}
-			if err := object.Sign(notice, signer); err != nil {
-				return err
-			}
-			if _, err := object.Save(c.To, notice); err != nil {
-				return err
-			}
+	}
+	for part := range slices.Chunk(bodies, object.MaxNoticeBodies) {
+		notice := &object.Notice{Ground: object.WithheldRestricted, Bodies: part}
+		if err := object.Sign(notice, signer); err != nil {
+			return err
+		}
+		if _, err := object.Save(c.To, notice); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ import (
 // keep them. A fault can come to light after other batches were visited.
 func (r *Reader) Scan(ctx context.Context, visit func([]object.Block) error) error {
 	// First, so that damage is called damage and not whatever it looks like.
-	if err := r.checkChecksum(); err != nil {
+	if err := r.CheckChecksum(); err != nil {
 		return err
 	}
 	var next, found atomic.Int64
@@ -69,7 +69,8 @@ func (r *Reader) Each(ctx context.Context, visit func(object.Block) error) error
 	})
 }
 
-func (r *Reader) checkChecksum() error {
+// CheckChecksum finds accidental damage without decompressing anything.
+func (r *Reader) CheckChecksum() error {
 	sum := blake3.New()
 	covered := io.NewSectionReader(r.file, 0, r.size-int64(checksumSize+stampSize))
 	if _, err := io.CopyBuffer(sum, covered, make([]byte, min(r.size, 1<<20))); err != nil {
