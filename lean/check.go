@@ -1,0 +1,265 @@
+package lean
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/mathclaim/mcl/object"
+)
+
+// A Request asks whether a proof proves a statement.
+type Request struct {
+	Env       Environment
+	Statement []byte // a Lean file whose theorem ends in sorry
+	Theorem   string // may be empty if only one theorem does
+	Proof     []byte // a Lean file that repeats the definitions and proves that theorem
+	Tactics   string // in place of Proof: tactics to put where the sorry is
+	Refute    bool   // the proof or the tactics prove the negation
+	// Axioms is the allowlist; an empty one allows none. One with a Hash must also state just that.
+	Axioms []object.Axiom
+	Limits Limits
+}
+
+// A Replay asks the checker alone what stored terms prove.
+type Replay struct {
+	Env           Environment
+	Terms         []byte
+	Theorem       string
+	StatementHash string
+	Axioms        []object.Axiom
+	Limits        Limits
+}
+
+// A Verdict is the judge's answer. Only [object.Accepted] is a proof or a refutation.
+type Verdict struct {
+	Outcome object.Outcome
+	Reason  object.Reason
+	Detail  string
+	Theorem string
+	// Refutes says that the negation was proved, or was asked for.
+	Refutes       bool
+	StatementHash string
+	Axioms        []object.Axiom // all that the proof rests on, each with the hash of its statement
+	Path          []string       // from the theorem to the sorry or axiom that holds it back
+	Uses          []string       // the imported constants that the proof names
+	Diagnostics   []object.Diagnostic
+	Proof         []byte // the source that was checked
+	Terms         []byte // what the kernel accepted, for [Judge.Replay]
+	Isolation     string // what was in force
+	Sandboxed     bool   // whether that was the full sandbox
+	Cached        bool
+}
+
+// checked is the checker's positive answer.
+type checked struct {
+	Proves  string `json:"proves"`  // the hash of the theorem's statement
+	Refutes string `json:"refutes"` // the hash of the statement that it negates, if any
+	Axioms  []struct {
+		object.Axiom
+		Path []string `json:"path"`
+	} `json:"axioms"`
+	Uses  []string `json:"uses"`
+	Terms string   `json:"terms"` // set if the checker added to them
+}
+
+// Check judges a proof. Whatever is wrong with the proof is in the verdict. An
+// error means that there is none: the statement is unusable, Lean is missing or ctx ended.
+func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
+	if r.Tactics != "" && len(r.Proof) > 0 {
+		return Verdict{}, object.Invalidf("both a proof file and tactics were given").WithRemedy("give one of them")
+	}
+	var v Verdict
+	key := keyOf("check", r.Env, r.Statement, r.Theorem, r.Proof, r.Tactics, r.Refute, r.Axioms)
+	if j.cache.get(key, &v) {
+		v.Cached = true
+		return v, nil
+	}
+	v = Verdict{Theorem: r.Theorem, Refutes: r.Refute, Proof: r.Proof}
+	v.Isolation, v.Sandboxed = Isolation()
+
+	s, err := j.state(ctx, r.Env, r.Statement, r.Theorem, r.Limits, false)
+	var refused *refusal
+	switch {
+	case errors.As(err, &refused) && slices.Contains([]object.Reason{object.ReasonResourceLimit, object.ReasonUnavailable}, refused.Reason):
+		return v.refused(refuse(refused.Reason, "the statement could not be read: %s", refused.Detail))
+	case errors.As(err, &refused) && refused.Reason == reasonMissingImport:
+		return v.refused(refuse(object.ReasonUnavailable, "the statement could not be read: %s", refused.Detail))
+	case err != nil:
+		return Verdict{}, statementError(err)
+	}
+	v.Theorem, v.StatementHash = s.Theorem, s.Checked.Hash
+	if r.Tactics != "" {
+		if v.Proof, err = s.withTactics(r.Tactics, r.Refute); err != nil {
+			return Verdict{}, err
+		}
+	}
+
+	err = j.prove(ctx, r, s, &v)
+	if errors.As(err, &refused) && refused.Reason == reasonMissingImport {
+		err = refuse(object.ReasonForbiddenImport, "%s", refused.Detail)
+	}
+	if err != nil {
+		if v, err = v.refused(err); err != nil {
+			return Verdict{}, err
+		}
+	}
+	if v.Outcome != object.Undecided && (refused == nil || !refused.passing) {
+		j.cache.put(key, v)
+	}
+	return v, nil
+}
+
+// withTactics writes the file that proves the statement, or its negation, by these tactics.
+func (s stated) withTactics(tactics string, refute bool) ([]byte, error) {
+	if s.Template == nil {
+		return nil, object.Invalidf("there is no `:= sorry` in %s to put tactics in", s.Theorem).WithRemedy("give the proof as a file")
+	}
+	lines := strings.Split(strings.ReplaceAll(strings.TrimRight(tactics, " \t\r\n"), "\r\n", "\n"), "\n")
+	if len(lines) == 1 {
+		lines[0] = strings.TrimPrefix(strings.TrimSpace(lines[0]), "by ")
+	}
+	proof := ":= by\n  " + strings.Join(lines, "\n  ")
+	if refute {
+		return []byte(s.Template.Refutation + proof + "\n"), nil
+	}
+	return []byte(s.Template.Before + proof + s.Template.After), nil
+}
+
+// prove elaborates v.Proof, and accepts v if the checker does.
+func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) error {
+	source := withoutBOM(v.Proof)
+	if err := readableSource(source); err != nil {
+		return err
+	}
+	var elaborated struct {
+		Terms       string              `json:"terms"`
+		Diagnostics []object.Diagnostic `json:"diagnostics"`
+	}
+	args := struct {
+		Source  string `json:"source"`
+		Theorem string `json:"theorem"`
+	}{string(source), s.Theorem}
+	served, err := j.do(ctx, call{env: r.Env, role: worker, header: headerOf(source), limits: r.Limits, name: "prove", args: args}, &elaborated)
+	if served.isolation.name != "" {
+		v.Isolation, v.Sandboxed = served.isolation.name, served.isolation.full
+	}
+	if err != nil {
+		return err
+	}
+	v.Diagnostics = tidy(elaborated.Diagnostics, proofFile)
+
+	replay := Replay{Env: r.Env, Terms: []byte(elaborated.Terms), Theorem: s.Theorem, Axioms: r.Axioms, Limits: r.Limits.after(served.spent)}
+	c, err := j.kernelCheck(ctx, replay, "")
+	if err != nil {
+		return err
+	}
+	if r.Refute && c.Refutes != "" && c.Refutes != v.StatementHash && s.Universes > 0 {
+		// It may refute the statement in one universe, which is enough.
+		if special, err := j.kernelCheck(ctx, replay, s.Terms); err == nil && special.Refutes == v.StatementHash {
+			c, replay.Terms = special, []byte(special.Terms)
+		} else if refused := (*refusal)(nil); err != nil && (!errors.As(err, &refused) || refused.Reason != object.ReasonKernelRejected) {
+			return err
+		}
+	}
+	if r.Refute && c.Refutes != v.StatementHash || !r.Refute && c.Proves != v.StatementHash {
+		return j.mismatch(ctx, r, s, replay.Terms, c)
+	}
+	return v.accept(c, replay)
+}
+
+// Replay sends stored terms through the checker, and runs none of their author's
+// code. The checker itself finds whether they prove or refute the statement with that hash.
+func (j *Judge) Replay(ctx context.Context, r Replay) (Verdict, error) {
+	v := Verdict{Theorem: r.Theorem, StatementHash: r.StatementHash}
+	v.Isolation, v.Sandboxed = Isolation()
+	c, err := j.kernelCheck(ctx, r, "")
+	var refused *refusal
+	switch {
+	case errors.As(err, &refused) && refused.Reason == reasonMissingImport:
+		err = refuse(object.ReasonUnavailable, "%s", refused.Detail)
+	case err != nil:
+	case r.StatementHash == "" || c.Proves != r.StatementHash && c.Refutes != r.StatementHash:
+		err = refuse(object.ReasonStatementMismatch, "the terms prove another statement, whose hash is %s", c.Proves)
+	default:
+		v.Refutes = c.Proves != r.StatementHash
+		err = v.accept(c, r)
+	}
+	if err != nil {
+		return v.refused(err)
+	}
+	return v, nil
+}
+
+// kernelCheck asks the checker what r's terms prove. With the terms of a
+// statement in instanceOf, it tries them as a refutation of one universe instance.
+func (j *Judge) kernelCheck(ctx context.Context, r Replay, instanceOf string) (checked, error) {
+	imports, err := importsOf(r.Terms)
+	if err != nil {
+		return checked{}, err
+	}
+	args := struct {
+		termsArgs
+		Imports    []string `json:"imports"`
+		Axioms     []string `json:"axioms"`
+		InstanceOf string   `json:"instanceOf,omitempty"`
+	}{termsArgs{string(r.Terms), r.Theorem}, append([]string{}, imports...), []string{}, instanceOf}
+	for _, axiom := range r.Axioms {
+		args.Axioms = append(args.Axioms, axiom.Name)
+	}
+	var c checked
+	_, err = j.askChecker(ctx, r.Env, r.Terms, r.Limits, "check", args, &c)
+	return c, err
+}
+
+// accept is the one place where a verdict becomes positive. The caller has matched the statement's hash.
+func (v *Verdict) accept(c checked, r Replay) error {
+	var axioms []object.Axiom
+	for _, used := range c.Axioms {
+		if !slices.Contains(r.Axioms, used.Axiom) && !slices.Contains(r.Axioms, object.Axiom{Name: used.Name}) {
+			forbidden := refuse(object.ReasonForbiddenAxiom, "the axiom %s does not state what the policy allows under that name", used.Name)
+			forbidden.Path = used.Path
+			return forbidden
+		}
+		axioms = append(axioms, used.Axiom)
+	}
+	slices.SortFunc(axioms, func(a, b object.Axiom) int { return strings.Compare(a.Name, b.Name) })
+	slices.Sort(c.Uses)
+	v.Outcome, v.Axioms, v.Uses, v.Terms = object.Accepted, axioms, slices.Compact(c.Uses), r.Terms
+	return nil
+}
+
+// refused completes v with a refusal. Any other error is passed on.
+func (v *Verdict) refused(err error) (Verdict, error) {
+	var r *refusal
+	if !errors.As(err, &r) {
+		return Verdict{}, err
+	}
+	v.Outcome, v.Reason, v.Detail = object.Rejected, r.Reason, r.explain(proofFile)
+	if !slices.Contains(r.Reason.Values(), string(r.Reason)) {
+		v.Reason = object.ReasonUnavailable
+	}
+	if v.Reason == object.ReasonResourceLimit || v.Reason == object.ReasonUnavailable {
+		v.Outcome = object.Undecided
+	}
+	for _, name := range r.Path[:min(len(r.Path), 1000)] {
+		v.Path = append(v.Path, printable(clip(name, 1000)))
+	}
+	v.Diagnostics = append(v.Diagnostics, tidy(r.Diagnostics, proofFile)...)
+	return *v, nil
+}
+
+// Closure returns a theorem with every declaration that it rests on, imported
+// ones included, in lean4export's NDJSON format, for an independent kernel to check.
+func (j *Judge) Closure(ctx context.Context, env Environment, terms []byte, theorem string, limits Limits) ([]byte, error) {
+	var result struct {
+		Terms string `json:"terms"`
+	}
+	_, err := j.askChecker(ctx, env, terms, limits, "closure", termsArgs{string(terms), theorem}, &result)
+	if r := (*refusal)(nil); errors.As(err, &r) {
+		return nil, object.Errorf(object.Unknown, string(r.Reason), "the closure of %s could not be written: %s", theorem, r.explain(proofFile)).
+			WithRemedy("run `mcl fsck --replay` to see whether the proof replays here")
+	}
+	return []byte(result.Terms), err
+}

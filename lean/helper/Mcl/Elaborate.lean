@@ -1,0 +1,63 @@
+import Lean.Elab.Frontend
+import Mcl.Imports
+import Mcl.Write
+
+/-! Runs a submitted file. From here on the process is the submitter's, and its answer only a hint. -/
+
+open Lean
+namespace Mcl
+
+structure Elaborated where
+  input : Parser.InputContext
+  state : Elab.Frontend.State
+  diagnostics : Array Json
+
+def Elaborated.env (file : Elaborated) : Environment := file.state.commandState.env
+
+/-- The file's own declarations. -/
+def Elaborated.declared (file : Elaborated) : Lookup := file.env.constants.map₂.find?
+
+def Elaborated.resolve (file : Elaborated) (name : Name) : Option ConstantInfo :=
+  file.declared name <|> file.declared (asPrivate name)
+
+/-- Writes the file's declarations that `roots` reach. -/
+def Elaborated.terms (file : Elaborated) (roots : Array Name) (find := file.declared) : IO String :=
+  IO.ofExcept (writeTerms (file.env.imports.map (·.module)) find (reached find roots))
+
+/-- Runs `action` on `env`, with Lean's usual heartbeat limit. -/
+def runMeta (env : Environment) (action : MetaM α) (options : Options := {}) : IO (α × Environment) := do
+  let context : Core.Context :=
+    { fileName := "mcl", fileMap := default, options, initHeartbeats := ← IO.getNumHeartbeats }
+  let (result, state) ← action.run'.toIO context { env }
+  return (result, state.env)
+
+private def diagnosticsOf (log : MessageLog) : IO (Array Json) := do
+  let (errors, others) := log.toList.filter (!·.isSilent) |>.partition (·.severity matches .error)
+  (errors ++ others).take 50 |>.toArray.mapM fun m => do
+    let severity := match m.severity with | .error => "error" | .warning => "warning" | .information => "info"
+    return Json.mkObj [("severity", severity), ("line", m.pos.line), ("column", m.pos.column), ("message", ← m.data.toString)]
+
+/-- Elaborates `source`, and refuses it if Lean reports an error. `withSyntax` keeps its syntax and info trees. -/
+def elaborate (source : String) (withSyntax := false) : RequestM Elaborated := do
+  let host ← read
+  let input := Parser.mkInputContext source "Submission.lean"
+  let (header, parserState, messages) ← Parser.parseHeader input
+  let failure (log : MessageLog) : RequestM Elaborated := do
+    throwThe Refusal { reason := "elaboration_failed", detail := "Lean reported an error", diagnostics := ← diagnosticsOf log }
+  if messages.hasErrors then return ← failure messages
+  if headerText header != host.header then refuse "unavailable" "the file's imports are not the ones that were loaded"
+  -- Generated names depend on the options, so they are fixed.
+  let options := Elab.async.set (internal.cmdlineSnapshots.set {} (!withSyntax)) false
+  let state ← Elab.IO.processCommands input parserState (Elab.Command.mkState host.env {} options)
+  if state.commandState.messages.hasErrors then return ← failure state.commandState.messages
+  return { input, state, diagnostics := ← diagnosticsOf state.commandState.messages }
+
+private def prove (args : Json) : RequestM Json := do
+  let file ← elaborate (← argument String args "source")
+  let name := (← argument String args "theorem").toName
+  let terms ← file.terms ((file.resolve name).map (·.name)).toArray
+  return Json.mkObj [("terms", terms), ("diagnostics", .arr file.diagnostics)]
+
+initialize register .worker "prove" prove
+
+end Mcl

@@ -1,0 +1,101 @@
+import Lean.PrettyPrinter
+import Lean.Meta.Instances
+import Mcl.Elaborate
+import Mcl.Hash
+import Mcl.Read
+
+/-!
+Prints a statement that the checker has outlined. The process has loaded trusted modules only and
+runs no submitted code, so no notation or delaborator of the submitter's can change what is shown.
+-/
+
+open Lean Meta
+namespace Mcl
+
+/-- Whether a reader who sees no instance argument would rightly assume `arg`. -/
+private def isExpectedInstance (arg : Expr) : MetaM Bool := do
+  let type ← inferType arg
+  if (← isProp type) || (← whnfR type).getForallBody.isAppOf ``Decidable then return true
+  let .some usual ← trySynthInstance type | return false
+  withTransparency .default (isDefEq usual arg)
+
+private def isRelation (e : Expr) : Bool :=
+  e.isAppOfArity ``Eq 3 || e.isAppOfArity ``Ne 3 ||
+    [``LT.lt, ``LE.le, ``GT.gt, ``GE.ge, ``Dvd.dvd, ``BEq.beq].any (e.isAppOfArity · 4)
+
+/-- Marks what notation would hide: unusual instances, and the type of a comparison of constants. -/
+private def expose (e : Expr) : MetaM Expr :=
+  transform e (skipConstInApp := true) (post := fun e => do
+    unless e.isApp do return .done e
+    let params := (← getFunInfoNArgs e.getAppFn e.getAppNumArgs).paramInfo
+    for arg in e.getAppArgs, param in params do
+      if param.isInstImplicit then
+        unless ← tryCatchRuntimeEx (isExpectedInstance arg) fun _ => pure false do
+          return .done (e.setOption `pp.explicit true |>.setOption `pp.instances true)
+    return .done (if isRelation e && !e.hasFVar then e.setOption `pp.numericTypes true else e))
+
+private def show' (e : Expr) : MetaM Format := do ppExpr (← expose e)
+
+private def heading (keyword : String) (v : ConstantVal) (more : Format := .nil) : MetaM Format := do
+  let levels := if v.levelParams.isEmpty then "" else ".{" ++ ", ".intercalate (v.levelParams.map toString) ++ "}"
+  return .group (.nest 4 f!"{keyword} {writtenName v.name}{levels} :{Format.line}{← show' v.type}{more}")
+
+private def below (lines : List Format) : Format := .nest 2 (.join (lines.map ("\n" ++ ·)))
+
+private partial def equationsOf (find : Lookup) (n : Name) (i := 1) : List ConstantInfo :=
+  let name := (writtenName n).str s!"eq_{i}"
+  match find name <|> find (asPrivate name) with
+  | some info => info :: equationsOf find n (i + 1)
+  | none => []
+
+/-- The text of a declaration, and the terms that it shows. -/
+private def present (find : Lookup) (keyword : String) (info : ConstantInfo) : MetaM (Format × List Expr) := do
+  match info with
+  | .defnInfo v =>
+    let equations := (equationsOf find v.name).map (·.type)
+    if equations.isEmpty then
+      return ((← heading "def" v.toConstantVal " :=") ++ below [← show' v.value], [v.type, v.value])
+    let note := "-- by these equations, which the kernel checked:"
+    return ((← heading "def" v.toConstantVal) ++ below (note :: (← equations.mapM show')), v.type :: equations)
+  | .inductInfo v =>
+    let types := blockTypes find v
+    let texts ← types.mapM fun t => do
+      return (← heading "inductive" t.toConstantVal) ++ below (← (blockConstructors find [t]).mapM (heading "|" ·.toConstantVal))
+    return (Format.joinSep texts "\n", types.map (·.type) ++ (blockConstructors find types).map (·.type))
+  | .opaqueInfo v => return (← heading "opaque" v.toConstantVal, [v.type])
+  | _ => return (← heading keyword info.toConstantVal, [info.type])
+
+private partial def presentFrom (find : Lookup) (target n : Name) : StateRefT (NameSet × Array Json) MetaM Unit := do
+  let some info := (find n).bind fun info => find (blockHead find info) | return
+  if (← get).1.contains info.name then return
+  modify fun (seen, parts) => (seen.insert info.name, parts)
+  -- Any two proofs of one proposition are equal, so they say nothing to a reader.
+  if n != target && (← isProp info.type) then return
+  let (text, shown) ← present find (if n == target then "theorem" else "axiom") info
+  (constantsIn shown).forM (presentFrom find target)
+  let part := Json.mkObj [("name", toString (writtenName info.name)), ("text", text.pretty 96)]
+  modify fun (seen, parts) => (seen, parts.push part)
+
+/-- Declares `info`. An instance gets the lowest priority, so it is assumed only where the libraries have none. -/
+private def declare (find : Lookup) (info : ConstantInfo) : MetaM Unit := do
+  (declarationOf find info).forM (addDecl ·)
+  if info.isDefinition && (← isClass? info.type).isSome then
+    setReducibleAttribute info.name
+    tryCatchRuntimeEx (addInstance info.name .global 0) fun _ => pure ()
+
+private def render (args : Json) : RequestM Json := do
+  let declared ← IO.ofExcept (readTerms (← argument String args "terms"))
+  let name := (← argument String args "theorem").toName
+  let target := if declared.contains name then name else asPrivate name
+  let find : Lookup := (declared[·]?)
+  let switches := [`debug.skipKernelTC, `pp.funBinderTypes, `pp.coercions.types, `pp.deepTerms, `pp.fullNames]
+  let options := switches.foldl (·.setBool · true) (Elab.async.set (maxRecDepth.set {} 100000) false)
+  let options := pp.maxSteps.set (options.setBool `pp.fieldNotation false) 1000000
+  let action : MetaM (Array Json) := do
+    (reached find declared.keysArray).forM (declare find)
+    return (← (presentFrom find target target).run ({}, #[])).2.2
+  return Json.mkObj [("parts", .arr (← runMeta (← read).env action options).1)]
+
+initialize register .worker "render" render
+
+end Mcl

@@ -1,0 +1,42 @@
+import Mcl.Imports
+
+/-! The helper's life: load the imports, fork if this is a fork server, then answer requests line by line. -/
+
+open Lean
+namespace Mcl
+
+@[extern "mcl_fork_children"] private opaque forkChildren : IO Unit
+
+private def send (out : IO.FS.Stream) (answer : Except IO.Error (Except Refusal Json)) : IO Unit := do
+  let reply := match answer with
+    | .ok (.ok result) => ("result", result)
+    | .ok (.error r) => ("refusal", Json.mkObj
+        [("reason", r.reason), ("detail", r.detail), ("path", namesJson r.path), ("diagnostics", .arr r.diagnostics)])
+    | .error e => ("error", .str (toString e))
+  -- The marker tells a reply from whatever submitted code prints.
+  out.putStr s!"\n\x1emcl {(Json.mkObj [reply]).compress}\n"
+  out.flush
+
+private def dispatch (line : String) : RequestM Json := do
+  let request ← IO.ofExcept (Json.parse line)
+  let name ← argument String request "name"
+  let role := (← read).role
+  match (← handlers.get).find? fun (r, n, _) => r == role && n == name with
+  | some (_, _, handler) => handler (request.getObjValD "args")
+  | none => throwThe IO.Error (.userError s!"no request is called {name}")
+
+def serve : IO Unit := do
+  let (input, out) := (← IO.getStdin, ← IO.getStdout)
+  let loaded ← (loadHost (← IO.ofExcept (Json.parse (← input.getLine)))).run.toBaseIO
+  send out (loaded.map (·.map fun _ => Json.null))
+  let .ok (.ok host) := loaded | return
+  -- Children then share these pages instead of copying them to count references.
+  let host ← unsafe Runtime.markPersistent host
+  forkChildren
+  repeat
+    let line ← input.getLine
+    if line.isEmpty then break
+    send out (← (dispatch line host).run.toBaseIO)
+    if host.role == .worker then break
+
+end Mcl

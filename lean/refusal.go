@@ -1,0 +1,87 @@
+package lean
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/mathclaim/mcl/object"
+)
+
+// Reasons that the helper gives beside those of package object.
+const (
+	reasonMissingImport    object.Reason = "missing_import"
+	reasonAmbiguousTheorem object.Reason = "ambiguous_theorem"
+)
+
+// A refusal is a negative answer from the helper, or a limit that stopped it.
+type refusal struct {
+	Reason      object.Reason       `json:"reason"`
+	Detail      string              `json:"detail"`
+	Path        []string            `json:"path"`
+	Diagnostics []object.Diagnostic `json:"diagnostics"`
+	// passing marks what another try might not meet.
+	passing bool
+}
+
+func refuse(reason object.Reason, format string, args ...any) *refusal {
+	return &refusal{Reason: reason, Detail: fmt.Sprintf(format, args...)}
+}
+
+func (r *refusal) Error() string { return r.Detail }
+
+// explain returns the detail, or Lean's first error with its place in file.
+func (r *refusal) explain(file string) string {
+	for _, d := range r.Diagnostics {
+		if d.Severity == "error" {
+			return fmt.Sprintf("%s:%d:%d: %s", file, d.Line, d.Column, printable(clip(d.Message, 4000)))
+		}
+	}
+	return printable(clip(r.Detail, 8000))
+}
+
+// tidy makes a worker's diagnostics fit to store and show, and finds their goals.
+func tidy(diagnostics []object.Diagnostic, file string) []object.Diagnostic {
+	var kept []object.Diagnostic
+	for _, d := range diagnostics[:min(len(diagnostics), 50)] {
+		message := printable(clip(strings.TrimSpace(d.Message), 16<<10))
+		kept = append(kept, object.Diagnostic{
+			File: file, Line: d.Line, Column: d.Column, Severity: printable(clip(d.Severity, 16)), Message: message, Goal: goalIn(message),
+		})
+	}
+	return kept
+}
+
+// goalIn returns the first goal that a message shows, with its hypotheses.
+func goalIn(message string) string {
+	for paragraph := range strings.SplitSeq(message, "\n\n") {
+		if !strings.Contains("\n"+paragraph, "\n⊢ ") {
+			continue
+		}
+		if first, rest, _ := strings.Cut(paragraph, "\n"); strings.HasPrefix(message, first) && !strings.HasPrefix(first, "⊢ ") {
+			return rest // The message's own first line is no hypothesis.
+		}
+		return paragraph
+	}
+	return ""
+}
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// printable escapes the characters that could move a terminal's cursor or reorder what a reader sees.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)) {
+			fmt.Fprintf(&out, `\u{%x}`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
