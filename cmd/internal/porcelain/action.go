@@ -1,0 +1,150 @@
+// Package porcelain holds the registry of actions: everything that a person or
+// an agent can ask of mcl. The CLI, the MCP tools, the schemas and the command
+// reference are all generated from it, so there is one path for each action.
+//
+// Each family of actions is a package below this one that calls [Register]
+// from init; package catalog imports them all.
+package porcelain
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Access is what an action does with the store.
+type Access int
+
+// The kinds of access.
+const (
+	NoStore Access = iota
+	Reads
+	Writes
+)
+
+// Needs says where an action can run.
+type Needs struct {
+	Store Access
+	// Daemon starts the daemon and runs there. Lean work sets it, so that imports stay loaded.
+	Daemon bool
+	// Terminal runs the action in the user's own process, where their terminal
+	// and keys are. If it needs the store, the daemon lets go of it meanwhile.
+	Terminal bool
+}
+
+// A Refiner is an input whose needs depend on its fields, as `fsck` needs no
+// store when it is given a pack.
+type Refiner interface{ Refine(*Needs) }
+
+// A Group is a section of `mcl --help`.
+type Group string
+
+// The groups.
+const (
+	Everyday Group = "Everyday"
+	Explore  Group = "Explore"
+	Share    Group = "Share and audit"
+	Families Group = "In full"
+	Govern   Group = "Govern"
+	Maintain Group = "Maintain"
+	Plumbing Group = "Plumbing"
+)
+
+// An Action is one thing that mcl can do.
+type Action struct {
+	// Name is the command's words, such as "claim propose".
+	Name string
+	// Summary is one short line that starts with a verb; Help adds paragraphs.
+	Summary, Help string
+	// Example holds one command line or more, each starting with "mcl".
+	Example string
+	// Group places a one-word command in the help. Longer ones go under their [Family].
+	Group Group
+	// Aliases are other full names for the command.
+	Aliases []string
+	Needs   Needs
+	// MCP is "tool.action" if agents may call it, and otherwise empty.
+	MCP string
+	// Hidden keeps a step that other actions call out of the CLI.
+	Hidden bool
+	// Attributed gives the write flags to an action that writes without holding the store itself.
+	Attributed bool
+
+	input, output reflect.Type
+	run           func(context.Context, *Session, any) (any, error)
+	fields        func() []Field
+}
+
+var actions = map[string]*Action{}
+
+// Register adds an action. In is a struct whose tags [Field] describes. Out is
+// a struct, which may implement [Texter] and [Exiter].
+func Register[In, Out any](action Action, run func(context.Context, *Session, In) (Out, error)) {
+	if actions[action.Name] != nil {
+		panic("two actions are named " + action.Name)
+	}
+	action.input, action.output = reflect.TypeFor[In](), reflect.TypeFor[Out]()
+	action.run = func(ctx context.Context, s *Session, in any) (any, error) { return run(ctx, s, *in.(*In)) }
+	action.fields = sync.OnceValue(func() []Field { return fieldsOf(action.input, nil) })
+	actions[action.Name] = &action
+}
+
+// Lookup returns the action of that name, or nil.
+func Lookup(name string) *Action { return actions[name] }
+
+// Actions lists every action by name.
+func Actions() []*Action {
+	return slices.SortedFunc(maps.Values(actions), func(a, b *Action) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// NewInput returns a pointer to an empty input.
+func (a *Action) NewInput() any { return reflect.New(a.input).Interface() }
+
+// OutputType returns the type of the action's result.
+func (a *Action) OutputType() reflect.Type { return a.output }
+
+// Fields describes the action's input.
+func (a *Action) Fields() []Field { return a.fields() }
+
+// NeedsFor returns what the action needs for this input.
+func (a *Action) NeedsFor(input any) Needs {
+	needs := a.Needs
+	if refiner, ok := input.(Refiner); ok {
+		refiner.Refine(&needs)
+	}
+	return needs
+}
+
+// A Family is a first word that several commands share.
+type Family struct {
+	Summary string
+	Group   Group
+}
+
+// FamilyOf describes the family of that first word.
+func FamilyOf(word string) Family { return families[word] }
+
+var families = map[string]Family{
+	"trust":         {"Choose whose keys count here", Everyday},
+	"release":       {"Build, inspect and publish releases", Share},
+	"import":        {"Bring in a project, a paper or a dataset", Share},
+	"export":        {"Turn a release into a site, a dataset or a package", Share},
+	"remote":        {"Name the places to push to and fetch from", Share},
+	"graph":         {"Follow the links between claims", Explore},
+	"source":        {"Record where claims come from", Families},
+	"concept":       {"Record mathematical ideas", Families},
+	"claim":         {"Propose, correct, relate and repair claims", Families},
+	"formalization": {"Manage a claim's Lean statements", Families},
+	"verify":        {"Check, search, audit and replay", Families},
+	"research":      {"Work on a claim in a recorded run", Families},
+	"campaign":      {"Group claims for agents to work on", Families},
+	"pedagogy":      {"Write lessons and plan routes through them", Families},
+	"policy":        {"Set the axioms, kernels and libraries that count", Govern},
+	"prov":          {"Show and record who contributed what", Govern},
+	"jobs":          {"List and cancel queued work", Maintain},
+	"toolchain":     {"Find or install Lean", Maintain},
+	"daemon":        {"Control the process that keeps Lean warm", Maintain},
+}

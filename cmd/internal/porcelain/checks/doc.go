@@ -1,0 +1,2 @@
+// Package checks holds the actions for checking proofs.
+package checks

@@ -1,0 +1,2 @@
+// Package claims holds the actions for recording sources, concepts, claims and their statements.
+package claims

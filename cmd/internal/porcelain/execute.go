@@ -1,0 +1,179 @@
+package porcelain
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// Execute runs a request in this process. It is a [Dispatcher].
+func (h *Host) Execute(ctx context.Context, request Request, streams Streams) (Reply, error) {
+	return h.execute(ctx, request, streams, nil)
+}
+
+// execute shares the open store of parent, the action that made this call, if any.
+func (h *Host) execute(ctx context.Context, request Request, streams Streams, parent *Session) (reply Reply, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = object.Errorf(object.Unknown, "internal", "mcl failed: %v\n%s", cause, debug.Stack()).
+				WithRemedy("this is a bug in mcl; please report it with this message")
+		}
+		if err != nil {
+			err = AsError(err)
+		}
+	}()
+	action, input, err := request.Decode()
+	if err != nil {
+		return Reply{}, err
+	}
+	if request.Agent && action.MCP == "" && parent == nil {
+		return Reply{}, object.Errorf(object.BadInput, "not_for_agents", "an agent cannot run %s", action.Name).WithRemedy("ask a person to run it")
+	}
+	s := h.newSession(request.Caller, streams)
+	s.Action = action
+	if err := action.checkInput(s, input); err != nil {
+		return Reply{}, err
+	}
+	needs := action.NeedsFor(input)
+	release, err := s.open(ctx, needs.Store, parent)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer release()
+	run := func() (any, error) { return action.run(ctx, s, input) }
+	if needs.Store == Writes && s.IdempotencyKey != "" && !s.DryRun && (parent == nil || parent.Workspace == nil) {
+		return s.once(request, run)
+	}
+	out, err := run()
+	if err != nil {
+		return Reply{}, err
+	}
+	return s.render(out, s.JSON, !s.JSON)
+}
+
+// Decode finds the request's action and reads its input, refusing unknown fields.
+func (r Request) Decode() (*Action, any, error) {
+	action := Lookup(r.Action)
+	if action == nil {
+		return nil, nil, object.Errorf(object.BadInput, "usage", "there is no action %q", r.Action).WithRemedy("see `mcl --help`")
+	}
+	input := action.NewInput()
+	if len(r.Input) > 0 {
+		decoder := json.NewDecoder(bytes.NewReader(r.Input))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(input); err != nil {
+			return nil, nil, action.UsageError("%s: %s", action.Name, strings.TrimPrefix(err.Error(), "json: "))
+		}
+	}
+	return action, input, nil
+}
+
+func (h *Host) newSession(caller Caller, streams Streams) *Session {
+	streams.Stdin = cmp.Or[io.Reader](streams.Stdin, strings.NewReader(""))
+	streams.Stdout, streams.Stderr = cmp.Or(streams.Stdout, io.Discard), cmp.Or(streams.Stderr, io.Discard)
+	return &Session{Caller: caller, Streams: streams, Host: h, Dispatch: h.Dispatch, Policy: verify.DefaultPolicy()}
+}
+
+// Session calls use with a session on the store that the caller's Dir is in.
+// It serves work that no request is waiting for, and a store that was just made.
+func (h *Host) Session(ctx context.Context, caller Caller, streams Streams, use func(*Session) error) error {
+	s := h.newSession(caller, streams)
+	s.Action = &Action{}
+	release, err := s.open(ctx, Writes, nil)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return use(s)
+}
+
+func (s *Session) open(ctx context.Context, access Access, parent *Session) (release func(), err error) {
+	release = func() {}
+	if s.Root, err = workspace.Find(s.Dir); err != nil && access != NoStore {
+		return nil, err
+	}
+	if s.Config, err = s.Root.Config(); err != nil || access == NoStore {
+		return release, err
+	}
+	if parent != nil && parent.Workspace != nil {
+		s.Workspace = parent.Workspace
+	} else if s.Workspace, release, err = s.Host.acquire(ctx, s, access == Reads); err != nil {
+		return nil, err
+	}
+	s.View = index.View{Reader: s.Workspace.Store.Reader}
+	if s.Policy, err = s.Root.Policy(); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+func (s *Session) render(out any, asJSON, asText bool) (reply Reply, err error) {
+	if exiter, ok := out.(Exiter); ok {
+		reply.Exit = exiter.ExitCode()
+	}
+	if _, streamed := out.(Streamed); streamed {
+		return reply, nil
+	}
+	if asJSON {
+		if reply.JSON, err = MarshalJSON(out); err != nil {
+			return Reply{}, err
+		}
+		if s.DryRun && len(reply.JSON) > 2 && !bytes.Contains(reply.JSON, []byte(`"dry_run":`)) {
+			reply.JSON = append([]byte(`{"dry_run":true,`), reply.JSON[1:]...)
+		}
+	}
+	if asText {
+		printer := Printer{color: s.Color}
+		printer.Value(out)
+		if s.DryRun {
+			printer.Linef("dry run: nothing was written")
+		}
+		reply.Text = printer.String()
+	}
+	return reply, nil
+}
+
+// MarshalJSON encodes on one line, and leaves < and > as they are in Lean goals.
+func MarshalJSON(value any) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
+}
+
+// AsError gives any error a code, a class and a remedy.
+func AsError(err error) *object.Error {
+	var known *object.Error
+	switch {
+	case errors.As(err, &known):
+		whole := *known
+		whole.Message = err.Error() // with what callers wrapped around it
+		whole.Remedy = cmp.Or(whole.Remedy, "see the command's --help")
+		return &whole
+	case errors.Is(err, context.Canceled):
+		return object.Errorf(object.Unknown, "cancelled", "interrupted").WithRemedy("run it again; nothing is half-written").WithRetry()
+	case errors.Is(err, context.DeadlineExceeded):
+		return object.Errorf(object.Unknown, "timeout", "%w", err).WithRemedy("run it again with more time").WithRetry()
+	case errors.Is(err, syscall.ENOSPC):
+		return object.Errorf(object.Unknown, "disk_full", "%w", err).WithRemedy("free some space and run it again").WithRetry()
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.EISDIR), errors.Is(err, syscall.ENOTDIR), errors.Is(err, fs.ErrExist):
+		return object.Errorf(object.BadInput, "bad_path", "%w", err).WithRemedy("check the path")
+	case errors.Is(err, fs.ErrPermission):
+		return object.Errorf(object.BadInput, "permission_denied", "%w", err).WithRemedy("check the file's permissions")
+	}
+	return object.Errorf(object.Unknown, "failed", "%w", err).WithRemedy("`mcl doctor` checks the store and the toolchain")
+}

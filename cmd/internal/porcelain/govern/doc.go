@@ -1,0 +1,2 @@
+// Package govern holds the actions for decisions, locks, gates, provenance and audits.
+package govern

@@ -1,0 +1,2 @@
+// Package hunts holds the actions for looking for counterexamples and certificates.
+package hunts

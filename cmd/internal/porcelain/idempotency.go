@@ -1,0 +1,78 @@
+package porcelain
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"sync"
+
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
+)
+
+// ReplyTable is the local table that maps idempotency keys to their replies.
+const ReplyTable = "replies"
+
+const maxIdempotencyKey = 200
+
+type remembered struct {
+	Request [sha256.Size]byte
+	Reply   Reply
+}
+
+// keyLocks makes two calls with one key take turns. Keys that share a lock merely wait.
+var keyLocks [256]sync.Mutex
+
+// once runs a write the first time its key is seen, and repeats its reply afterwards.
+// After a crash before the reply is saved the write runs again, and changes
+// nothing, since its entity IDs derive from the key.
+func (s *Session) once(request Request, run func() (any, error)) (Reply, error) {
+	key := []byte(s.IdempotencyKey)
+	if len(key) > maxIdempotencyKey || object.CheckName(s.IdempotencyKey) != nil {
+		return Reply{}, object.Invalidf("an idempotency key is one line of at most %d bytes", maxIdempotencyKey).WithRemedy("use a UUID")
+	}
+	lock := &keyLocks[sha256.Sum256(key)[0]]
+	lock.Lock()
+	defer lock.Unlock()
+
+	record := remembered{Request: sha256.Sum256(append([]byte(request.Action+"\x00"), request.Input...))}
+	stored, found, err := s.View.Local(ReplyTable).Get(key)
+	if err != nil {
+		return Reply{}, err
+	}
+	if found {
+		return s.repeat(stored, record.Request)
+	}
+	out, err := run()
+	if err != nil {
+		return Reply{}, err
+	}
+	if record.Reply, err = s.render(out, true, true); err != nil || record.Reply.Exit == int(object.Unknown) {
+		return s.asAsked(record.Reply), err // "could not tell" deserves another try
+	}
+	if stored, err = MarshalJSON(record); err != nil {
+		return Reply{}, err
+	}
+	err = s.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error { return tx.WriteLocal(ReplyTable).Set(key, stored) })
+	return s.asAsked(record.Reply), err
+}
+
+func (s *Session) repeat(stored []byte, request [sha256.Size]byte) (Reply, error) {
+	var earlier remembered
+	if err := json.Unmarshal(stored, &earlier); err != nil {
+		return Reply{}, err
+	}
+	if earlier.Request != request {
+		return Reply{}, object.Errorf(object.No, "idempotency_conflict", "the key %q was used for a different request", s.IdempotencyKey).
+			WithRemedy("use a new key for a new request")
+	}
+	return s.asAsked(earlier.Reply), nil
+}
+
+func (s *Session) asAsked(reply Reply) Reply {
+	if s.JSON {
+		reply.Text = ""
+	} else {
+		reply.JSON = nil
+	}
+	return reply
+}

@@ -1,0 +1,2 @@
+// Package imports holds the actions for bringing in outside records.
+package imports

@@ -1,0 +1,189 @@
+package porcelain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A Texter is a result that renders itself for people. Any other is shown as an outline of its JSON.
+type Texter interface{ Text(*Printer) }
+
+// An Exiter is a result that may mean no (1) or could not tell (3).
+type Exiter interface{ ExitCode() int }
+
+// Streamed is the result of an action that wrote to Stdout itself.
+type Streamed struct{ Exit int }
+
+// ExitCode implements [Exiter].
+func (s Streamed) ExitCode() int { return s.Exit }
+
+// A Printer collects text for a terminal. Nothing printed through it can move
+// the cursor or reorder a line, whoever wrote it.
+type Printer struct {
+	text  strings.Builder
+	color bool
+}
+
+// A Styled is an argument of [Printer.Linef] or a table cell, shown in colour where that is wanted.
+type Styled struct{ text, code string }
+
+// Format pads the text as %s does, leaving the colour codes out of the width.
+func (s Styled) Format(state fmt.State, _ rune) {
+	text := fmt.Sprintf(fmt.FormatString(state, 's'), s.text)
+	if s.code != "" {
+		text = string(styleMark) + s.code + "m" + text + string(styleMark) + "0m"
+	}
+	_, _ = state.Write([]byte(text))
+}
+
+// styleMark is a noncharacter that stands for the escape until the text is
+// sanitized. Forged in a user's text it can start a colour, and nothing else.
+const styleMark = '\ufdd0'
+
+func (p *Printer) style(code string, text any) Styled {
+	if !p.color {
+		code = ""
+	}
+	return Styled{fmt.Sprint(text), code}
+}
+
+// Good shows text in green.
+func (p *Printer) Good(text any) Styled { return p.style("32", text) }
+
+// Bad shows text in red.
+func (p *Printer) Bad(text any) Styled { return p.style("31", text) }
+
+// Warn shows text in yellow.
+func (p *Printer) Warn(text any) Styled { return p.style("33", text) }
+
+// Bold shows text in bold.
+func (p *Printer) Bold(text any) Styled { return p.style("1", text) }
+
+// Dim shows text faintly.
+func (p *Printer) Dim(text any) Styled { return p.style("2", text) }
+
+var styleCodes = func() *strings.Replacer {
+	var pairs []string
+	for _, code := range []string{"0", "1", "2", "31", "32", "33"} {
+		pairs = append(pairs, string(styleMark)+code+"m", "\x1b["+code+"m")
+	}
+	return strings.NewReplacer(pairs...)
+}()
+
+// Linef prints one line. A line break within an argument is indented, so that
+// no text can pass for a line of mcl's own.
+func (p *Printer) Linef(format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
+	if !strings.Contains(format, "\n") {
+		line = strings.ReplaceAll(line, "\n", "\n    ")
+	}
+	p.line(line)
+}
+
+func (p *Printer) line(line string) {
+	if line = Sanitize(line); p.color {
+		line = styleCodes.Replace(line)
+	}
+	p.text.WriteString(line + "\n")
+}
+
+// Block prints text of several lines, each behind indent.
+func (p *Printer) Block(indent, text string) {
+	for line := range strings.Lines(strings.TrimRight(text, "\r\n")) {
+		p.line(strings.TrimRight(indent+line, " \r\n"))
+	}
+}
+
+// Table prints rows in aligned columns, each cell on one line.
+func (p *Printer) Table(rows [][]any) {
+	cells := make([][]Styled, len(rows))
+	var widths []int
+	for i, row := range rows {
+		for column, value := range row {
+			cell, styled := value.(Styled)
+			if !styled {
+				cell.text = fmt.Sprint(value)
+			}
+			cell.text = Sanitize(strings.Join(strings.Fields(cell.text), " "))
+			cells[i] = append(cells[i], cell)
+			if column == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[column] = max(widths[column], utf8.RuneCountInString(cell.text))
+		}
+	}
+	for _, row := range cells {
+		var line strings.Builder
+		for column, cell := range row {
+			fmt.Fprintf(&line, "%s%*s", cell, widths[column]+2-utf8.RuneCountInString(cell.text), "")
+		}
+		p.line(strings.TrimRight(line.String(), " "))
+	}
+}
+
+// Value prints a result: by its Text method, or else as an outline of its JSON.
+func (p *Printer) Value(value any) {
+	if texter, ok := value.(Texter); ok {
+		texter.Text(p)
+		return
+	}
+	p.Block("", Outline(value))
+}
+
+// Outline renders a value's JSON as YAML, which is easier on the eye.
+func Outline(value any) string {
+	encoded, err := MarshalJSON(value)
+	var document yaml.Node
+	if err != nil || yaml.Unmarshal(encoded, &document) != nil {
+		return string(encoded)
+	}
+	for pending := []*yaml.Node{&document}; len(pending) > 0; pending = slices.Concat(pending[1:], pending[0].Content) {
+		pending[0].Style = 0
+	}
+	var outline strings.Builder
+	encoder := yaml.NewEncoder(&outline)
+	encoder.SetIndent(2)
+	if encoder.Encode(&document) != nil || encoder.Close() != nil {
+		return string(encoded)
+	}
+	return outline.String()
+}
+
+func (p *Printer) String() string { return p.text.String() }
+
+// Sanitize spells out the characters that a terminal would act on.
+func Sanitize(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, isActive) {
+		return text
+	}
+	var safe strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if isActive(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+func isActive(r rune) bool {
+	return r != '\n' && r != '\t' && unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+}
+
+// Count returns "1 claim" or "2 claims".
+func Count[N int | int64](n N, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ey"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,2 @@
+// Package projects holds the actions for Lake projects and their declarations.
+package projects

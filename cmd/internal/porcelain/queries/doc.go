@@ -1,0 +1,2 @@
+// Package queries holds the actions for search, graphs and context.
+package queries

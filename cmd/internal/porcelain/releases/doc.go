@@ -1,0 +1,2 @@
+// Package releases holds the actions for building and checking releases.
+package releases

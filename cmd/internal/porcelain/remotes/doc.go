@@ -1,0 +1,2 @@
+// Package remotes holds the actions for syncing with other stores.
+package remotes

@@ -1,0 +1,2 @@
+// Package research holds the actions for runs, jobs and campaigns.
+package research

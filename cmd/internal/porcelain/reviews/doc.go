@@ -1,0 +1,2 @@
+// Package reviews holds the actions for trust, policy and reviews.
+package reviews

@@ -1,0 +1,2 @@
+// Package serving holds the actions for the MCP server.
+package serving

@@ -1,0 +1,67 @@
+package stores
+
+import (
+	"context"
+
+	"github.com/mathclaim/mcl/cmd/internal/daemon"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name: "daemon status", Summary: "Show whether this store's daemon is running", Example: "mcl daemon status",
+		Help: "Outside a store, it shows the daemon that serves checks without one.",
+	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (daemonStatus, error) {
+		status, err := daemon.Inspect(ctx, s.Root)
+		return daemonStatus{status}, err
+	})
+	porcelain.Register(porcelain.Action{
+		Name: "daemon stop", Summary: "Stop this store's daemon", Example: "mcl daemon stop",
+		Help: "Requests in progress are cancelled. Queued jobs go on when it next starts.",
+	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (daemonStopped, error) {
+		was, err := daemon.Stop(ctx, s.Root)
+		return daemonStopped{was.Running, was.PID}, err
+	})
+	porcelain.Register(porcelain.Action{
+		Name: "daemon run", Summary: "Run the daemon in the foreground", Example: "mcl daemon run --store .",
+		Help: "Commands start the daemon by themselves when they need it.",
+	}, runDaemon)
+}
+
+type daemonStatus struct{ daemon.Status }
+
+func (d daemonStatus) Text(p *porcelain.Printer) {
+	if !d.Running {
+		p.Linef("the daemon is not running")
+		return
+	}
+	p.Linef("the daemon is running: process %d, mcl %s, up %s, %s served", d.PID, d.Version, d.Uptime, porcelain.Count(d.Requests, "request"))
+}
+
+type daemonStopped struct {
+	Stopped bool `json:"stopped"`
+	PID     int  `json:"pid,omitempty"`
+}
+
+func (d daemonStopped) Text(p *porcelain.Printer) {
+	if d.Stopped {
+		p.Linef("stopped the daemon, process %d", d.PID)
+	} else {
+		p.Linef("the daemon is not running")
+	}
+}
+
+type runDaemonInput struct {
+	Store porcelain.Path `json:"store" help:"the store to serve (default: none, for checks that need no store)"`
+}
+
+func runDaemon(ctx context.Context, _ *porcelain.Session, in runDaemonInput) (_ porcelain.Streamed, err error) {
+	var root workspace.Root
+	if in.Store != "" {
+		if root, err = workspace.Find(string(in.Store)); err != nil {
+			return porcelain.Streamed{}, err
+		}
+	}
+	return porcelain.Streamed{}, daemon.Serve(ctx, root)
+}

@@ -1,0 +1,2 @@
+// Package stores holds the actions for making and maintaining a store.
+package stores

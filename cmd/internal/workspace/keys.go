@@ -1,0 +1,94 @@
+package workspace
+
+import (
+	"crypto/ed25519"
+	"encoding/pem"
+	"os"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
+)
+
+// OwnVerifier is the principal under which a store trusts its own verifier key.
+const OwnVerifier = "this store"
+
+// The store's two keys. They are separate so that no raw write, which the
+// journal key signs, can pass for a verdict.
+const (
+	journalKey  = "journal"
+	verifierKey = "verifier"
+)
+
+// NewKeyFile writes a new Ed25519 key and its .pub file, as ssh-keygen would.
+func NewKeyFile(path string) error {
+	_, err := newKey(path)
+	return err
+}
+
+func newKey(path string) (ssh.Signer, error) {
+	_, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return nil, err
+	}
+	block, err := ssh.MarshalPrivateKey(private, "")
+	if err != nil {
+		return nil, err
+	}
+	signer, err := ssh.NewSignerFromKey(private)
+	if err != nil {
+		return nil, err
+	}
+	if err := WriteFile(path, pem.EncodeToMemory(block), 0o600); err != nil {
+		return nil, err
+	}
+	return signer, WriteFile(path+".pub", ssh.MarshalAuthorizedKey(signer.PublicKey()), 0o644)
+}
+
+func readKey(path string) (ssh.Signer, error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		var signer ssh.Signer
+		if signer, err = ssh.ParsePrivateKey(text); err == nil {
+			return signer, nil
+		}
+	}
+	return nil, object.Errorf(object.Unknown, "key_unreadable", "the store's key %s cannot be read: %w", path, err).
+		WithRemedy("copy it back from a backup, or clone the store to get new keys")
+}
+
+// VerifierKey returns the key that signs evidence. Only the judge's verdicts may reach it.
+func (r Root) VerifierKey() (ssh.Signer, error) { return readKey(r.Path("keys", verifierKey)) }
+
+// JournalKey returns the key that signs the store's journal.
+func (r Root) JournalKey() (ssh.Signer, error) { return readKey(r.Path("keys", journalKey)) }
+
+// ForgetJournal makes the store start a new journal when it is next written.
+func (r Root) ForgetJournal() error { return os.RemoveAll(r.Path("keys", "place")) }
+
+// A journalSigner is loaded once the store's lock is held, so that two
+// processes never both replace the key.
+type journalSigner struct {
+	ssh.Signer
+	root Root
+}
+
+// load takes a new key, and so a new journal ID, if the store was copied or
+// its journal has forked. Two copies that shared a key would fork at every write.
+func (j *journalSigner) load(store *refs.Store) (err error) {
+	host, _ := os.Hostname()
+	place := host + "\n" + string(j.root) + "\n"
+	if recorded, _ := os.ReadFile(j.root.Path("keys", "place")); string(recorded) == place {
+		if j.Signer, err = j.root.JournalKey(); err != nil {
+			return err
+		}
+		if heads, err := store.Ref(refs.JournalPrefix + store.JournalID()); len(heads) <= 1 || err != nil {
+			return err
+		}
+	}
+	if j.Signer, err = newKey(j.root.Path("keys", journalKey)); err != nil {
+		return err
+	}
+	return WriteFile(j.root.Path("keys", "place"), []byte(place), 0o600)
+}

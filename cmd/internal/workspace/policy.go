@@ -1,0 +1,46 @@
+package workspace
+
+import (
+	"os"
+
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// PolicyPath returns the path of the store's policy file.
+func (r Root) PolicyPath() string { return r.Path("policy.toml") }
+
+// Policy reads the store's policy.
+func (r Root) Policy() (verify.Policy, error) {
+	text, err := os.ReadFile(r.PolicyPath())
+	if err != nil {
+		return verify.Policy{}, object.Errorf(object.Unknown, "policy_unreadable", "the store's policy cannot be read: %w", err).
+			WithRemedy("copy it back from a backup; an empty file trusts no one")
+	}
+	return verify.ParsePolicy(text)
+}
+
+func (r Root) writePolicy(policy verify.Policy) error {
+	text, err := policy.Encode()
+	if err != nil {
+		return err
+	}
+	return WriteFile(r.PolicyPath(), text, 0o600)
+}
+
+// ChangePolicy edits the policy as one step and returns the result.
+func (w *Workspace) ChangePolicy(dryRun bool, change func(*verify.Policy) error) (verify.Policy, error) {
+	w.policyLock.Lock()
+	defer w.policyLock.Unlock()
+	policy, err := w.Root.Policy()
+	if err != nil {
+		return policy, err
+	}
+	if err := change(&policy); err != nil {
+		return policy, err
+	}
+	if dryRun {
+		return policy, policy.Validate()
+	}
+	return policy, w.Root.writePolicy(policy)
+}

@@ -1,0 +1,164 @@
+// Package workspace manages a store's folder, .mcl: its database, keys and
+// policy, and the optional mcl.toml beside it.
+package workspace
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// Format is the version of the store's layout that this release writes.
+const Format = 1
+
+// DirName is the name of a store's folder.
+const DirName = ".mcl"
+
+// CodeNoStore is the code of the error for a folder that is in no store.
+const CodeNoStore = "no_store"
+
+// A Root is the absolute path of a folder that holds a store.
+type Root string
+
+// Path returns the path of a file within the store's own folder.
+func (r Root) Path(parts ...string) string {
+	return filepath.Join(append([]string{string(r), DirName}, parts...)...)
+}
+
+// Exists reports whether there is a store here.
+func (r Root) Exists() bool {
+	_, err := os.Stat(r.Path("format"))
+	return err == nil
+}
+
+// Find returns the store that dir, an absolute path, is in.
+func Find(dir string) (Root, error) {
+	for at := dir; ; at = filepath.Dir(at) {
+		if Root(at).Exists() {
+			resolved, err := filepath.EvalSymlinks(at)
+			return Root(resolved), err
+		}
+		if at == filepath.Dir(at) {
+			return "", object.Errorf(object.BadInput, CodeNoStore, "%s is not in an mcl store", dir).
+				WithRemedy("make one with `mcl init`, or name one with -C DIR")
+		}
+	}
+}
+
+// Format reads the version of the store's layout.
+func (r Root) Format() (int, error) {
+	text, err := os.ReadFile(r.Path("format"))
+	if err != nil {
+		return 0, err
+	}
+	format, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	switch {
+	case err != nil || format < 1:
+		return 0, object.Errorf(object.No, refs.CodeDamaged, "%s holds no format version", r.Path("format")).
+			WithRemedy("`mcl restore` a backup")
+	case format > Format:
+		return format, object.Errorf(object.BadInput, "newer_store", "the store has format %d, and this mcl reads up to %d", format, Format).
+			WithRemedy("upgrade mcl; nothing was changed")
+	}
+	return format, nil
+}
+
+// Create makes an empty store in dir. The folder appears whole or not at all.
+func Create(dir string, policy verify.Policy) (Root, error) {
+	if err := policy.Validate(); err != nil {
+		return "", err
+	}
+	return Assemble(dir, func(draft Root) error {
+		store, err := refs.Open(draft.Path("db"), refs.Options{Create: true, Indexers: index.Indexers()})
+		if err != nil {
+			return err
+		}
+		if err := store.Close(); err != nil {
+			return err
+		}
+		key, err := newKey(draft.Path("keys", verifierKey))
+		if err != nil {
+			return err
+		}
+		policy.Keys = append(policy.Keys, verify.TrustedKey{
+			Principal: OwnVerifier, Role: verify.Verifier, Kind: object.Process, Key: object.KeyOf(key.PublicKey()),
+		})
+		return cmp.Or(
+			draft.writePolicy(policy),
+			WriteFile(draft.Path(".gitignore"), []byte("*\n"), 0o644),
+			WriteFile(draft.Path("format"), []byte(strconv.Itoa(Format)+"\n"), 0o644),
+		)
+	})
+}
+
+// Assemble has fill build a store's folder out of sight, then moves it into dir.
+func Assemble(dir string, fill func(draft Root) error) (Root, error) {
+	if _, err := os.Lstat(Root(dir).Path()); !errors.Is(err, fs.ErrNotExist) {
+		return "", object.Errorf(object.BadInput, "store_exists", "%s cannot be made: it is there already, or its parent is no folder", Root(dir).Path()).
+			WithRemedy("choose another folder, or move that one away")
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	draft, err := os.MkdirTemp(dir, ".mcl-new-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(draft) }()
+	if err := os.MkdirAll(Root(draft).Path("keys"), 0o700); err != nil {
+		return "", err
+	}
+	if err := fill(Root(draft)); err != nil {
+		return "", err
+	}
+	if err := os.Rename(Root(draft).Path(), Root(dir).Path()); err != nil {
+		return "", err
+	}
+	syncDir(dir)
+	return Find(dir)
+}
+
+// A Workspace is an open store.
+type Workspace struct {
+	Root  Root
+	Store *refs.Store
+
+	// ReadOnly is set if the store cannot be written through this workspace.
+	ReadOnly bool
+
+	policyLock sync.Mutex
+}
+
+// Open opens a store. It fails with [refs.CodeLocked] while another process has it.
+func Open(root Root, readOnly bool) (*Workspace, error) {
+	if _, err := root.Format(); err != nil {
+		return nil, err
+	}
+	options := refs.Options{ReadOnly: readOnly, Indexers: index.Indexers()}
+	if !readOnly {
+		options.Journal = &journalSigner{root: root}
+	}
+	store, err := refs.Open(root.Path("db"), options)
+	if err != nil {
+		return nil, err
+	}
+	if signer, writes := options.Journal.(*journalSigner); writes {
+		if err := signer.load(store); err != nil {
+			return nil, errors.Join(err, store.Close())
+		}
+	}
+	return &Workspace{Root: root, Store: store, ReadOnly: readOnly}, nil
+}
+
+// Close releases the store.
+func (w *Workspace) Close() error { return w.Store.Close() }

@@ -1,0 +1,73 @@
+// Command mclbench measures mcl against what people use now. Each figure is a
+// ratio of two things measured in the same run, so it carries across machines.
+//
+//	mclbench [-mcl PROGRAM] [-scale FRACTION] [NAME...]
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+// benchmarks holds each benchmark by name. Each file adds its own from init.
+var benchmarks = map[string]func(*bench) error{}
+
+func main() {
+	program := flag.String("mcl", "", "the mcl program (default: the one beside mclbench, else on the PATH)")
+	scale := flag.Float64("scale", 1, "shrink every input by this factor, for a quick trial")
+	flag.Parse()
+	if err := runAll(cmp.Or(*program, findProgram()), *scale, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "mclbench:", err)
+		os.Exit(1)
+	}
+}
+
+func findProgram() string {
+	self, _ := os.Executable()
+	if beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), "mcl")); err == nil {
+		return beside
+	}
+	return "mcl"
+}
+
+func runAll(program string, scale float64, names []string) error {
+	program, err := exec.LookPath(program)
+	if err != nil {
+		return err
+	}
+	if program, err = filepath.Abs(program); err != nil {
+		return err
+	}
+	all := slices.Sorted(maps.Keys(benchmarks))
+	if len(names) == 0 {
+		names = all
+	}
+	for _, name := range names {
+		if benchmarks[name] == nil {
+			return fmt.Errorf("there is no benchmark %q; there are %v", name, all)
+		}
+	}
+	for _, name := range names {
+		fmt.Println("##", name)
+		if err := runOne(benchmarks[name], program, scale); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func runOne(benchmark func(*bench) error, program string, scale float64) error {
+	dir, err := os.MkdirTemp("", "mclbench-")
+	if err != nil {
+		return err
+	}
+	// The daemons exit when their sockets go.
+	defer func() { _ = os.RemoveAll(dir) }()
+	return benchmark(&bench{mcl: program, dir: dir, scale: scale})
+}
