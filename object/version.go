@@ -44,6 +44,15 @@ type Origin struct {
 	Time   string `json:"time,omitempty"`
 	Author string `json:"author,omitempty"`
 	Hash   string `json:"hash,omitempty"`
+	// File is the imported file, and Place the record's path and line in it.
+	File  Mention `json:"file,omitzero"`
+	Place string  `json:"place,omitempty"`
+	// Mentions lists outside records that this one names, as "format:id".
+	// Each is linked once it has been imported too.
+	Mentions []string `json:"mentions,omitempty"`
+	// Digest sums up what was imported. A later import that finds the same
+	// digest leaves the entity, and any edit made to it since, alone.
+	Digest string `json:"digest,omitempty"`
 }
 
 // An Actor is who a version says wrote it. Nothing authenticates that.

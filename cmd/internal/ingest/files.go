@@ -1,0 +1,91 @@
+package ingest
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/mathclaim/mcl/object"
+)
+
+// A keptFile is an input file as it was saved, byte for byte.
+type keptFile struct {
+	artifact object.Artifact
+	// held means that a record's body reaches these very bytes, so they need no artifact.
+	held                    bool
+	restricted, quarantined bool
+}
+
+func (p *Plan) file(name string) *keptFile {
+	if p.files[name] == nil {
+		p.files[name] = &keptFile{}
+	}
+	return p.files[name]
+}
+
+// keepFiles spools the files that a record came from, and adds the record's own blocks to its frame.
+func (p *Plan) keepFiles(r *Record, f *frame) error {
+	for _, name := range append([]string{r.File}, r.OtherFiles...) {
+		kept := p.file(name)
+		if kept.artifact.Content.IsZero() {
+			if err := p.spoolFile(name, kept); err != nil {
+				return err
+			}
+		}
+		_, held := r.blocks[kept.artifact.Content]
+		kept.held = kept.held || held
+		kept.restricted = kept.restricted || r.Restricted
+		kept.quarantined = kept.quarantined || r.Quarantined
+	}
+	for c, data := range r.blocks {
+		f.Blocks = append(f.Blocks, spooledBlock{c, data})
+	}
+	if file := p.file(r.File); !file.restricted {
+		for _, e := range f.Entries {
+			e.Version.Origin.File = object.Mention{CID: file.artifact.Content}
+		}
+	}
+	return nil
+}
+
+func (p *Plan) spoolFile(name string, kept *keptFile) error {
+	file, _, err := p.tree.open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	content, size, err := object.WriteFile(p.records, io.TeeReader(file, hash))
+	if err != nil {
+		return p.abort(err)
+	}
+	kept.artifact = object.Artifact{
+		Content: content, Size: size, SHA256: hex.EncodeToString(hash.Sum(nil)),
+		MediaType: "application/octet-stream", Description: "the imported file " + OneLine(path.Base(name)),
+	}
+	return nil
+}
+
+// describeFiles gives each kept file an artifact, which keeps it from being collected as garbage.
+func (p *Plan) describeFiles() error {
+	for _, name := range slices.Sorted(maps.Keys(p.files)) {
+		kept := p.files[name]
+		id := object.DeriveEntityID(object.KindArtifact, "imported file", kept.artifact.SHA256)
+		if _, twin := p.places[id]; twin || kept.held || kept.artifact.Content.IsZero() {
+			continue
+		}
+		p.places[id] = Place{File: name}
+		e, err := newEntry(&object.Version{Entity: id, Restricted: kept.restricted, Quarantined: kept.quarantined}, &kept.artifact)
+		if err != nil {
+			return err
+		}
+		e.StandIn = true
+		if err := p.records.write(&frame{Entries: []entry{e}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,300 @@
+package tex
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/mathclaim/mcl/cmd/internal/ingest"
+	"github.com/mathclaim/mcl/object"
+)
+
+// A Document is a main file with its inputs in place, and without comments or macro definitions.
+type Document struct {
+	Main  string
+	Files []string
+	Text  string
+	// Macros are the definitions that take plain arguments, by name with its backslash.
+	Macros []object.Property
+	// Kinds gives what \newtheorem prints for each environment, in lower case.
+	Kinds map[string]string
+
+	spans []span
+	// opaque lists the verbatim parts of Text, as pairs of offsets.
+	opaque [][2]int
+}
+
+// A span says where the text from an offset on came from.
+type span struct {
+	offset int
+	ingest.Place
+}
+
+// Place returns the file and line of an offset into Text.
+func (d *Document) Place(offset int) ingest.Place {
+	i := sort.Search(len(d.spans), func(i int) bool { return d.spans[i].offset > offset })
+	if i == 0 {
+		return ingest.Place{File: d.Main}
+	}
+	return d.spans[i-1].Place
+}
+
+// Relative returns a file's path from the main file's folder, which is the same wherever the import starts.
+func (d *Document) Relative(file string) string {
+	return strings.TrimPrefix(file, path.Dir(d.Main)+"/")
+}
+
+type loader struct {
+	*Document
+	in   *ingest.Input
+	out  strings.Builder
+	open []string
+	// reads bounds how often files that input each other twice over can be read.
+	reads int
+	// shorthands are macros that stand for a \begin or an \end; wrappers are environments that stand for another.
+	shorthands, wrappers map[string]string
+}
+
+const maxReads = 20000
+
+// Load reads a document. An input that cannot be read is a broken record.
+func Load(in *ingest.Input, main string) (*Document, error) {
+	l := &loader{
+		Document: &Document{Main: main, Kinds: map[string]string{}}, in: in,
+		shorthands: map[string]string{}, wrappers: map[string]string{},
+	}
+	err := l.read(main, path.Dir(main))
+	l.Text, l.Files = l.out.String(), ingest.Distinct(l.Files)
+	for name, inner := range l.wrappers {
+		if kind := l.Kind(inner); kind != "" && l.Kinds[name] == "" && l.wrappers[inner] == "" {
+			l.Kinds[name] = kind
+		}
+	}
+	return l.Document, err
+}
+
+var verbatims = []string{"verbatim", "verbatim*", "Verbatim", "lstlisting", "minted", "alltt"}
+
+// withoutComments empties each comment, and keeps the lines where they are.
+func withoutComments(text string) string {
+	var out strings.Builder
+	closer := ""
+	for line := range strings.Lines(text) {
+		end := len(line)
+		for i := 0; i < end; i++ {
+			switch rest := line[i:]; {
+			case closer != "":
+				if strings.HasPrefix(rest, closer) {
+					closer = ""
+				}
+			case rest[0] == '%':
+				end = i
+			case rest[0] == '\\':
+				if m := literal.FindStringSubmatch(rest); m != nil && m[1] != "" {
+					if slices.Contains(verbatims, m[1]) {
+						closer = `\end{` + m[1] + "}"
+					}
+				} else if m != nil {
+					i += len(m[0]) + max(strings.Index(rest[len(m[0]):], cmp.Or(m[2], "}")), 0) - 1
+				}
+				i++
+			}
+		}
+		if out.WriteString(line[:end]); end < len(line) {
+			out.WriteString(commentMark + "\n")
+		}
+	}
+	return out.String()
+}
+
+// commentMark stands where a comment was, until the lines have been counted. No decoded text holds it.
+const commentMark = "\xff"
+
+var literal = regexp.MustCompile(`^\\(?:begin\{([A-Za-z*]+)\}|verb\*?([^A-Za-z\s*])|(?:url|href)\{)`)
+
+// A source is one file on its way into the document.
+type source struct {
+	Scanner
+	file, folder string
+	lines        ingest.Lines
+	copied       int
+}
+
+func (l *loader) read(file, folder string) error {
+	if slices.Contains(l.open, file) {
+		return fmt.Errorf("%s inputs itself", file)
+	}
+	if l.reads++; l.reads > maxReads || l.out.Len() > ingest.MaxText {
+		return object.Errorf(object.BadInput, object.CodeLimit, "the document is over the limit of %d inputs or %d MiB", maxReads, ingest.MaxText>>20)
+	}
+	text, err := l.in.Text(file)
+	if err != nil {
+		return err
+	}
+	l.Files, l.open = append(l.Files, file), append(l.open, file)
+	defer func() { l.open = l.open[:len(l.open)-1] }()
+	text = withoutComments(text)
+	s := &source{Scanner: Scanner{Text: text}, file: file, folder: folder, lines: ingest.Lines{Text: text}}
+	for s.At < len(text) {
+		name, start := s.Next()
+		if err := l.command(s, name, start); err != nil {
+			return err
+		}
+	}
+	l.copyTo(s, len(text))
+	return nil
+}
+
+// copyTo copies the source up to an offset. As in TeX, a line that held only a comment is no paragraph break.
+func (l *loader) copyTo(s *source, end int) {
+	for line := range strings.Lines(s.Text[s.copied:end]) {
+		kept, _, commented := strings.Cut(line, commentMark)
+		if commented && strings.TrimSpace(kept) != "" {
+			kept += "\n"
+		}
+		l.spans = append(l.spans, span{l.out.Len(), ingest.Place{File: s.file, Line: s.lines.At(s.copied)}})
+		l.out.WriteString(kept)
+		s.copied += len(line)
+	}
+}
+
+// drop leaves out the source from start up to where the scanner stands.
+func (l *loader) drop(s *source, start int) {
+	l.copyTo(s, start)
+	s.copied = s.At
+}
+
+func (s *source) skipPast(closer string) {
+	if at := strings.Index(s.Text[s.At:], closer); at >= 0 {
+		s.At += at + len(closer)
+	} else {
+		s.At = len(s.Text)
+	}
+}
+
+func (s *source) argument() string {
+	text, _ := s.Group()
+	return strings.TrimSpace(strings.ReplaceAll(text, commentMark, ""))
+}
+
+func (l *loader) command(s *source, name string, start int) error {
+	switch name {
+	case "input", "include", "subfile", "import", "subimport":
+		return l.input(s, name, start)
+	case "begin":
+		if environment := s.argument(); environment == "comment" {
+			s.skipPast(`\end{comment}`)
+			l.drop(s, start)
+		} else if slices.Contains(verbatims, environment) {
+			s.skipPast(`\end{` + environment + "}")
+			l.copyOpaque(s, start)
+		}
+	case "verb":
+		if m := literal.FindStringSubmatch(s.Text[start:]); m != nil {
+			s.At = start + len(m[0])
+			s.skipPast(m[2])
+			l.copyOpaque(s, start)
+		}
+	case "end", "endinput":
+		if name == "endinput" || s.argument() == "document" {
+			s.At = len(s.Text)
+			l.drop(s, start)
+		}
+	case "iffalse":
+		skipFalseBranch(s)
+		l.drop(s, start)
+	default:
+		if replacement, ok := l.shorthands[name]; ok {
+			l.drop(s, start)
+			l.spans = append(l.spans, span{l.out.Len(), ingest.Place{File: s.file, Line: s.lines.At(start)}})
+			l.out.WriteString(replacement)
+		} else if l.define(s, name) {
+			l.drop(s, start)
+		}
+	}
+	return nil
+}
+
+func (l *loader) copyOpaque(s *source, start int) {
+	l.copyTo(s, start)
+	from := l.out.Len()
+	l.copyTo(s, s.At)
+	l.opaque = append(l.opaque, [2]int{from, l.out.Len()})
+}
+
+func skipFalseBranch(s *source) {
+	for depth := 1; depth > 0; {
+		switch name, _ := s.Next(); {
+		case name == "", name == "else" && depth == 1:
+			return
+		case name == "fi":
+			depth--
+		case strings.HasPrefix(name, "if") && name != "iff" && name != "ifthenelse":
+			depth++
+		}
+	}
+}
+
+func (l *loader) input(s *source, command string, start int) error {
+	folder, target := s.folder, s.argument()
+	switch {
+	case command == "import":
+		folder, target = path.Join(path.Dir(l.Main), target), s.argument()
+	case command == "subimport":
+		folder, target = path.Join(s.folder, target), s.argument()
+	case target == "" && command == "input":
+		rest := strings.TrimLeft(s.Text[s.At:], " ")
+		target = bareName.FindString(rest)
+		s.At = len(s.Text) - len(rest) + len(target)
+	}
+	l.drop(s, start)
+	at := ingest.Place{File: s.file, Line: s.lines.At(start)}
+	file, err := l.find(folder, path.Dir(s.file), strings.Trim(target, `"`))
+	switch {
+	case errors.Is(err, errPackaged):
+		return nil
+	case err == nil:
+		err = l.read(file, folder)
+	}
+	if object.HasCode(err, object.CodeLimit) {
+		return err
+	} else if err != nil {
+		// The line that counts is this one, not one within the other file.
+		failure := object.Invalidf(`\%s{%s}: %s`, command, target, err.Error())
+		if known, ok := errors.AsType[*object.Error](err); ok {
+			failure.Remedy = known.Remedy
+		}
+		l.in.Fail(at, failure)
+	}
+	return nil
+}
+
+var (
+	bareName = regexp.MustCompile(`^[\w./-]*`)
+	// These come with TeX itself, and hold no statements.
+	packaged    = []string{"xy", "xypic", "epsf", "amssym", "amssym.def", "glyphtounicode", "pictex", "cyracc.def"}
+	errPackaged = errors.New("part of TeX")
+)
+
+func (l *loader) find(folder, besideSource, target string) (string, error) {
+	if joined := path.Join(folder, target); path.IsAbs(target) || joined == ".." || strings.HasPrefix(joined, "../") {
+		return "", object.Invalidf("it leads outside the folder being imported").WithRemedy("import a folder that holds both files")
+	}
+	for _, base := range []string{folder, path.Dir(l.Main), besideSource} {
+		for _, file := range []string{path.Join(base, target+".tex"), path.Join(base, target)} {
+			if !strings.HasPrefix(file, "..") && l.in.Has(file) {
+				return file, nil
+			}
+		}
+	}
+	if slices.Contains(packaged, strings.TrimSuffix(target, ".tex")) {
+		return "", errPackaged
+	}
+	return "", object.Invalidf("there is no file %s", path.Join(folder, strings.TrimSuffix(target, ".tex")+".tex")).
+		WithRemedy("add the file, or mend the name")
+}
