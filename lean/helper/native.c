@@ -59,11 +59,11 @@ lean_obj_res mcl_sha256(b_lean_obj_arg input) {
 
 char *getenv(const char *);
 int fork(void), getpid(void), getppid(void), close(int), dup2(int, int), chdir(const char *);
-int setpgid(int, int), kill(int, int), waitpid(int, int *, int), prctl(int, ...);
+int open(const char *, int, ...), setpgid(int, int), kill(int, int), waitpid(int, int *, int), prctl(int, ...);
 long syscall(long, ...), write(int, const void *, size_t), recvmsg(int, void *, int);
 void _exit(int);
 
-enum { CONTROL = 3, SIGKILL = 9, MAX_CHILDREN = 4096, CANNOT_CONFINE = 126 };
+enum { CONTROL = 3, RUNTIME_FDS = 32, SIGKILL = 9, MAX_CHILDREN = 4096, CANNOT_CONFINE = 126 };
 enum { PR_SET_PDEATHSIG = 1, PR_SET_SECCOMP = 22, PR_SET_NO_NEW_PRIVS = 38, SECCOMP_MODE_FILTER = 2 };
 enum { SYS_CLOSE_RANGE = 436, SYS_LANDLOCK_RESTRICT_SELF = 446 };
 
@@ -116,8 +116,13 @@ static void become_child(const struct order *o, int server) {
     if (dup2(o->fds[i], i) != i) _exit(CANNOT_CONFINE);
   if (chdir(o->scratch)) _exit(CANNOT_CONFINE);
   confine(o);
-  if (syscall(SYS_CLOSE_RANGE, 3L, (long)UINT_MAX, 0L))
-    for (int fd = 3; fd < 1024; fd++) close(fd);
+  // No descriptor of the server's stays usable. The low numbers stay taken,
+  // because the runtime still believes that it owns some of them.
+  int null = open("/dev/null", 0);
+  for (int fd = 3; fd < RUNTIME_FDS; fd++)
+    if (dup2(null, fd) != fd) _exit(CANNOT_CONFINE);
+  if (syscall(SYS_CLOSE_RANGE, (long)RUNTIME_FDS, (long)UINT_MAX, 0L))
+    for (int fd = RUNTIME_FDS; fd < 1024; fd++) close(fd);
   // Threads do not survive a fork, and an import may have started some.
   lean_init_task_manager();
 }
