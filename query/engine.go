@@ -16,7 +16,8 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
-// An Engine queries one view of a store for one reader.
+// An Engine queries one view of a store for one reader. Where others may write
+// meanwhile, the view must be a snapshot.
 type Engine struct {
 	View   index.View
 	Policy verify.Policy
