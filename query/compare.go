@@ -92,8 +92,11 @@ func (e Engine) statement(version object.Record) (statement compared, source str
 	return statement, source, err
 }
 
+// CodeRestricted is the code of a refusal to show restricted or withheld content.
+const CodeRestricted = "restricted"
+
 func unreadable(version object.Record) error {
-	return object.Errorf(object.No, "restricted", "the %s %s is restricted or withheld", version.Of, version.Label()).
+	return object.Errorf(object.No, CodeRestricted, "the %s %s is restricted or withheld", version.Of, version.Label()).
 		WithObject(version.Ref()).WithRemedy("ask the store's owner, who can read restricted content on the command line")
 }
 

@@ -169,7 +169,9 @@ func (c *compiling) library() (items []Item, err error) {
 		text = c.statement.Body.Rendering + "\n" + text
 	}
 	// A lone letter is a variable, which says nothing about a lemma's name.
-	words := slices.DeleteFunc(index.Stems(text), func(word string) bool { return len(word) == 1 && word[0] > '9' || word == "forall" || word == "theorem" })
+	words := slices.DeleteFunc(index.Stems(text), func(word string) bool {
+		return len(word) == 1 && word[0] > '9' || word == "forall" || word == "theorem"
+	})
 	queries := []index.DeclarationQuery{{Hash: c.statementHash()}, {Words: index.Words{Text: strings.Join(words, " "), Any: true}, Kind: "theorem"}}
 	if len(words) == 0 {
 		queries = queries[:1]
@@ -235,7 +237,9 @@ func (c *compiling) accepted() (items []Item, err error) {
 			results = append(results, result)
 		}
 	}
-	slices.SortFunc(results, func(a, b verify.Result) int { return cmp.Or(cmp.Compare(b.Record.Time, a.Record.Time), a.CID.Compare(b.CID)) })
+	slices.SortFunc(results, func(a, b verify.Result) int {
+		return cmp.Or(cmp.Compare(b.Record.Time, a.Record.Time), a.CID.Compare(b.CID))
+	})
 	for _, result := range results[:min(len(results), contextAccepted)] {
 		found, err := c.open(result.Record)
 		if err != nil {

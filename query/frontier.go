@@ -20,7 +20,9 @@ const (
 )
 
 // Values lists the meanings.
-func (Done) Values() []string { return []string{string(DoneProved), string(DoneChecked), string(DoneReported)} }
+func (Done) Values() []string {
+	return []string{string(DoneProved), string(DoneChecked), string(DoneReported)}
+}
 
 // needTypes are the edges by which one thing waits for another.
 var needTypes = []object.EdgeType{
@@ -128,9 +130,13 @@ func (f *frontiering) ready(id object.EntityID) (bool, error) {
 	if err != nil || !s.open {
 		return false, err
 	}
-	isDefinition := func(s *standing) bool { return s.node.Kind != object.KindClaim && s.node.Kind != "" && !s.node.Retracted }
+	isDefinition := func(s *standing) bool {
+		return s.node.Kind != object.KindClaim && s.node.Kind != "" && !s.node.Retracted
+	}
 	needs, err := f.below(s.needs, isDefinition)
-	waits := func(need object.EntityID) bool { return need != id && !f.known[need].done && !isDefinition(f.known[need]) }
+	waits := func(need object.EntityID) bool {
+		return need != id && !f.known[need].done && !isDefinition(f.known[need])
+	}
 	return !slices.ContainsFunc(needs, waits), err
 }
 

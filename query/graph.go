@@ -188,7 +188,9 @@ func (w *walker) sweep(ctx context.Context, root, goal string, backward bool) (*
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		slices.SortFunc(arcs, func(a, b Arc) int { return cmp.Or(cmp.Compare(a.end(backward), b.end(backward)), cmp.Compare(a.Type, b.Type)) })
+		slices.SortFunc(arcs, func(a, b Arc) int {
+			return cmp.Or(cmp.Compare(a.end(backward), b.end(backward)), cmp.Compare(a.Type, b.Type))
+		})
 		for _, arc := range slices.Compact(arcs) {
 			next := arc.end(backward)
 			if _, seen := s.depth[next]; !seen && len(s.order) == w.Limit {

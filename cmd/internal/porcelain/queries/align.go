@@ -1,0 +1,60 @@
+package queries
+
+import (
+	"context"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/query"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name:    "align",
+		Summary: "Propose pairs of claims that may say the same",
+		Help: `Pairs claims with the same statement hash, the same text or similar wording,
+the likeliest first. It merges nothing: similar words can state different
+things. Record a decision with ` + "`mcl claim relate`" + `; claims that an edge
+relates are not proposed again. Two patterns compare one collection with another.`,
+		Example: `mcl align
+mcl align 'erdos-*' 'A*' --similarity 40`,
+		Group: porcelain.Explore,
+		Needs: porcelain.Needs{Store: porcelain.Reads},
+	}, align)
+}
+
+type alignInput struct {
+	Left       string `json:"left,omitempty" arg:"[GLOB]" help:"a pattern for one claim of each pair"`
+	Right      string `json:"right,omitempty" arg:"[OTHER]" help:"a pattern for the other"`
+	Similarity int    `json:"similarity,omitempty" help:"the least share of wording in common, in percent (default 60)"`
+	Paging
+}
+
+type pairs struct{ query.Pairs }
+
+func align(ctx context.Context, s *porcelain.Session, in alignInput) (pairs, error) {
+	var progress *porcelain.Progress
+	count := func(done, total int) {
+		if done == 1 {
+			progress = s.Progress("comparing claims", int64(total))
+		}
+		if progress.Add(1); done == total {
+			progress.Done()
+		}
+	}
+	return Ask(s, func(e query.Engine) (pairs, error) {
+		found, err := e.Align(ctx, query.Alignment{Left: in.Left, Right: in.Right, Similarity: in.Similarity, Progress: count}, in.page(s))
+		return pairs{found}, err
+	})
+}
+
+func (found pairs) Text(p *porcelain.Printer) {
+	for _, pair := range found.Pairs.Pairs {
+		p.Linef("%s and %s share %s", p.Bold(pair.Name), p.Bold(pair.Other.Name), likeness(pair.Other))
+		p.Block("    ", pair.Text)
+		if pair.Other.Text != pair.Text {
+			p.Block("    ", pair.Other.Text)
+		}
+	}
+	p.Linef("%s proposed; nothing was merged", porcelain.Count(found.Total, "pair"))
+	printMore(p, found.Next)
+}

@@ -1,0 +1,99 @@
+package queries
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/query"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name:    "declarations",
+		Aliases: []string{"decl"},
+		Summary: "Look up Lean declarations by name, words, hash or the constants in their type",
+		Help: `Searches what ` + "`mcl import lean`" + ` has catalogued. Among similar matches, those
+that many others use come first, and those that Lean generated come last.
+A catalogue is no evidence: a listed theorem may rest on sorry.`,
+		Example: `mcl declarations Nat.add_comm
+mcl declarations --mentions Nat.gcd,HMul.hMul --keyword theorem
+mcl declarations reverse --module 'Init.Data.List.*'`,
+		Group: porcelain.Explore,
+		Needs: porcelain.Needs{Store: porcelain.Reads},
+		MCP:   "query.declaration_lookup",
+	}, lookUpDeclarations)
+}
+
+type declarationsInput struct {
+	Words
+	Any         bool     `json:"any,omitempty" help:"rank whatever has some of the words"`
+	Mentions    []string `json:"mentions,omitempty" split:"true" help:"constants that must all appear in the type"`
+	Keyword     string   `json:"keyword,omitempty" help:"only this kind of declaration, such as theorem or def"`
+	Glob        string   `json:"glob,omitempty" help:"only names that match this pattern"`
+	Module      string   `json:"module,omitempty" help:"only modules that match this pattern"`
+	Environment string   `json:"environment,omitempty" help:"only what was catalogued in this environment, or in that of this claim"`
+	Paging
+}
+
+type declarations struct{ query.Declarations }
+
+func lookUpDeclarations(_ context.Context, s *porcelain.Session, in declarationsInput) (declarations, error) {
+	return Ask(s, func(e query.Engine) (out declarations, err error) {
+		q := query.DeclarationSearch{Text: in.text(), Any: in.Any, Mentions: in.Mentions, Kind: in.Keyword, Glob: in.Glob, Module: in.Module}
+		if q.Environment, err = environmentOf(e, in.Environment); err != nil {
+			return out, err
+		}
+		out.Declarations, err = e.Declarations(q, in.page(s))
+		return out, err
+	})
+}
+
+func environmentOf(e query.Engine, name string) (object.CID, error) {
+	if name == "" {
+		return object.CID{}, nil
+	}
+	target, err := e.View.Resolve(name)
+	if err != nil {
+		return object.CID{}, err
+	}
+	if target.Entity.IsZero() {
+		_, err := object.Load[*object.Environment](e.View, target.CID)
+		return target.CID, err
+	}
+	if head, err := object.Head(e.View, target.Entity); err != nil || head.Of == object.KindEnvironment {
+		return head.Body, err
+	}
+	statements, err := statementsOf(e, name)
+	if err != nil {
+		return object.CID{}, err
+	}
+	for _, statement := range statements {
+		if f, err := object.Load[*object.Formalization](e.View, statement.Body); err == nil && !f.Environment.IsZero() {
+			return f.Environment, nil
+		}
+	}
+	return object.CID{}, object.Invalidf("Lean has read no statement of %s, so it has no environment", name).WithRemedy("leave the environment out")
+}
+
+func (d declarations) Text(p *porcelain.Printer) {
+	switch {
+	case d.Catalogued == 0:
+		p.Linef("no declarations are catalogued; `mcl import lean` reads a project or the toolchain")
+	case len(d.Results) == 0:
+		p.Linef("nothing matches among %s", porcelain.Count(d.Catalogued, "declaration"))
+	}
+	for _, found := range d.Results {
+		place := found.Module
+		if found.Line > 0 {
+			place += fmt.Sprintf(", line %d", found.Line)
+		}
+		p.Linef("%s  %s", p.Bold(found.Name), p.Dim(found.Kind+" in "+place))
+		p.Block("    ", found.Type)
+		summary, _, _ := strings.Cut(strings.TrimSpace(found.Doc), "\n\n")
+		p.Block("    ", summary)
+	}
+	printMore(p, d.Next)
+}

@@ -1,0 +1,68 @@
+package queries
+
+import (
+	"cmp"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/query"
+	"github.com/mathclaim/mcl/refs"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// Ask puts a question to a snapshot of the session's store, outside any write.
+// Restricted content is for the owner's terminal, and never reaches an agent.
+func Ask[Out any](s *porcelain.Session, question func(query.Engine) (Out, error)) (out Out, err error) {
+	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+		return out, err
+	}
+	err = s.Workspace.Store.View(func(snapshot *refs.Reader) (err error) {
+		out, err = question(query.Engine{View: index.View{Reader: snapshot}, Policy: s.Policy, Restricted: !s.Agent})
+		return err
+	})
+	return out, err
+}
+
+// Paging is the input of a long answer.
+type Paging struct {
+	Limit  int    `json:"limit,omitempty" short:"n" help:"the most results to return"`
+	Cursor string `json:"cursor,omitempty" help:"go on from an earlier answer's next"`
+}
+
+// agentPage keeps an answer within what MCP clients show.
+const agentPage = 10
+
+func (p Paging) page(s *porcelain.Session) query.Page {
+	if s.Agent {
+		p.Limit = cmp.Or(p.Limit, agentPage)
+	}
+	return query.Page{Limit: p.Limit, Cursor: p.Cursor}
+}
+
+func printMore(p *porcelain.Printer, next string) {
+	if next != "" {
+		p.Linef("%s", p.Dim("more: add --cursor="+next))
+	}
+}
+
+// optionalEntity resolves a name that may be left out.
+func optionalEntity(e query.Engine, name string, kinds ...object.Kind) (object.EntityID, error) {
+	if name == "" {
+		return object.EntityID{}, nil
+	}
+	return e.View.ResolveEntity(name, kinds...)
+}
+
+func styleStatus(p *porcelain.Printer, status verify.Research) porcelain.Styled {
+	switch status {
+	case verify.Proved:
+		return p.Good(status)
+	case verify.Disproved, verify.Malformed:
+		return p.Bad(status)
+	case verify.Ambiguous, verify.ConditionallyResolved:
+		return p.Warn(status)
+	default:
+		return p.Dim(status)
+	}
+}
