@@ -1,0 +1,165 @@
+package export
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// A screen finds what a release must hold back. It reads the unscreened graph.
+type screen struct {
+	*Release
+	blocked map[object.EntityID]bool
+	// secrets are the versions, bodies and files of restricted evidence and statements.
+	secrets map[object.CID]bool
+}
+
+func (s *screen) run(ctx context.Context) error {
+	s.secrets = map[object.CID]bool{}
+	if err := s.eachVersion(ctx, object.Kinds(), s.check); err != nil {
+		return err
+	}
+	if len(s.secrets) > 0 {
+		if err := s.eachVersion(ctx, []object.Kind{object.KindEvidence}, s.checkCopy); err != nil {
+			return err
+		}
+	}
+	// What is said about a blocked thing can quote it.
+	queue := make([]object.EntityID, 0, len(s.blocked))
+	for id := range s.blocked {
+		queue = append(queue, id)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		versions, err := s.Graph.About(queue[0])
+		if err != nil {
+			return err
+		}
+		for _, version := range versions {
+			if version.Of == object.KindEdge || version.Of == object.KindRelease {
+				continue
+			}
+			s.hidden[version.Body] = true
+			if !s.blocked[version.Entity] {
+				s.blocked[version.Entity] = true
+				queue = append(queue, version.Entity)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *screen) eachVersion(ctx context.Context, kinds []object.Kind, visit func(object.Record) error) error {
+	for _, kind := range kinds {
+		for id, err := range s.Entities(kind) {
+			if err != nil {
+				return err
+			}
+			versions, err := s.Versions(id)
+			if err != nil {
+				return err
+			}
+			for _, version := range versions {
+				if err := visit(version); err != nil {
+					return err
+				}
+			}
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *screen) check(version object.Record) error {
+	blockers, err := packs.Blockers(s.Graph, []object.Record{version})
+	if err != nil {
+		return err
+	}
+	restricted := func(b verify.Blocker) bool { return b.Code == verify.BlockRestricted }
+	if !s.Public {
+		blockers = slices.DeleteFunc(blockers, func(b verify.Blocker) bool { return !restricted(b) })
+	}
+	if _, err := s.Graph.Get(version.Body); object.HasCode(err, object.CodeMissingObject) {
+		s.hidden[version.Body] = true // withheld by the publisher
+	}
+	if slices.ContainsFunc(blockers, restricted) {
+		body, err := object.Load[object.Body](s.Graph, version.Body)
+		if err != nil && !object.HasCode(err, object.CodeMissingObject) {
+			return err
+		}
+		s.keepSecret(version, body)
+	}
+	for _, blocker := range blockers {
+		if err := s.block(version, blocker); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *screen) keepSecret(version object.Record, body object.Body) {
+	s.secrets[version.CID], s.secrets[version.Body] = true, true
+	files := proofFiles(body)
+	if artifact, ok := body.(*object.Artifact); ok {
+		files = append(files, artifact.Content)
+	}
+	for _, file := range files {
+		s.secrets[file], s.hidden[file] = true, true
+	}
+}
+
+func proofFiles(body object.Body) []object.CID {
+	var files []object.CID
+	if evidence, ok := body.(*object.Evidence); ok {
+		if evidence.Check != nil {
+			files = append(files, evidence.Check.Proof)
+		}
+		if evidence.Report != nil {
+			files = append(files, evidence.Report.Proof)
+		}
+	}
+	return slices.DeleteFunc(files, object.CID.IsZero)
+}
+
+// checkCopy catches evidence that repeats a restricted proof without the mark.
+func (s *screen) checkCopy(version object.Record) error {
+	evidence, err := Read[*object.Evidence](s.Release, version.Body)
+	if evidence == nil {
+		return err
+	}
+	replaysSecret := evidence.Check != nil && s.secrets[evidence.Check.Replays.CID]
+	if !replaysSecret && !slices.ContainsFunc(proofFiles(evidence), func(file object.CID) bool { return s.secrets[file] }) {
+		return nil
+	}
+	return s.block(version, verify.Blocker{
+		Code: verify.BlockRestricted, Kind: version.Of, Name: version.Label(), Object: version.CID, Text: "repeats a restricted proof",
+	})
+}
+
+// block holds a version back and lists it. An unnamed one is listed by its subject.
+func (s *screen) block(version object.Record, why verify.Blocker) error {
+	heads, err := s.Heads(version.Entity)
+	if err != nil {
+		return err
+	}
+	head, _ := object.Current(heads)
+	if head.Body == version.Body {
+		s.blocked[version.Entity] = true
+	}
+	s.hidden[version.Body] = true
+	if version.Name == "" && len(version.About) > 0 && why.Kind == version.Of {
+		subjects, err := s.Heads(version.About[0])
+		if err != nil {
+			return err
+		}
+		if len(subjects) > 0 {
+			why.Name += " of " + subjects[0].Label()
+		}
+	}
+	s.LeftOut = append(s.LeftOut, why)
+	return nil
+}
