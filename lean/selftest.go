@@ -48,6 +48,14 @@ func (j *Judge) SelfTest(ctx context.Context, toolchain Toolchain) error {
 	if exists(mark) {
 		return nil
 	}
+	if err := j.runSelfTest(ctx, toolchain); err != nil {
+		return err
+	}
+	_ = os.WriteFile(mark, nil, 0o600) // Without the mark, the test runs again.
+	return nil
+}
+
+func (j *Judge) runSelfTest(ctx context.Context, toolchain Toolchain) error {
 	env := Environment{Toolchain: toolchain}
 	statement := []byte(selfTestDefinition + selfTestTheorem + "sorry")
 	axioms := []object.Axiom{{Name: "propext"}}
@@ -58,11 +66,7 @@ func (j *Judge) SelfTest(ctx context.Context, toolchain Toolchain) error {
 		}
 	}
 	v, err := j.Replay(ctx, Replay{Env: env, Terms: []byte(illTypedTerms), Theorem: "wrong"})
-	if err := expect(toolchain, v, err, object.ReasonKernelRejected); err != nil {
-		return err
-	}
-	_ = os.WriteFile(mark, nil, 0o600) // Without the mark, the test runs again.
-	return nil
+	return expect(toolchain, v, err, object.ReasonKernelRejected)
 }
 
 func expect(toolchain Toolchain, v Verdict, err error, reason object.Reason) error {
