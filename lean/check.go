@@ -120,7 +120,8 @@ func (s stated) withTactics(tactics string, refute bool) ([]byte, error) {
 	if len(lines) == 1 {
 		lines[0] = strings.TrimPrefix(strings.TrimSpace(lines[0]), "by ")
 	}
-	proof := ":= by\n  " + strings.Join(lines, "\n  ")
+	newline := "\n" + strings.Repeat(" ", int(s.Template.Indent)+2)
+	proof := ":= by" + newline + strings.Join(lines, newline)
 	if refute {
 		return []byte(s.Template.Refutation + proof + "\n"), nil
 	}

@@ -44,9 +44,14 @@ type stated struct {
 	AutoBound   []string            `json:"autoBound"`
 	Lines       map[string]int      `json:"lines"` // where each declaration is
 	Diagnostics []object.Diagnostic `json:"diagnostics"`
-	// Template is the text around the theorem's proof, and the text before a proof of its negation.
-	Template *struct{ Before, After, Refutation string } `json:"template"`
-	Checked  described                                   `json:"checked"`
+	Template    *template           `json:"template"`
+	Checked     described           `json:"checked"`
+}
+
+// A template is the text around a theorem's proof, and the text before a proof of its negation.
+type template struct {
+	Before, After, Refutation string
+	Indent                    uint8 // of the theorem
 }
 
 // described is the checker's account of a statement's terms.

@@ -33,7 +33,7 @@ func TestStatementHash(t *testing.T) {
 		{"proofs inside definitions", "def i : Fin 3 := ⟨1, by decide⟩\ntheorem t : i = i", "def i : Fin 3 := ⟨1, by omega⟩\ntheorem t : i = i", true},
 		{"privacy", "private inductive A | a\ntheorem t : Nonempty A", "inductive A | a\ntheorem t : Nonempty A", true},
 		{"merged universes", "theorem t.{u, v} (a : Sort u) (b : Sort v) : True", "theorem t.{u} (a b : Sort u) : True", false},
-		{"an opaque's unused universe", "opaque c.{u} : Nat\ntheorem t : c.{0} = c.{1}", "opaque c.{u} : Nat\ntheorem t : c.{0} = c.{0}", false},
+		{"an opaque's universe", "opaque c.{u} : Nat := (fun _ => 0) (Sort u)\ntheorem t : c.{0} = c.{1}", "opaque c.{u} : Nat := (fun _ => 0) (Sort u)\ntheorem t : c.{0} = c.{0}", false},
 		{"inductives of one shape", "inductive A | a\ninductive B | a\ntheorem t : A = B", "inductive A | a\ninductive B | a\ntheorem t : A = A", false},
 		{"constructor order", "inductive A | a | b\ntheorem t : Nonempty A", "inductive A | b | a\ntheorem t : Nonempty A", false},
 		{"a mutual partner", "mutual\ninductive A | a (b : B)\ninductive B | b (a : A)\nend\ntheorem t : Nonempty A",
@@ -69,14 +69,14 @@ func merkle(tag byte, parts ...[]byte) []byte {
 func TestRenderingShowsWhatIsMeant(t *testing.T) {
 	const sum = "def sum : Nat → Nat\n  | 0 => 0\n  | n + 1 => sum n + n\n"
 	for _, test := range []struct{ name, source, shows, hides string }{
-		{"equations", sum + "def unused := 7\ntheorem t : sum 3 = 3 := sorry", "sum (Nat.succ n) = sum n + n", "unused"},
+		{"equations", sum + "def unused := 7\ntheorem t : sum 3 = 3 := sorry", "sum n.succ = sum n + n", "unused"},
 		{"no compiled recursion", sum + "theorem t : sum 3 = 3 := sorry", "def sum : Nat → Nat", "brecOn"},
 		{"notation", "def Easy (_ : Nat) := True\nnotation \"Prime\" => Easy\ntheorem t : Prime 4 := sorry", "theorem t : Easy 4", "Prime"},
 		{"an inline instance", "theorem t (n : Nat) : @LT.lt Nat ⟨fun _ _ => True⟩ n n := sorry", "True", "n < n"},
 		{"an own instance", "structure P where x : Nat\ninstance : Add P := ⟨fun a _ => a⟩\ntheorem t (a : P) : a + a = a := sorry", "a + a = a", "@"},
 		{"the type of constants", "theorem t : (2 : Int) - 3 = 0 := sorry", "(2 : Int)", "Nat"},
 		{"control characters", "def «a\u202eb» := 1\ntheorem t : «a\u202eb» = 1 := sorry", `\u{202e}`, "\u202e"},
-		{"a module", "module\ndef f : Nat → Nat\n  | 0 => 1\n  | n + 1 => f n\ntheorem t : f 1 = 1 := sorry", "f (Nat.succ n) = f n", "_private"},
+		{"a module", "module\ndef f : Nat → Nat\n  | 0 => 1\n  | n + 1 => f n\ntheorem t : f 1 = 1 := sorry", "f n.succ = f n", "_private"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()

@@ -23,7 +23,18 @@ private def isRelation (e : Expr) : Bool :=
   e.isAppOfArity ``Eq 3 || e.isAppOfArity ``Ne 3 ||
     [``LT.lt, ``LE.le, ``GT.gt, ``GE.ge, ``Dvd.dvd, ``BEq.beq].any (e.isAppOfArity · 4)
 
-/-- Marks what notation would hide: unusual instances, and the type of a comparison of constants. -/
+private def isOperation (e : Expr) : Bool :=
+  [``HAdd.hAdd, ``HSub.hSub, ``HMul.hMul, ``HDiv.hDiv, ``HMod.hMod, ``HPow.hPow].any (e.isAppOfArity · 6)
+
+/-- Shows the type of the first numeral, if `e` is arithmetic in which nothing else tells the type. -/
+private partial def typedNumeral? (e : Expr) : Option Expr := do
+  if e.isAppOfArity ``OfNat.ofNat 3 then return e.setOption `pp.numericTypes true
+  if e.isAppOfArity ``Neg.neg 3 then return .app e.appFn! (← typedNumeral? e.appArg!)
+  guard (isOperation e || isRelation e)
+  unless e.isAppOf ``HPow.hPow do discard (typedNumeral? e.appArg!)
+  return mkApp2 e.appFn!.appFn! (← typedNumeral? e.appFn!.appArg!) e.appArg!
+
+/-- Marks what notation would hide: unusual instances, and the type at which numerals are compared. -/
 private def expose (e : Expr) : MetaM Expr :=
   transform e (skipConstInApp := true) (post := fun e => do
     unless e.isApp do return .done e
@@ -32,7 +43,7 @@ private def expose (e : Expr) : MetaM Expr :=
       if param.isInstImplicit then
         unless ← tryCatchRuntimeEx (isExpectedInstance arg) fun _ => pure false do
           return .done (e.setOption `pp.explicit true |>.setOption `pp.instances true)
-    return .done (if isRelation e && !e.hasFVar then e.setOption `pp.numericTypes true else e))
+    return .done (if isRelation e then (typedNumeral? e).getD e else e))
 
 private def show' (e : Expr) : MetaM Format := do ppExpr (← expose e)
 
@@ -90,7 +101,7 @@ private def render (args : Json) : RequestM Json := do
   let find : Lookup := (declared[·]?)
   let switches := [`debug.skipKernelTC, `pp.funBinderTypes, `pp.coercions.types, `pp.deepTerms, `pp.fullNames]
   let options := switches.foldl (·.setBool · true) (Elab.async.set (maxRecDepth.set {} 100000) false)
-  let options := pp.maxSteps.set (options.setBool `pp.fieldNotation false) 1000000
+  let options := pp.maxSteps.set options 1000000
   let action : MetaM (Array Json) := do
     (reached find declared.keysArray).forM (declare find)
     return (← (presentFrom find target target).run ({}, #[])).2.2

@@ -29,7 +29,7 @@ def Elaborated.target (file : Elaborated) (wanted : String) : RequestM ConstantI
     refuse "missing_theorem" <|
       s!"there is no theorem named {wanted}" ++ if unproved.isEmpty then "" else s!"; these end in sorry: {listed}"
 
-/-- The command that declares `name`, with its info tree. -/
+/-- The command that declares `name`. -/
 private def Elaborated.commandOf (file : Elaborated) (name : Name) : Option Syntax := do
   let ranges ← declRangeExt.find? file.env name
   let position := file.input.fileMap.ofPosition ranges.selectionRange.pos
@@ -77,7 +77,9 @@ private def Elaborated.template (file : Elaborated) (target : ConstantInfo) (pla
       let visibility := if isPrivateName target.name || !file.env.header.isModule then "" else "public "
       text 0 idRange.start ++ "refuted_statement" ++ text (id[0].getTailPos?.getD idRange.stop) valueRange.stop ++
         s!"\n\n{visibility}theorem _root_.{writtenName target.name} : ¬ type_of% @refuted_statement{levels} "
-  return Json.mkObj [("before", text 0 valueRange.start), ("after", text valueRange.stop source.toRawSubstring.stopPos),
+  let column (stx : Syntax) := (file.input.fileMap.toPosition (stx.getPos?.getD 0)).column
+  let indent := max (column command) ((part ``Parser.Command.declaration).elim 0 column)
+  return Json.mkObj [("indent", toJson (min indent 255)), ("before", text 0 valueRange.start), ("after", text valueRange.stop source.toRawSubstring.stopPos),
     ("refutation", refutation)]
 
 /-- Lean's equation lemmas for definitions by cases, whose compiled form no one can read. -/
