@@ -190,9 +190,9 @@ func keepLocalMarks(v *object.Version, head object.Record) {
 	v.Quarantined = v.Quarantined || head.Quarantined && (v.Of != object.KindArtifact || len(head.Parents) > 0)
 	v.Training = cmp.Or(v.Training, head.Training)
 	v.License = cmp.Or(v.License, head.License)
-	if v.Restricted && head.Restricted && head.Origin != nil && v.Origin != nil && v.Origin.Digest == "" {
+	if v.Restricted && head.Origin != nil {
 		// With no digest to go by, a record that only moved would count as changed.
-		v.Origin.Place = head.Origin.Place
+		v.Origin.Place, v.Origin.File, v.Origin.Digest = head.Origin.Place, object.Mention{}, ""
 	}
 }
 
@@ -237,8 +237,7 @@ func (p *Plan) sweep(w Writer, f *frame) error {
 func (p *Plan) retract(w Writer, imported object.Record) error {
 	heads, err := w.Heads(imported.Entity)
 	head, conflict := object.Current(heads)
-	// An edge with no origin has since been recorded here, and no longer rests on the import.
-	if err != nil || conflict || head.Retracted || head.Origin == nil && head.Of == object.KindEdge {
+	if err != nil || conflict || head.Retracted {
 		return err
 	}
 	body, err := object.Load[object.Body](w, head.Body)

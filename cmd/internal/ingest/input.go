@@ -25,7 +25,7 @@ const (
 type Input struct {
 	*Tree
 	// Store is the store before this import.
-	Store object.Graph
+	Store Store
 	// Columns renames a table's columns.
 	Columns []string
 
@@ -121,6 +121,15 @@ func (in *Input) Text(file string) (string, error) {
 // TooLarge returns the refusal of something past a limit.
 func TooLarge(what string, limit int) error {
 	return object.Errorf(object.BadInput, object.CodeLimit, "%s is over the limit of %d MiB", what, limit>>20).WithRemedy("split it")
+}
+
+// CheckHash refuses a record whose stated hash is not the one that its content gives.
+func CheckHash(field, stated, computed string) error {
+	if stated == computed {
+		return nil
+	}
+	return object.Errorf(object.BadInput, "hash_mismatch", "%s is %q, but the content gives %q", field, stated, computed).
+		WithRemedy("the record was changed after it was hashed: fetch it again, or have its publisher rehash it")
 }
 
 // Add validates a record and sets it aside to be written. It reports whether the record was taken.

@@ -15,6 +15,8 @@ import (
 type JSONValue struct {
 	Line int
 	Data []byte
+	// Original is Data, with the line end after it if the value ends the file.
+	Original []byte
 }
 
 // ErrStop ends [Input.JSONValues] early, without an error.
@@ -32,6 +34,10 @@ func (in *Input) JSONValues(file string, each func(JSONValue) error) error {
 				break
 			} else if err != nil {
 				return AtLine(s.line, err)
+			}
+			value.Original = value.Data
+			if rest, _ := s.in.Peek(2); string(rest) == "\n" {
+				value.Original = append(value.Original, '\n')
 			}
 			if err = value.check(); err == nil {
 				err = each(value)

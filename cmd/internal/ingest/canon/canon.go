@@ -65,6 +65,13 @@ func (o Object) Text(path ...string) string {
 	return text
 }
 
+// Int returns the whole number at a path, or 0.
+func (o Object) Int(path ...string) int {
+	number, _ := o.Get(path...).(json.Number)
+	whole, _ := strconv.Atoi(strings.TrimSuffix(string(number), ".0"))
+	return whole
+}
+
 // Is reports whether the value at a path is true.
 func (o Object) Is(path ...string) bool { return o.Get(path...) == true }
 
