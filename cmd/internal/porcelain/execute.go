@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/index"
@@ -25,6 +26,7 @@ func (h *Host) Execute(ctx context.Context, request Request, streams Streams) (R
 
 // execute shares the open store of parent, the action that made this call, if any.
 func (h *Host) execute(ctx context.Context, request Request, streams Streams, parent *Session) (reply Reply, err error) {
+	s, started := h.newSession(request.Caller, streams), time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = object.Errorf(object.Unknown, "internal", "mcl failed: %v\n%s", cause, debug.Stack()).
@@ -33,6 +35,7 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 		if err != nil {
 			err = AsError(err)
 		}
+		s.Log(request.Action, started, reply.Exit, err)
 	}()
 	action, input, err := request.Decode()
 	if err != nil {
@@ -41,7 +44,6 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 	if request.Agent && action.MCP == "" && parent == nil {
 		return Reply{}, object.Errorf(object.BadInput, "not_for_agents", "an agent cannot run %s", action.Name).WithRemedy("ask a person to run it")
 	}
-	s := h.newSession(request.Caller, streams)
 	s.Action = action
 	if err := action.checkInput(s, input); err != nil {
 		return Reply{}, err
@@ -83,7 +85,7 @@ func (r Request) Decode() (*Action, any, error) {
 func (h *Host) newSession(caller Caller, streams Streams) *Session {
 	streams.Stdin = cmp.Or[io.Reader](streams.Stdin, strings.NewReader(""))
 	streams.Stdout, streams.Stderr = cmp.Or(streams.Stdout, io.Discard), cmp.Or(streams.Stderr, io.Discard)
-	return &Session{Caller: caller, Streams: streams, Host: h, Dispatch: h.Dispatch, Policy: verify.DefaultPolicy()}
+	return &Session{Caller: caller, Streams: streams, Host: h, Dispatch: h.Dispatch, Policy: verify.DefaultPolicy(), Trail: &Trail{}}
 }
 
 // Session calls use with a session on the store that the caller's Dir is in.

@@ -19,8 +19,20 @@ type remembered struct {
 	Reply   Reply
 }
 
-// keyLocks makes two calls with one key take turns. Keys that share a lock merely wait.
-var keyLocks [256]sync.Mutex
+// keysInUse maps each key whose call is under way to a channel that closes when it ends.
+var keysInUse sync.Map
+
+// takeTurn makes two calls with one key take turns. No other call waits, since one may run Lean for minutes.
+func takeTurn(key string) (done func()) {
+	ended := make(chan struct{})
+	for {
+		other, taken := keysInUse.LoadOrStore(key, ended)
+		if !taken {
+			return func() { keysInUse.Delete(key); close(ended) }
+		}
+		<-other.(chan struct{})
+	}
+}
 
 // once runs a write the first time its key is seen, and repeats its reply afterwards.
 // After a crash before the reply is saved the write runs again, and changes
@@ -30,9 +42,7 @@ func (s *Session) once(request Request, run func() (any, error)) (Reply, error) 
 	if len(key) > maxIdempotencyKey || object.CheckName(s.IdempotencyKey) != nil {
 		return Reply{}, object.Invalidf("an idempotency key is one line of at most %d bytes", maxIdempotencyKey).WithRemedy("use a UUID")
 	}
-	lock := &keyLocks[sha256.Sum256(key)[0]]
-	lock.Lock()
-	defer lock.Unlock()
+	defer takeTurn(s.IdempotencyKey)()
 
 	record := remembered{Request: sha256.Sum256(append([]byte(request.Action+"\x00"), request.Input...))}
 	stored, found, err := s.View.Local(ReplyTable).Get(key)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/index"
@@ -25,6 +26,8 @@ type Caller struct {
 	Agent bool
 	// Client tells one MCP connection from another.
 	Client string
+	// Patience, if set, is the longest that an action should wait for a job.
+	Patience time.Duration
 	// JSON asks for the result as JSON; otherwise it is rendered as text.
 	JSON, Color bool
 	// Interactive means that stderr is a terminal, where progress can be redrawn.
@@ -69,6 +72,9 @@ type Session struct {
 
 	// Dispatch, if set, carries the calls that this action makes to wherever they must run.
 	Dispatch Dispatcher
+
+	// Trail collects what the log says of this call.
+	Trail *Trail
 
 	expectChecked bool
 	entitiesMade  int
@@ -126,7 +132,9 @@ func (s *Session) Usagef(format string, args ...any) error {
 
 // Head returns the current version of the entity that word names.
 func (s *Session) Head(word string, kinds ...object.Kind) (object.Record, error) {
-	return HeadIn(s.View, word, kinds...)
+	head, err := HeadIn(s.View, word, kinds...)
+	s.Trail.note(head)
+	return head, err
 }
 
 // HeadIn is [Session.Head] for any view, such as a [Writer]'s.

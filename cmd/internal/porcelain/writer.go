@@ -35,6 +35,7 @@ func (s *Session) Write(write func(*Writer) error) error {
 			if w.run, err = w.ResolveEntity(s.Run, object.KindRun); err != nil {
 				return err
 			}
+			s.Trail.Run = w.run
 		}
 		if err := w.checkExpected(); err != nil {
 			return err
@@ -141,6 +142,7 @@ func (w *Writer) Put(draft Draft) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
+	w.session.Trail.note(record)
 	written := Unchanged(record)
 	written.Created, written.Changed = len(heads) == 0, true
 	return written, nil
