@@ -79,3 +79,13 @@ func (n *newlines) Transform(dst, src []byte, _ bool) (written, read int, err er
 func decode(file io.Reader, saved encoding.Encoding) io.Reader {
 	return transform.NewReader(file, transform.Chain(saved.NewDecoder(), &newlines{}))
 }
+
+// DecodeText returns a file's content as UTF-8 with LF line ends, however it was saved.
+func DecodeText(content []byte) (string, error) {
+	saved, _, err := detectEncoding(bytes.NewReader(content))
+	if err != nil {
+		return "", err
+	}
+	text, err := io.ReadAll(decode(bytes.NewReader(content), saved))
+	return string(text), err
+}

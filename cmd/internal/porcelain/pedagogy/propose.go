@@ -1,0 +1,146 @@
+package pedagogy
+
+import (
+	"context"
+	"strings"
+
+	"github.com/mathclaim/mcl/cmd/internal/ingest"
+	"github.com/mathclaim/mcl/cmd/internal/lesson"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/object"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name:    "pedagogy import",
+		Summary: "Add or update lessons from Markdown files",
+		Help: `Each file is one unit, named after the file, and starts with front matter:
+
+    ---
+    kind: explanation
+    title: Building squares from corners
+    target: odd-sum
+    audience: [school]
+    objectives: [See each odd number as the gap between two squares]
+    grounds: [odd-sum]
+    hard_prerequisites: [a-pattern-in-odd-numbers]
+    ---
+
+Files may name one another. All are taken or none is, and importing again
+writes only what changed. docs/teaching.md lists every field.`,
+		Example: "mcl pedagogy import lessons",
+		Needs:   porcelain.Needs{Store: porcelain.Writes},
+	}, importLessons)
+	porcelain.Register(porcelain.Action{
+		Name:    "pedagogy propose",
+		Summary: "Add or update one learning unit",
+		Help:    "The unit is unreviewed until someone else reviews this wording of it.",
+		Example: `mcl pedagogy propose corners corners.md --kind explanation --title "Squares from corners" --target odd-sum --audience school --objective "See why" --ground odd-sum`,
+		Needs:   porcelain.Needs{Store: porcelain.Writes},
+		MCP:     "pedagogy.propose",
+	}, propose)
+}
+
+type importInput struct {
+	Path    porcelain.Path `json:"path" arg:"PATH" help:"a folder of lessons, or one file"`
+	Refresh bool           `json:"refresh" help:"declare that unchanged lessons still fit the claims that have changed"`
+}
+
+type imported struct {
+	Lessons []porcelain.Written `json:"lessons"`
+	// Skipped are the Markdown files with no front matter.
+	Skipped  []string         `json:"skipped"`
+	Findings []lesson.Finding `json:"findings"`
+}
+
+func (r imported) Text(p *porcelain.Printer) {
+	unchanged := 0
+	for _, written := range r.Lessons {
+		if written.Changed {
+			written.Text(p)
+		} else {
+			unchanged++
+		}
+	}
+	if unchanged > 0 {
+		p.Linef("%s unchanged", porcelain.Count(unchanged, "lesson"))
+	}
+	for _, file := range r.Skipped {
+		p.Linef("skipped %s: it has no front matter", file)
+	}
+	printFindings(p, r.Findings)
+}
+
+func importLessons(_ context.Context, s *porcelain.Session, in importInput) (out imported, err error) {
+	drafts, skipped, err := lesson.Read(string(in.Path))
+	if err != nil {
+		return out, err
+	}
+	out.Skipped = skipped
+	err = s.Write(func(w *porcelain.Writer) (err error) {
+		if out.Lessons, err = save(w, drafts, in.Refresh); err == nil {
+			out.Findings, err = findingsIn(w, s, out.Lessons)
+		}
+		return err
+	})
+	return out, err
+}
+
+func findingsIn(w *porcelain.Writer, s *porcelain.Session, written []porcelain.Written) ([]lesson.Finding, error) {
+	var units []object.EntityID
+	for _, one := range written {
+		if one.Kind == object.KindUnit {
+			units = append(units, one.Entity)
+		}
+	}
+	report, err := assess(w, s, units)
+	return report.Findings, err
+}
+
+type proposeInput struct {
+	Name string          `json:"name" arg:"NAME" help:"the unit's name"`
+	Text porcelain.File  `json:"text" arg:"TEXT.md" help:"the lesson, in Markdown with TeX between dollar signs"`
+	Kind object.UnitType `json:"unit_kind" flag:"kind" required:"true" help:"what the unit does for the learner"`
+	Lean porcelain.File  `json:"lean" help:"a Lean statement for the learner to prove"`
+	lesson.Fields
+}
+
+type proposed struct {
+	porcelain.Written
+	Findings []lesson.Finding `json:"findings"`
+}
+
+func (r proposed) Text(p *porcelain.Printer) {
+	r.Written.Text(p)
+	printFindings(p, r.Findings)
+}
+
+func propose(_ context.Context, s *porcelain.Session, in proposeInput) (out proposed, err error) {
+	text, err := ingest.DecodeText(in.Text.Data)
+	if err != nil {
+		return out, err
+	}
+	draft := lesson.Draft{
+		Fields: in.Fields, Name: in.Name, Type: in.Kind, Text: strings.Trim(text, "\n"),
+		Exercise: strings.TrimPrefix(string(in.Lean.Data), "\ufeff"),
+	}
+	err = s.Write(func(w *porcelain.Writer) error {
+		written, err := save(w, []lesson.Draft{draft}, false)
+		if err != nil {
+			return err
+		}
+		out.Written = written[0]
+		if parents := out.Record.Parents; out.Changed && len(parents) > 0 {
+			replaced, err := object.LoadRecord(w, parents[0].CID)
+			if err == nil {
+				err = w.Expect(replaced)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		out.Findings, err = findingsIn(w, s, written)
+		return err
+	})
+	return out, err
+}
