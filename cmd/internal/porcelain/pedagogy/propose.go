@@ -125,20 +125,16 @@ func propose(_ context.Context, s *porcelain.Session, in proposeInput) (out prop
 		Exercise: strings.TrimPrefix(string(in.Lean.Data), "\ufeff"),
 	}
 	err = s.Write(func(w *porcelain.Writer) error {
+		if head, err := porcelain.HeadIn(w.View, in.Name, object.KindUnit); err == nil && head.Name == in.Name {
+			if err := w.Expect(head); err != nil {
+				return err
+			}
+		}
 		written, err := save(w, []lesson.Draft{draft}, false)
 		if err != nil {
 			return err
 		}
 		out.Written = written[0]
-		if parents := out.Record.Parents; out.Changed && len(parents) > 0 {
-			replaced, err := object.LoadRecord(w, parents[0].CID)
-			if err == nil {
-				err = w.Expect(replaced)
-			}
-			if err != nil {
-				return err
-			}
-		}
 		out.Findings, err = findingsIn(w, s, written)
 		return err
 	})
