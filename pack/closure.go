@@ -23,8 +23,10 @@ type Closure struct {
 	// WithRestricted lets restricted bodies travel. Otherwise the walk stops
 	// at each, so the files behind it stay behind too.
 	WithRestricted bool
-	// Restricted names the bodies that count as restricted though they have no salt.
-	Restricted map[object.CID]bool
+	// Marks, if set, makes the body of each version count as restricted where
+	// that version, its entity or an entity it is about is so marked. So
+	// restricting a claim also holds back what was written before.
+	Marks object.Graph
 	// Skip, if set, names blocks that the receiver has, with all they need.
 	Skip func(object.CID) bool
 	// Notice, if set, returns the notice that accounts for a block which From
@@ -33,13 +35,14 @@ type Closure struct {
 
 	// withheld is true for a body that this walk held back, and false for one it found absent.
 	withheld map[object.CID]bool
+	marked   map[object.CID]bool
 }
 
 // Add copies each root and what it needs. A needed block that is neither
 // there nor accounted for is an error.
 func (c *Closure) Add(ctx context.Context, roots ...object.CID) error {
 	if c.withheld == nil {
-		c.withheld = map[object.CID]bool{}
+		c.withheld, c.marked = map[object.CID]bool{}, map[object.CID]bool{}
 	}
 	for _, root := range roots {
 		for stack := []object.CID{root}; len(stack) > 0; {
@@ -72,7 +75,7 @@ func (c *Closure) copy(next object.CID) ([]object.CID, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if !c.WithRestricted && (c.Restricted[next] || next.Codec() == object.DagCBOR && object.IsSalted(data)) {
+	if !c.WithRestricted && (c.marked[next] || next.Codec() == object.DagCBOR && object.IsSalted(data)) {
 		c.withheld[next] = true
 		return nil, nil
 	}
@@ -80,7 +83,28 @@ func (c *Closure) copy(next object.CID) ([]object.CID, error) {
 	if err := c.To.Put(block); err != nil {
 		return nil, err
 	}
+	if c.Marks != nil && !c.WithRestricted && object.KindOf(block) == object.KindVersion {
+		if err := c.mark(block); err != nil {
+			return nil, err
+		}
+	}
 	return object.Links(block)
+}
+
+func (c *Closure) mark(block object.Block) error {
+	version, err := object.LoadRecord(object.Blocks{block.CID: block.Data}, block.CID)
+	if err != nil {
+		return err
+	}
+	heads, err := c.Marks.Heads(version.Entity)
+	if err != nil {
+		return err
+	}
+	restricted, err := restrictedUnder(c.Marks, version, heads)
+	if restricted {
+		c.marked[version.Body] = true
+	}
+	return err
 }
 
 // Withheld returns how many bodies the walk has left out.

@@ -45,14 +45,22 @@ func (r *Reader) Release() (*Release, error) {
 }
 
 // Graph checks the pack as [Reader.Scan] does and returns its versions as a
-// graph: those that the manifest lists, or all if the pack is no release.
-// Bodies stay in the file, so keep the reader open.
+// graph. Bodies stay in the file, so keep the reader open.
 func (r *Reader) Graph(ctx context.Context) (object.Graph, error) {
-	unseen, err := r.listedVersions()
-	if err != nil {
+	catalog := object.NewCatalog(r)
+	if err := r.Versions(ctx, catalog.Add); err != nil {
 		return nil, err
 	}
-	catalog := object.NewCatalog(r)
+	return catalog, nil
+}
+
+// Versions checks the pack as [Reader.Scan] does and visits, one at a time,
+// the versions that its manifest lists, or all if it is no release.
+func (r *Reader) Versions(ctx context.Context, visit func(object.Record) error) error {
+	unseen, err := r.listedVersions()
+	if err != nil {
+		return err
+	}
 	var turn sync.Mutex
 	err = r.Scan(ctx, func(blocks []object.Block) error {
 		records, err := decodeVersions(blocks)
@@ -66,19 +74,25 @@ func (r *Reader) Graph(ctx context.Context) (object.Graph, error) {
 				continue
 			}
 			delete(unseen, record.CID)
-			if err := catalog.Add(record); err != nil {
+			if err := visit(record); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for absent := range unseen {
-		return nil, corrupt("its manifest lists %s, which is not a version in it", absent).WithObject(absent.String())
+		return corrupt("its manifest lists %s, which is not a version in it", absent).WithObject(absent.String())
 	}
-	return catalog, nil
+	return nil
+}
+
+// CheckManifest confirms that a release lists each claim that it names.
+func (r *Reader) CheckManifest() error {
+	_, err := r.listedVersions()
+	return err
 }
 
 // listedVersions returns nil for a pack that is no release.
@@ -94,6 +108,14 @@ func (r *Reader) listedVersions() (map[object.CID]struct{}, error) {
 		}
 		if listed[version] = struct{}{}; len(listed) > r.objects {
 			return nil, corrupt("its manifest lists more versions than it holds")
+		}
+	}
+	for claim, err := range object.Listed(r, release.Manifest.Claims) {
+		if err != nil {
+			return nil, err
+		}
+		if _, found := listed[claim]; !found {
+			return nil, corrupt("its manifest names the claim %s and does not list it", claim)
 		}
 	}
 	return listed, nil

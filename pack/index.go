@@ -58,7 +58,7 @@ type frameCache struct {
 	youngSize  int
 }
 
-const generationSize = 32 << 20
+const generationSize = 128 << 20
 
 func (c *frameCache) get(number uint32) []byte {
 	c.mu.Lock()

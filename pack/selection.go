@@ -14,8 +14,6 @@ type Selection struct {
 	Claims []object.CID
 	// Versions are in the order found, which keeps a claim near what is about it.
 	Versions []object.CID
-	// Restricted holds the bodies that must stay behind.
-	Restricted map[object.CID]bool
 }
 
 // A Selector works out a [Selection].
@@ -35,6 +33,8 @@ type selecting struct {
 	taken map[object.EntityID]bool
 	next  []object.EntityID
 	edges []object.EntityID
+	// restricted holds the bodies that will stay behind.
+	restricted map[object.CID]bool
 }
 
 // Select returns the chosen entities, everything recorded about them and what
@@ -44,7 +44,10 @@ func (s Selector) Select(ctx context.Context, chosen []object.EntityID) (*Select
 	if err != nil {
 		return nil, err
 	}
-	walk := selecting{s, &Selection{Restricted: map[object.CID]bool{}}, map[object.EntityID]bool{}, map[object.EntityID]bool{}, nil, nil}
+	walk := selecting{
+		Selector: s, Selection: &Selection{},
+		chosen: map[object.EntityID]bool{}, taken: map[object.EntityID]bool{}, restricted: map[object.CID]bool{},
+	}
 	for _, id := range chosen {
 		walk.chosen[id] = true
 	}
@@ -150,7 +153,7 @@ func (s *selecting) add(versions []object.Record) error {
 		if restricted, err := restrictedUnder(s.Graph, version, heads); err != nil {
 			return err
 		} else if restricted {
-			s.Restricted[version.Body] = true
+			s.restricted[version.Body] = true
 		}
 	}
 	if s.chosen[id] && versions[0].Of == object.KindClaim {
@@ -162,17 +165,6 @@ func (s *selecting) add(versions []object.Record) error {
 		return nil
 	}
 	return s.Visit(versions, heads)
-}
-
-// IsRestricted reports whether a version's body must not travel: it, its
-// entity or an entity that it is about is restricted. So restricting a claim
-// also holds back its earlier wordings, its statements and its proofs.
-func IsRestricted(g object.Graph, version object.Record) (bool, error) {
-	heads, err := g.Heads(version.Entity)
-	if err != nil {
-		return false, err
-	}
-	return restrictedUnder(g, version, heads)
 }
 
 func restrictedUnder(g object.Graph, version object.Record, heads []object.Record) (bool, error) {
@@ -194,7 +186,7 @@ func restrictedUnder(g object.Graph, version object.Record, heads []object.Recor
 // body returns nil for a body that the release will not hold.
 func (s *selecting) body(version object.Record) (object.Body, error) {
 	data, err := s.Graph.Get(version.Body)
-	if object.HasCode(err, object.CodeMissingObject) || s.Restricted[version.Body] || !s.WithRestricted && object.IsSalted(data) {
+	if object.HasCode(err, object.CodeMissingObject) || s.restricted[version.Body] || !s.WithRestricted && object.IsSalted(data) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

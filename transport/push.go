@@ -50,6 +50,9 @@ type Contents struct {
 	Refs     []Ref                `json:"refs,omitempty"`
 	// Takedowns are the notices whose bodies were removed, and may not come back.
 	Takedowns []object.CID `json:"takedowns,omitempty"`
+	// Gaps is set once any body was withheld. Until then, the remote has all
+	// that its versions need, and a pusher may count on that.
+	Gaps bool `json:"gaps,omitempty"`
 }
 
 // A Ref is a tag, a user ref or a release on a remote.
@@ -118,7 +121,10 @@ func (c *Contents) Ref(name string) (Ref, bool) {
 
 // with returns the union of two contents, in a form that depends only on the set.
 func (c Contents) with(other Contents) Contents {
-	all := Contents{slices.Concat(c.Journals, other.Journals), slices.Concat(c.Refs, other.Refs), slices.Concat(c.Takedowns, other.Takedowns)}
+	all := Contents{
+		Journals: slices.Concat(c.Journals, other.Journals), Refs: slices.Concat(c.Refs, other.Refs),
+		Takedowns: slices.Concat(c.Takedowns, other.Takedowns),
+	}
 	slices.SortFunc(all.Journals, func(a, b object.JournalHead) int {
 		return cmp.Or(cmp.Compare(a.Journal, b.Journal), cmp.Compare(a.Sequence, b.Sequence), a.Entry.Compare(b.Entry.CID))
 	})
@@ -127,7 +133,7 @@ func (c Contents) with(other Contents) Contents {
 	})
 	slices.SortFunc(all.Takedowns, object.CID.Compare)
 	sameName := func(a, b Ref) bool { return a.Name == b.Name }
-	return Contents{slices.Compact(all.Journals), slices.CompactFunc(all.Refs, sameName), slices.Compact(all.Takedowns)}
+	return Contents{slices.Compact(all.Journals), slices.CompactFunc(all.Refs, sameName), slices.Compact(all.Takedowns), c.Gaps || other.Gaps}
 }
 
 func (r *Remote) readWhole(ctx context.Context, name string, limit int64) ([]byte, error) {
@@ -257,10 +263,10 @@ func (r *Remote) Keeps(ctx context.Context, state *State, marks []Mark) (bool, e
 }
 
 // Publish makes a push, whose files are uploaded, the successor of the heads
-// in after. Its Journals replace theirs; its Refs and Takedowns add to theirs.
+// in after. Its Journals replace theirs; the rest adds to theirs.
 func (r *Remote) Publish(ctx context.Context, after *State, push Push) (*State, error) {
 	push.Format, push.Generation, push.Parents = recordFormat, after.NextGeneration(), nil
-	push.Contents = push.with(Contents{Refs: after.Refs, Takedowns: after.Takedowns})
+	push.Contents = push.with(Contents{Refs: after.Refs, Takedowns: after.Takedowns, Gaps: after.Gaps})
 	for _, head := range after.Heads {
 		push.Parents = append(push.Parents, head.ID)
 	}

@@ -20,7 +20,7 @@ type Scanner interface {
 
 // FsckOptions say what [Fsck] may assume and what it must demand.
 type FsckOptions struct {
-	// Roots must be present.
+	// Roots are needed.
 	Roots []object.CID
 	// Hashed says that the scanner has run [object.Block.Check] on each block.
 	Hashed bool
@@ -32,8 +32,9 @@ type FsckOptions struct {
 	// Elsewhere, if set, is asked for each needed block that the scan lacks,
 	// and returns its kind if the reader has it with all that it needs.
 	Elsewhere func(object.CID) (kind object.Kind, found bool, err error)
-	// Notices are known besides those among the blocks.
-	Notices []*object.Notice
+	// Excused, if set, is asked for each absent block that no notice among the
+	// blocks accounts for.
+	Excused func(object.CID) (why Withheld, found bool, err error)
 	// Visit, if set, sees each sound block once, one at a time. Its body is nil if it is untyped.
 	Visit func(object.Block, object.Body) error
 }
@@ -51,9 +52,6 @@ type Integrity struct {
 	// Faults lists at most [MaxFaults] of FaultCount.
 	Faults     []Fault `json:"faults"`
 	FaultCount int     `json:"fault_count"`
-
-	// Notices are the validly signed notices among the blocks.
-	Notices []*object.Notice `json:"-"`
 }
 
 // MaxFaults is the most faults that [Fsck] lists.
@@ -72,6 +70,7 @@ type Withheld struct {
 	Kind   object.Kind        `json:"kind,omitempty"`
 	Ground object.Withholding `json:"ground"`
 	By     object.PublicKey   `json:"by"`
+	Notice object.CID         `json:"notice"`
 }
 
 // A Signer is a key with the number of valid signatures it made on one kind of body.
@@ -106,11 +105,8 @@ func Fsck(ctx context.Context, blocks Scanner, options FsckOptions) (*Integrity,
 		states: map[object.CID]blockState{}, entities: map[object.EntityID]kindCode{},
 		signers: map[Signer]int{}, noticed: map[object.CID]Withheld{}, faults: []Fault{},
 	}
-	for _, notice := range options.Notices {
-		c.takeNotice(notice, signerOf(notice))
-	}
 	for _, root := range options.Roots {
-		c.need(link{to: root})
+		c.states[root] = blockState{flags: needed}
 	}
 	if err := c.scan(ctx, blocks, c.record); err != nil {
 		return nil, err
@@ -213,23 +209,19 @@ func (c *checker) recordBody(seen *inspection) {
 			c.suspect = true
 		}
 	case *object.Notice:
-		if c.takeNotice(body, seen.signer) {
-			c.result.Notices = append(c.result.Notices, body)
+		if seen.signer != "" {
+			c.takeNotice(seen.CID, body, seen.signer)
 		}
 	}
 }
 
-func (c *checker) takeNotice(notice *object.Notice, signer object.PublicKey) bool {
-	if signer == "" {
-		return false
-	}
+func (c *checker) takeNotice(id object.CID, notice *object.Notice, signer object.PublicKey) {
 	for _, body := range notice.Bodies {
 		// Of several notices, the same one is reported whatever the order.
-		if other, known := c.noticed[body.CID]; !known || cmp.Or(cmp.Compare(notice.Ground, other.Ground), cmp.Compare(signer, other.By)) > 0 {
-			c.noticed[body.CID] = Withheld{Body: body.CID, Ground: notice.Ground, By: signer}
+		if other, known := c.noticed[body.CID]; !known || cmp.Or(cmp.Compare(notice.Ground, other.Ground), id.Compare(other.Notice)) > 0 {
+			c.noticed[body.CID] = Withheld{Body: body.CID, Ground: notice.Ground, By: signer, Notice: id}
 		}
 	}
-	return true
 }
 
 func (c *checker) need(l link) {
@@ -266,7 +258,14 @@ func (c *checker) account(id object.CID, state blockState) (blockState, error) {
 			return state, err
 		}
 	}
-	if withheld, found := c.noticed[id]; found && mayBeWithheld(c.kinds.name(state.wanted)) && !slices.Contains(c.Roots, id) {
+	withheld, found := c.noticed[id]
+	if !found && c.Excused != nil {
+		var err error
+		if withheld, found, err = c.Excused(id); err != nil {
+			return state, err
+		}
+	}
+	if found && MayBeWithheld(c.kinds.name(state.wanted)) {
 		withheld.Kind = c.kinds.name(state.wanted)
 		c.result.Withheld = append(c.result.Withheld, withheld)
 		state.flags |= excused
@@ -275,7 +274,7 @@ func (c *checker) account(id object.CID, state blockState) (blockState, error) {
 }
 
 func (c *checker) satisfies(state blockState, wanted kindCode) bool {
-	return state.flags&excused != 0 && mayBeWithheld(c.kinds.name(wanted)) ||
+	return state.flags&excused != 0 && MayBeWithheld(c.kinds.name(wanted)) ||
 		state.flags&present != 0 && (wanted == anyKind || wanted == state.kind)
 }
 

@@ -91,8 +91,8 @@ func ifSame(target, field object.CID, kind object.Kind) object.Kind {
 	return ""
 }
 
-// mayBeWithheld is false for the blocks that say what there is. They hold no prose.
-func mayBeWithheld(kind object.Kind) bool {
+// MayBeWithheld is false for the blocks that say what there is. They hold no prose.
+func MayBeWithheld(kind object.Kind) bool {
 	return !slices.Contains([]object.Kind{object.KindVersion, object.KindJournalEntry, object.KindManifest, object.KindPage}, kind)
 }
 

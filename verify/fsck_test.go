@@ -119,9 +119,9 @@ func TestFsckNamesEachFault(t *testing.T) {
 
 func TestFsckTellsWithheldFromMissing(t *testing.T) {
 	s := newSpecimen(t)
-	s.save(s.sign(s.withhold(s.claim)))
+	notice := s.save(s.sign(s.withhold(s.claim)))
 	found, _ := s.fsck(verify.FsckOptions{})
-	want := verify.Withheld{Body: s.claim, Kind: object.KindClaim, Ground: object.WithheldTakedown, By: object.KeyOf(s.key.PublicKey())}
+	want := verify.Withheld{Body: s.claim, Kind: object.KindClaim, Ground: object.WithheldTakedown, By: object.KeyOf(s.key.PublicKey()), Notice: notice}
 	if !slices.Equal(found.Withheld, []verify.Withheld{want}) {
 		t.Errorf("withheld: %v", found.Withheld)
 	}

@@ -67,6 +67,12 @@ func (r Root) JournalKey() (ssh.Signer, error) { return readKey(r.Path("keys", j
 // ForgetJournal makes the store start a new journal when it is next written.
 func (r Root) ForgetJournal() error { return os.RemoveAll(r.Path("keys", "place")) }
 
+// place tells a store from a copy of it.
+func (r Root) place() string {
+	host, _ := os.Hostname()
+	return host + "\n" + string(r) + "\n"
+}
+
 // A journalSigner is loaded once the store's lock is held, so that two
 // processes never both replace the key.
 type journalSigner struct {
@@ -77,8 +83,7 @@ type journalSigner struct {
 // load takes a new key, and so a new journal ID, if the store was copied or
 // its journal has forked. Two copies that shared a key would fork at every write.
 func (j *journalSigner) load(store *refs.Store) (err error) {
-	host, _ := os.Hostname()
-	place := host + "\n" + string(j.root) + "\n"
+	place := j.root.place()
 	if recorded, _ := os.ReadFile(j.root.Path("keys", "place")); string(recorded) == place {
 		if j.Signer, err = j.root.JournalKey(); err != nil {
 			return err

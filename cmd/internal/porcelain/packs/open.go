@@ -1,12 +1,16 @@
-// Package packs holds what the commands that read a bare pack have in common.
+// Package packs holds what the commands that read or write packs have in
+// common: opening one under a policy, taking one into a store, and the gate
+// that public content must pass.
 package packs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"slices"
 
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/verify"
@@ -59,12 +63,8 @@ func Open(ctx context.Context, path, policyFile string) (opened *Opened, err err
 
 // Check runs fsck on a pack. The caller must look at the faults. Visit may be nil.
 func Check(ctx context.Context, r *pack.Reader, visit func(object.Block, object.Body) error) (*pack.Release, *verify.Integrity, error) {
-	release, err := r.Release()
+	release, err := releaseOf(r)
 	if err != nil {
-		// Damage to the file explains any other fault.
-		if damage := r.Scan(ctx, func([]object.Block) error { return nil }); damage != nil {
-			err = damage
-		}
 		return nil, nil, err
 	}
 	found, err := verify.Fsck(ctx, r, verify.FsckOptions{Roots: r.Roots(), Hashed: true, Exact: release != nil, Visit: visit})
@@ -74,7 +74,19 @@ func Check(ctx context.Context, r *pack.Reader, visit func(object.Block, object.
 			Code: string(verify.BlockRestricted), Object: release.CID, Text: "the release calls itself public and holds restricted bodies",
 		})
 	}
+	if err == nil && found.FaultCount == 0 {
+		err = r.CheckManifest()
+	}
 	return release, found, err
+}
+
+func releaseOf(r *pack.Reader) (*pack.Release, error) {
+	release, err := r.Release()
+	if err != nil {
+		// Damage to the file explains any other fault.
+		return nil, cmp.Or(r.CheckChecksum(), err)
+	}
+	return release, nil
 }
 
 // ReadPolicy reads the file that --policy names.
@@ -123,6 +135,9 @@ func ReportPolicy(cover *object.Cover, policy verify.Policy, signed map[object.P
 	}
 	for _, key := range policy.Keys {
 		counted := object.CountedKey{Principal: key.Principal, Key: key.Key, Role: string(key.Role), Kind: key.Kind}
+		if key.Principal == workspace.OwnVerifier {
+			counted.Principal = "the publisher's store"
+		}
 		if signed[key.Key] && key.Role != verify.Writer && !slices.Contains(cover.Keys, counted) {
 			cover.Keys = append(cover.Keys, counted)
 		}
