@@ -20,6 +20,8 @@ type Request struct {
 	// Axioms is the allowlist; an empty one allows none. One with a Hash must also state just that.
 	Axioms []object.Axiom
 	Limits Limits
+	// Fresh judges it anew, and keeps nothing of it, whatever the judge has cached.
+	Fresh bool
 }
 
 // A Replay asks the checker alone what stored terms prove.
@@ -69,6 +71,11 @@ type checked struct {
 func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 	if r.Tactics != "" && len(r.Proof) > 0 {
 		return Verdict{}, object.Invalidf("both a proof file and tactics were given").WithRemedy("give one of them")
+	}
+	if r.Fresh {
+		uncached := *j
+		uncached.cache = nil
+		j = &uncached
 	}
 	var v Verdict
 	key := keyOf("check", r.Env, r.Statement, r.Theorem, r.Proof, r.Tactics, r.Refute, r.Axioms)

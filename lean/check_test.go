@@ -151,14 +151,7 @@ theorem unfinished : False := sorry
 notation "Prime" => Good
 set_option debug.skipKernelTC true in
 run_cmd Elab.Command.liftCoreM <| addDecl <| .thmDecl { name := ` + "`cheat, levelParams := [], type := mkConst ``False, value := mkConst ``True.intro }"
-	if err := os.WriteFile(filepath.Join(dir, "Shady.lean"), []byte(source), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	build := exec.CommandContext(t.Context(), coreOnly.Toolchain.program("lean"), "-o", "Shady.olean", "Shady.lean")
-	build.Dir = dir
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	compileModule(t, dir, "Shady", source)
 	env := Environment{Toolchain: coreOnly.Toolchain, Libraries: []Library{{Name: "shady", Dir: dir}}}
 	by := func(statement, tactics string) Request {
 		return Request{Env: env, Statement: []byte("import Shady\ntheorem t : " + statement + " := sorry"), Tactics: tactics}
@@ -172,6 +165,26 @@ run_cmd Elab.Command.liftCoreM <| addDecl <| .thmDecl { name := ` + "`cheat, lev
 	if !strings.Contains(s.Rendering, "def Good") || strings.Contains(s.Rendering, "Prime") {
 		t.Errorf("rendered as\n%s", s.Rendering)
 	}
+}
+
+func compileModule(t *testing.T, dir, name, source string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(dir, name+".lean"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	build := exec.CommandContext(t.Context(), coreOnly.Toolchain.program("lean"), "-o", name+".olean", name+".lean")
+	build.Dir = dir
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+}
+
+func TestLibraryCannotPassForTheSubmission(t *testing.T) {
+	dir := t.TempDir()
+	compileModule(t, dir, "MclSubmission", "private axiom allowed : False\ntheorem cheat : False := allowed")
+	r := request("theorem t : False := sorry", "import MclSubmission\ntheorem t : False := cheat")
+	r.Env.Libraries, r.Axioms = []Library{{Name: "lookalike", Dir: dir}}, []object.Axiom{{Name: "allowed"}}
+	expectVerdict(t, shared, r, object.ReasonForbiddenImport)
 }
 
 func TestClosureStandsAlone(t *testing.T) {
@@ -223,7 +236,10 @@ func TestCacheKeepsVerdictsOnly(t *testing.T) {
 	if first.Cached || !second.Cached || !bytes.Equal(first.Terms, second.Terms) {
 		t.Errorf("cached: %v, then %v", first.Cached, second.Cached)
 	}
-	r.Refute = true
+	if r.Fresh = true; expectVerdict(t, j, r, "").Cached {
+		t.Error("a fresh check came from the cache")
+	}
+	r.Fresh, r.Refute = false, true
 	expectVerdict(t, j, r, object.ReasonStatementMismatch)
 }
 

@@ -161,7 +161,7 @@ func (s *forkServer) fresh(context.Context) (*process, error) {
 	p.kill = func() { _ = unix.Kill(-p.pid, unix.SIGKILL) }
 	p.reap = func() (int, bool) {
 		answer, err := s.ask(func() error { return s.send(order{Reap: pid}, nil, nil) })
-		status := syscall.WaitStatus(answer) //nolint:gosec // The bits of a wait status.
+		status := syscall.WaitStatus(answer)
 		return status.ExitStatus(), err != nil || !status.Exited()
 	}
 	return p, nil

@@ -32,9 +32,7 @@ type Judge struct {
 	jobs    chan struct{}
 	cache   *cache
 	pool    *pool
-
-	mu      sync.Mutex
-	helpers map[Toolchain]string
+	helpers *sync.Map // the path of each Toolchain's built helper
 }
 
 // NewJudge returns a judge. It starts nothing until it is used; after that it must be closed.
@@ -44,7 +42,7 @@ func NewJudge(options Options) *Judge {
 		options: options,
 		jobs:    make(chan struct{}, options.Jobs),
 		pool:    newPool(cmp.Or(max(options.MemoryCap, 0), defaultMemoryCap())),
-		helpers: map[Toolchain]string{},
+		helpers: new(sync.Map),
 	}
 	if !options.NoCache {
 		j.cache = newCache(cacheSize)
@@ -69,10 +67,8 @@ func (j *Judge) Prepare(ctx context.Context, toolchain Toolchain, progress io.Wr
 }
 
 func (j *Judge) helper(ctx context.Context, toolchain Toolchain, progress io.Writer) (string, error) {
-	j.mu.Lock()
-	path := j.helpers[toolchain]
-	j.mu.Unlock()
-	if path != "" && exists(path) {
+	known, _ := j.helpers.Load(toolchain)
+	if path, ok := known.(string); ok && exists(path) {
 		return path, nil
 	}
 	if !isRoot(toolchain.Root) {
@@ -87,9 +83,7 @@ func (j *Judge) helper(ctx context.Context, toolchain Toolchain, progress io.Wri
 	if err != nil {
 		return "", err
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.helpers[toolchain] = path
+	j.helpers.Store(toolchain, path)
 	return path, nil
 }
 

@@ -27,7 +27,7 @@ var bestSandbox = sync.OnceValue(func() sandbox {
 	_, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0)
 	box := sandbox{seccomp: err == nil}
 	if abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION); errno == 0 {
-		box.landlock = int(abi) //nolint:gosec // A small version number.
+		box.landlock = int(abi)
 	} else {
 		box.bubblewrap = workingBubblewrap()
 	}
@@ -115,7 +115,7 @@ func (s sandbox) ruleset(l launch, scratch string) (*os.File, error) {
 	if s.landlock >= 6 {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 	}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0) //nolint:gosec // The call has no wrapper.
+	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return nil, errno
 	}
@@ -135,7 +135,7 @@ func (s sandbox) ruleset(l launch, scratch string) (*os.File, error) {
 func grant(rules *os.File, path string, access, folderAccess uint64) error {
 	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil //nolint:nilerr // See above.
+		return nil
 	}
 	defer func() { _ = unix.Close(fd) }()
 	var stat unix.Stat_t
@@ -145,9 +145,9 @@ func grant(rules *os.File, path string, access, folderAccess uint64) error {
 	if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
 		access |= folderAccess
 	}
-	rule := unix.LandlockPathBeneathAttr{Allowed_access: access, Parent_fd: int32(fd)} //nolint:gosec // Descriptors are small.
+	rule := unix.LandlockPathBeneathAttr{Allowed_access: access, Parent_fd: int32(fd)}
 
-	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, rules.Fd(), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0) //nolint:gosec // The call has no wrapper.
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, rules.Fd(), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
 	if errno != 0 {
 		return &os.PathError{Op: "landlock", Path: path, Err: errno}
 	}

@@ -57,7 +57,7 @@ const (
 // command prepares the helper with an environment that tells it nothing about the user.
 func (l launch) command(dir string, wrapper ...string) *exec.Cmd {
 	argv := append(wrapper[:len(wrapper):len(wrapper)], l.helper)
-	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // It outlives the request that starts it.
+	cmd := exec.Command(argv[0], argv[1:]...) // It outlives the request that starts it.
 	cmd.Dir = dir
 	cmd.Env = []string{
 		"PATH=" + l.env.Toolchain.bin(), "LEAN_SYSROOT=" + l.env.Toolchain.Root, "TMPDIR=.",

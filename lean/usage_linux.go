@@ -70,5 +70,5 @@ func defaultMemoryCap() int64 {
 	if unix.Sysinfo(&info) != nil {
 		return 4 << 30
 	}
-	return int64(info.Totalram) * int64(info.Unit) / 2 //nolint:gosec // No machine has that much.
+	return int64(info.Totalram) * int64(info.Unit) / 2
 }

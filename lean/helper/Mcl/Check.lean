@@ -120,7 +120,7 @@ private def describe (args : Json) : RequestM Json := do
 private def check (args : Json) : RequestM Json := do
   let mut t ← loadTerms (← argument String args "terms")
   let target ← t.target args
-  let allowed ← argument (Array String) args "axioms"
+  let allowed := (← argument (Array String) args "axioms").map String.toName
   let mut rewritten := Json.null
   if let some statement ← argument (Option String) args "instanceOf" then
     let stated ← IO.ofExcept (readTerms statement)
@@ -129,7 +129,7 @@ private def check (args : Json) : RequestM Json := do
       rewritten ← t.write ((← argument (Array String) args "imports").map String.toName) (t.submitted[·]?) #[instanceName]
   let general := t.refutedInstance? target.name
   let root := if general.isSome then instanceName else target.name
-  let isAllowed := fun n => allowed.contains (toString (writtenName n))
+  let isAllowed := fun n => !n.isAnonymous && allowed.contains (writtenName n)
   discard <| t.screen target.name isAllowed
   let assumed ← t.screen root isAllowed
   let env ← t.admit #[root]

@@ -43,6 +43,9 @@ private partial def survey (roots : Array Root) (module : Name) : StateRefT Surv
   let files ← #[file, file.addExtension "server", file.addExtension "private"].filterM (·.pathExists)
   let some (data, _) := (← readModuleDataParts files).back? | return
   data.imports.forM (survey roots ·.module)
+  -- Such a constant would pass for the one without the prefix, be that `propext`.
+  if data.constants.any fun c => writtenName c.name != c.name then
+    refuse "forbidden_import" s!"the module {module} declares a name that is reserved for submitted files"
   modify fun s => { s with untrusted := data.constants.foldl (fun all c => all.insertIfNew c.name c) s.untrusted }
 
 private def loadChecker (roots : Array Root) (imports : Array Import) : ExceptT Refusal IO Host := do

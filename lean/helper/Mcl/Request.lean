@@ -45,7 +45,7 @@ def register (role : Role) (name : String) (handler : Json → RequestM Json) : 
   handlers.modify ((role, name, handler) :: ·)
 
 /-- The module name of every submitted file, so that private names agree between files. -/
-def submission : Name := `Submission
+def submission : Name := `MclSubmission
 
 /-- The name as the submitted file wrote it. -/
 def writtenName (n : Name) : Name :=
