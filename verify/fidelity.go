@@ -39,8 +39,9 @@ func weighReview(review filedReview, policy Policy, authors []string) Review {
 	if key, trusted := policy.Trusts(review.signer, Reviewer); trusted {
 		weighed.Reviewer, weighed.Kind, weighed.Trusted = key.Principal, key.Kind, true
 	}
+	// Only policy ties a key to a person: the name in a review is whoever ran the command.
 	weighed.ByAuthor = policy.HeldByAny(review.signer, slices.Concat(authors, body.Authors)) ||
-		slices.ContainsFunc(authors, func(author string) bool { return SamePerson(author, body.Reviewer) })
+		review.signer == "" && slices.ContainsFunc(authors, func(author string) bool { return SamePerson(author, body.Reviewer) })
 	return weighed
 }
 
@@ -144,7 +145,7 @@ func (s *Statement) explainReview(review Review) {
 	case !review.Trusted && review.Fingerprint == "":
 		s.explain(AxisFidelity, "attested by %s, unsigned", review)
 	case !review.Trusted:
-		s.explain(AxisFidelity, "accepted by %s, whose key %s is not trusted here for review", review, review.Fingerprint)
+		s.explain(AxisFidelity, "accepted in the name of %s by the key %s, which is not trusted here for review", review, review.Fingerprint)
 	default:
 		s.explain(AxisFidelity, "accepted by %s at the level %s", review, cmp.Or(review.Level, object.LevelStatement))
 	}
@@ -156,4 +157,19 @@ func after(separator, text string) string {
 		return ""
 	}
 	return separator + text
+}
+
+// StandingReviews returns one key's reviews of a claim that it has not superseded.
+func StandingReviews(g object.Graph, claim object.EntityID, key object.PublicKey) ([]*object.Review, error) {
+	file, err := gather(g, claim)
+	if err != nil {
+		return nil, err
+	}
+	var standing []*object.Review
+	for _, review := range file.reviews {
+		if review.signer == key {
+			standing = append(standing, review.body)
+		}
+	}
+	return standing, nil
 }

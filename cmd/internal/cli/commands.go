@@ -102,13 +102,16 @@ func (run *invocation) attach(command *cobra.Command, action *porcelain.Action) 
 	}
 	command.ValidArgsFunction = run.completeArgument(positional)
 	command.RunE = func(command *cobra.Command, args []string) error {
+		input := action.NewInput()
+		if arranger, ok := input.(porcelain.Arranger); ok {
+			args = arranger.Arrange(args, command.Flags().Changed)
+		}
 		if err := spread(action, positional, args); err != nil {
 			return err
 		}
 		if err := run.settleDir(); err != nil {
 			return err
 		}
-		input := action.NewInput()
 		for _, value := range slices.Concat(positional, flagged) {
 			if err := value.store(input, run.caller.Dir); err != nil {
 				return porcelain.AsError(err)

@@ -39,6 +39,12 @@ type Needs struct {
 // store when it is given a pack.
 type Refiner interface{ Refine(*Needs) }
 
+// An Arranger is an input whose arguments depend on its flags. It returns one
+// argument for each positional field, with "" for one that is left out.
+type Arranger interface {
+	Arrange(args []string, given func(flag string) bool) []string
+}
+
 // A Group is a section of `mcl --help`.
 type Group string
 

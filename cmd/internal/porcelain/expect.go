@@ -51,3 +51,12 @@ func (w *Writer) Expect(heads ...object.Record) error {
 	}
 	return refs.Stale(heads[0].Label(), s.Expect, []object.CID{heads[0].CID})
 }
+
+// Unmoved fails if an entity has changed since head was read, as it may have while Lean worked.
+func (w *Writer) Unmoved(head object.Record) error {
+	heads, err := w.HeadCIDs(head.Entity)
+	if err == nil && !slices.Contains(heads, head.CID) {
+		return refs.Stale(head.Label(), head.CID.String(), heads)
+	}
+	return err
+}

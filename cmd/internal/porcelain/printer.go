@@ -29,6 +29,9 @@ type Printer struct {
 	color bool
 }
 
+// NewPrinter returns a printer for text that an action shows before its result.
+func NewPrinter(color bool) *Printer { return &Printer{color: color} }
+
 // A Styled is an argument of [Printer.Linef] or a table cell, shown in colour where that is wanted.
 type Styled struct{ text, code string }
 

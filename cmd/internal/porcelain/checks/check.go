@@ -1,0 +1,98 @@
+package checks
+
+import (
+	"context"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/verify"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name: "check", Aliases: []string{"verify check"}, Group: porcelain.Everyday, MCP: "verify.check",
+		Needs:   porcelain.Needs{Store: porcelain.Writes, Daemon: true},
+		Summary: "Have Lean's kernel judge a proof or a refutation",
+		Help: `A proof is a Lean file that repeats the statement's definitions and proves the theorem of
+that name. Every attempt on a claim is recorded, accepted or not.
+
+Exit 0 means accepted, 1 rejected, and 3 that the judge could not tell.`,
+		Example: `mcl check odd-sum Proof.lean
+mcl check odd-sum --by "intro n; omega"
+mcl check prime-odd Refutation.lean --refute
+mcl check --statement Statement.lean Proof.lean`,
+	}, check)
+}
+
+type checkInput struct {
+	// Ref is left out with --statement; Proof takes the last argument.
+	Ref        string         `json:"ref" arg:"[NAME]" help:"the claim, or one of its formalizations"`
+	Proof      porcelain.File `json:"proof" arg:"[PROOF]" help:"a Lean file that proves the theorem"`
+	By         string         `json:"by" help:"tactics to put in place of the statement's sorry"`
+	Refute     bool           `json:"refute" help:"the proof or the tactics prove the negation"`
+	Statement  porcelain.File `json:"statement" help:"check against this Lean statement, and record nothing"`
+	Theorem    string         `json:"theorem" help:"the statement's theorem, if several end in sorry"`
+	Restricted bool           `json:"restricted" help:"keep this proof out of everything public"`
+	Jobs       int            `json:"jobs" only:"cli" help:"how many proofs to work on at once"`
+	judging.Limits
+}
+
+// Refine implements [porcelain.Refiner].
+func (in *checkInput) Refine(needs *porcelain.Needs) {
+	if in.Statement.Given() {
+		needs.Store = porcelain.NoStore
+	}
+}
+
+// Arrange implements [porcelain.Arranger]: with --statement there is no NAME.
+func (*checkInput) Arrange(args []string, given func(flag string) bool) []string {
+	if given("statement") && len(args) == 1 {
+		return []string{"", args[0]}
+	}
+	return args
+}
+
+func check(ctx context.Context, s *porcelain.Session, in checkInput) (judging.Result, error) {
+	switch {
+	case in.Proof.Given() == (in.By != ""):
+		return judging.Result{}, s.Usagef("check needs either a proof file or tactics")
+	case in.Statement.Given() == (in.Ref != ""):
+		return judging.Result{}, s.Usagef("check needs either a claim's name or a statement")
+	case in.Statement.Given():
+		return checkAlone(ctx, s, in)
+	}
+	target, err := judging.TargetOf(s.View, in.Ref)
+	if err != nil {
+		return judging.Result{}, err
+	}
+	return judging.Check(ctx, s, target, judging.Attempt{
+		Proof: in.Proof, Tactics: in.By, Refute: in.Refute, Limits: in.Limits, Bind: true,
+		Details: judging.Details{Restricted: in.Restricted},
+	})
+}
+
+// checkAlone judges a proof against a statement file, and records nothing.
+func checkAlone(ctx context.Context, s *porcelain.Session, in checkInput) (judging.Result, error) {
+	policy, err := nearestPolicy(s)
+	if err != nil {
+		return judging.Result{}, err
+	}
+	environment, err := judging.Current(ctx, s)
+	if err != nil {
+		return judging.Result{}, err
+	}
+	verdict, err := judging.Judge(s).Check(ctx, lean.Request{
+		Env: environment.Lean, Statement: in.Statement.Data, Theorem: in.Theorem, Proof: in.Proof.Data,
+		Tactics: in.By, Refute: in.Refute, Axioms: policy.Allowlist(), Limits: in.For(s),
+	})
+	return judging.NewResult(verdict, in.Proof.Name), judging.NameStatement(err, in.Statement.Name)
+}
+
+// nearestPolicy lets a check that needs no store follow the axioms of the one it runs in.
+func nearestPolicy(s *porcelain.Session) (verify.Policy, error) {
+	if s.Root == "" {
+		return verify.DefaultPolicy(), nil
+	}
+	return s.Root.Policy()
+}

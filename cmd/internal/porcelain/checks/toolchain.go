@@ -1,0 +1,43 @@
+package checks
+
+import (
+	"context"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/verify"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name: "toolchain install", Summary: "Find Lean, or install it, and test it", Example: "mcl toolchain install",
+		Help: `It looks at MCL_LEAN, the project's lean-toolchain and PATH. If there is no Lean, it installs one
+with elan, or else with micromamba, mamba or conda. It changes no shell file.`,
+	}, installToolchain)
+}
+
+type toolchainOutput struct {
+	Root    string `json:"root"`
+	Version string `json:"version"`
+	Warning string `json:"warning,omitempty"`
+}
+
+func (o toolchainOutput) Text(p *porcelain.Printer) {
+	p.Linef("Lean %s in %s passed its self-test", o.Version, o.Root)
+	if o.Warning != "" {
+		p.Linef("%s: %s", p.Warn("note"), o.Warning)
+	}
+}
+
+func installToolchain(ctx context.Context, s *porcelain.Session, _ struct{}) (toolchainOutput, error) {
+	toolchain, err := lean.Install(ctx, s.Dir, s.Getenv, s.Stderr)
+	if err != nil {
+		return toolchainOutput{}, err
+	}
+	judge := judging.Judge(s)
+	if err := judge.Prepare(ctx, toolchain, s.Stderr); err != nil {
+		return toolchainOutput{}, err
+	}
+	return toolchainOutput{toolchain.Root, toolchain.Version, verify.KernelWarning(toolchain.Version)}, judge.SelfTest(ctx, toolchain)
+}

@@ -1,0 +1,144 @@
+package judging
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// An Attempt is a proof or refutation to be judged.
+type Attempt struct {
+	// Proof is a whole file; Tactics go where the statement's sorry is.
+	Proof   porcelain.File
+	Tactics string
+	Refute  bool
+	Limits  Limits
+	// Bind lets this attempt fix the statement of an axiom that the policy only names.
+	Bind bool
+	Details
+}
+
+// Details are what evidence says beyond the verdict.
+type Details struct {
+	// Type is left empty for a plain proof or refutation.
+	Type    object.EvidenceType
+	Profile object.Profile
+	Witness string
+	// Artifacts are files that the evidence links to.
+	Artifacts  [][]byte
+	Restricted bool
+	License    string
+}
+
+// Check judges an attempt on a target and records the verdict, good or bad.
+func Check(ctx context.Context, s *porcelain.Session, target Target, attempt Attempt) (Result, error) {
+	judged, err := Try(ctx, s, target, attempt)
+	if err != nil {
+		return Result{}, err
+	}
+	result := NewResult(judged.Verdict(), attempt.Proof.Name)
+	err = s.Write(func(w *porcelain.Writer) error {
+		evidence, err := judged.Record(w)
+		if err != nil {
+			return err
+		}
+		return result.AddStanding(w, s.Policy, target.Claim.Entity, evidence)
+	})
+	return result, err
+}
+
+// Try judges an attempt and records no evidence yet, so that the caller can
+// record it in one update with writes of its own.
+func Try(ctx context.Context, s *porcelain.Session, target Target, attempt Attempt) (_ Judged, err error) {
+	source, err := target.Source(s.View)
+	if err != nil {
+		return Judged{}, err
+	}
+	var environment Environment
+	if target.Body.Elaborated() {
+		environment, err = Locate(ctx, s, s.View, target.Body.Environment)
+	} else if target, _, err = Reelaborate(ctx, s, target, attempt.Limits); err == nil {
+		environment, err = Current(ctx, s)
+	}
+	if err != nil {
+		return Judged{}, err
+	}
+	allowed := s.Policy.Allowlist()
+	if attempt.Bind && !s.Agent {
+		for _, name := range s.Policy.Unbound() {
+			allowed = append(allowed, object.Axiom{Name: name})
+		}
+	}
+	verdict, err := Judge(s).Check(ctx, lean.Request{
+		Env: environment.Lean, Statement: source, Theorem: target.Body.Theorem, Proof: attempt.Proof.Data,
+		Tactics: attempt.Tactics, Refute: attempt.Refute, Axioms: allowed, Limits: attempt.Limits.For(s),
+	})
+	if err != nil {
+		return Judged{}, err
+	}
+	if verdict.Outcome == object.Accepted {
+		if verdict.StatementHash != target.Body.StatementHash {
+			return Judged{}, statementChanged(target.Body)
+		}
+		if err := bindAxioms(s, verdict.Axioms); err != nil {
+			return Judged{}, err
+		}
+	}
+	return Seal(ctx, s, environment, target, verdict, attempt.Details)
+}
+
+// bindAxioms ties each named axiom to what it stated at its first use.
+func bindAxioms(s *porcelain.Session, used []object.Axiom) error {
+	isUnbound := func(p *verify.Policy, axiom object.Axiom) bool { return slices.Contains(p.Unbound(), axiom.Name) }
+	if !slices.ContainsFunc(used, func(axiom object.Axiom) bool { return isUnbound(&s.Policy, axiom) }) {
+		return nil
+	}
+	return s.ChangePolicy(func(policy *verify.Policy) error {
+		for _, axiom := range used {
+			if isUnbound(policy, axiom) {
+				policy.Assumptions = append(policy.Assumptions, axiom)
+				s.Notef("the policy now admits the axiom %s only as this proof states it", axiom.Name)
+			}
+		}
+		return nil
+	})
+}
+
+// Replay sends the stored terms of accepted evidence through the checker, under
+// the reader's axioms. It needs no store and runs none of the author's code.
+// Accepted means that the terms settle the statement with the recorded hash;
+// whether as a proof or a refutation is the verdict's to say, not the record's.
+func Replay(ctx context.Context, s *porcelain.Session, from object.Getter, version object.Record, policy verify.Policy, limits Limits) (Judged, error) {
+	evidence, err := object.Load[*object.Evidence](from, version.Body)
+	if err != nil {
+		return Judged{}, err
+	}
+	if !evidence.Settles() {
+		return Judged{}, object.Invalidf("evidence %s holds no accepted proof", version.CID).WithRemedy("`mcl status` lists a claim's accepted results")
+	}
+	environment, err := Locate(ctx, s, from, evidence.Environment)
+	if err != nil {
+		return Judged{}, err
+	}
+	check := evidence.Check
+	terms, err := object.LoadFile(from, check.Terms)
+	if err != nil {
+		return Judged{}, err
+	}
+	verdict, err := Judge(s).Replay(ctx, lean.Replay{
+		Env: environment.Lean, Terms: terms, Theorem: check.Theorem, StatementHash: check.StatementHash,
+		Axioms: policy.Allowlist(), Limits: limits.For(s),
+	})
+	if err != nil {
+		return Judged{}, err
+	}
+	verdict.Terms = terms
+	judged, err := seal(ctx, s, environment, verdict, Details{Witness: check.Witness, Restricted: version.Restricted, License: version.License})
+	judged.about, judged.subject, judged.theorem, judged.statementHash = version.About, evidence.Subject, check.Theorem, check.StatementHash
+	judged.replays, judged.proof = version.Body, check.Proof
+	return judged, err
+}

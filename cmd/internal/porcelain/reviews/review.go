@@ -1,0 +1,197 @@
+package reviews
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/term"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/object"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name: "review", Group: porcelain.Everyday, Needs: porcelain.Needs{Terminal: true}, Attributed: true,
+		Summary: "Confirm or deny that a statement says what its claim says",
+		Help: `It shows the source, the claim and the checker's own reading of the statement, then signs
+your answer with an SSH key. With neither --accept nor --reject it asks, or only shows.
+
+The statement is verified when a trusted reviewer who did not write it accepts. A rejection
+stands until the same key reviews again.`,
+		Example: `mcl review odd-sum --accept --key ~/.ssh/id_ed25519
+mcl review odd-sum --reject --notes "It leaves out n = 0." --key ~/.ssh/id_ed25519
+mcl review --queue --key ~/.ssh/id_ed25519
+mcl review odd-sum --novelty known_result --cite elements --key ~/.ssh/id_ed25519`,
+	}, review)
+}
+
+type reviewInput struct {
+	Ref        string               `json:"ref" arg:"[NAME]" help:"the claim or one of its formalizations; with --queue, a campaign"`
+	Accept     bool                 `json:"accept" help:"the statement says what the claim says"`
+	Reject     bool                 `json:"reject" help:"it does not"`
+	Key        porcelain.Path       `json:"key" help:"your SSH private key, or the .pub of one in ssh-agent (default $MCL_KEY)"`
+	Level      object.ReviewLevel   `json:"level" help:"what you compared (default mathematical_statement)"`
+	Notes      string               `json:"notes" short:"m" help:"your reasons"`
+	Finding    object.Finding       `json:"finding" help:"with --reject, that the claim's own wording is at fault"`
+	Novelty    object.NoveltyStatus `json:"novelty" help:"review what is new about it, in place of its statement"`
+	Literature bool                 `json:"literature" help:"with --novelty, record it as a review of the literature"`
+	Cite       []string             `json:"cite" help:"a source that the review rests on"`
+	Queue      bool                 `json:"queue" help:"go through the kernel-checked results that await review"`
+}
+
+type reviewOutput struct {
+	recorded
+	Sheet *sheet `json:"sheet,omitempty"`
+	// Waiting and Reviewed are set by --queue.
+	Waiting  []string   `json:"waiting,omitzero"`
+	Reviewed []recorded `json:"reviewed,omitzero"`
+}
+
+func (o reviewOutput) Text(p *porcelain.Printer) {
+	switch {
+	case o.Waiting != nil:
+		p.Linef("%d reviewed, %d awaiting review", len(o.Reviewed), len(o.Waiting))
+		p.Block("  ", strings.Join(o.Waiting, "\n"))
+	case o.CID.IsZero():
+		p.Linef("nothing was recorded; answer with --accept or --reject, and --key")
+	default:
+		o.recorded.Text(p)
+	}
+}
+
+// A reviewer is one person's sitting: their answers, and their key once it is unlocked.
+type reviewer struct {
+	session *porcelain.Session
+	answers *bufio.Reader
+	key     func() (ssh.Signer, error)
+}
+
+func review(ctx context.Context, s *porcelain.Session, in reviewInput) (reviewOutput, error) {
+	switch decided := in.Accept || in.Reject; {
+	case in.Accept && in.Reject:
+		return reviewOutput{}, s.Usagef("a review cannot both accept and reject")
+	case in.Queue && (decided || in.Novelty != ""):
+		return reviewOutput{}, s.Usagef("--queue asks about each claim, so it takes no answer for all")
+	case !in.Queue && in.Ref == "":
+		return reviewOutput{}, s.Usagef("review needs a claim's name, or --queue")
+	case in.Novelty != "" && decided || in.Literature && in.Novelty == "":
+		return reviewOutput{}, s.Usagef("review a claim's novelty or its statement, one at a time")
+	case in.Finding != "" && !in.Reject:
+		return reviewOutput{}, s.Usagef("--finding goes with --reject")
+	}
+	r := &reviewer{session: s, answers: bufio.NewReader(s.Stdin)}
+	r.key = sync.OnceValues(func() (ssh.Signer, error) { return sshkey.Load(cmp.Or(string(in.Key), s.Getenv("MCL_KEY")), r.answers) })
+	if in.Queue {
+		return r.walkQueue(ctx, in)
+	}
+	out, _, err := r.review(ctx, in, term.IsTerminal(int(os.Stdin.Fd())) && !s.JSON)
+	return out, err
+}
+
+// review shows one sheet and records the answer, asking for it if it may and must.
+func (r *reviewer) review(ctx context.Context, in reviewInput, mayAsk bool) (out reviewOutput, quit bool, err error) {
+	s := r.session
+	page, err := porcelain.Call[sheet](ctx, s, sheetAction, sheetInput{in.Ref, in.Novelty != "", in.Reject})
+	if err != nil {
+		return out, false, err
+	}
+	out.Name, out.Sheet = page.Name, &page
+	r.show(func(p *porcelain.Printer) { page.print(p, terminalWidth(s)) })
+	if !in.Accept && !in.Reject && in.Novelty == "" {
+		if mayAsk {
+			quit = r.ask(&in)
+		}
+		if !in.Accept && !in.Reject {
+			return out, quit, nil
+		}
+	}
+	out.recorded, err = r.sign(ctx, page, in)
+	return out, false, err
+}
+
+// show keeps stdout to the one object that --json promises.
+func (r *reviewer) show(render func(*porcelain.Printer)) {
+	printer, to := porcelain.NewPrinter(r.session.Color), r.session.Stdout
+	if r.session.JSON {
+		printer, to = porcelain.NewPrinter(false), r.session.Stderr
+	}
+	render(printer)
+	_, _ = io.WriteString(to, printer.String())
+}
+
+func (r *reviewer) ask(in *reviewInput) (quit bool) {
+	for {
+		answer, err := r.prompt("Does the statement say what the claim says? [a]ccept, [r]eject, [s]kip, [q]uit: ")
+		switch strings.ToLower(answer) {
+		case "a", "accept":
+			in.Accept = true
+			return false
+		case "r", "reject":
+			if in.Reject = true; in.Notes == "" {
+				in.Notes, _ = r.prompt("Why? ")
+			}
+			return false
+		case "s", "skip":
+			return false
+		case "q", "quit":
+			return true
+		}
+		if err != nil {
+			r.session.Notef("")
+			return true
+		}
+	}
+}
+
+func (r *reviewer) prompt(question string) (string, error) {
+	_, _ = fmt.Fprint(r.session.Stderr, question)
+	line, err := r.answers.ReadString('\n')
+	return strings.TrimSpace(line), err
+}
+
+func (r *reviewer) sign(ctx context.Context, page sheet, in reviewInput) (recorded, error) {
+	s := r.session
+	signer, err := r.key()
+	if err != nil {
+		return recorded{}, err
+	}
+	draft := object.Review{
+		Type: object.ReviewFidelity, Accepts: in.Accept, Claim: page.Claim, ClaimBody: object.Mention{CID: page.ClaimBody},
+		StatementHash: page.StatementHash, Level: cmp.Or(in.Level, object.LevelStatement), Authors: page.Authors,
+		Reviewer: s.Actor.String(), Finding: in.Finding, Notes: in.Notes,
+	}
+	if in.Novelty != "" {
+		draft.Type, draft.Accepts, draft.Level, draft.Novelty = object.ReviewNovelty, true, "", in.Novelty
+		if in.Literature {
+			draft.Type = object.ReviewLiterature
+		}
+	}
+	completed, err := porcelain.Call[object.Review](ctx, s, completeAction, unsigned{draft, object.KeyOf(signer.PublicKey()), in.Cite})
+	if err != nil {
+		return recorded{}, err
+	}
+	if completed.Signature == "" {
+		if err := object.Sign(&completed, signer); err != nil {
+			return recorded{}, err
+		}
+	}
+	return porcelain.Call[recorded](ctx, s, recordAction, signed{completed})
+}
+
+func terminalWidth(s *porcelain.Session) int {
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
+		return min(width, 160)
+	}
+	width, _ := strconv.Atoi(s.Getenv("COLUMNS"))
+	return cmp.Or(width, 100)
+}
