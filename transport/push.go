@@ -146,7 +146,7 @@ func (r *Remote) readWhole(ctx context.Context, name string, limit int64) ([]byt
 func (r *Remote) headIDs(ctx context.Context) ([]PushID, error) {
 	var names []string
 	var err error
-	if r.Writable() {
+	if r.CheckWritable() == nil {
 		names, err = r.list(ctx, headsFolder)
 	} else {
 		names, err = r.readHeadsFile(ctx)

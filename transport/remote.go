@@ -167,10 +167,13 @@ func (r *Remote) String() string { return r.location }
 // Close ends the connection.
 func (r *Remote) Close() error { return r.files.Close() }
 
-// Writable reports whether this kind of remote can be pushed to.
-func (r *Remote) Writable() bool {
-	_, writable := r.files.(writableFiles)
-	return writable
+// CheckWritable refuses the kind of remote that cannot be pushed to.
+func (r *Remote) CheckWritable() error {
+	if _, writable := r.files.(writableFiles); writable {
+		return nil
+	}
+	return object.Errorf(object.BadInput, "remote_read_only", "%s is a web address, which can only be read", r).
+		WithObject(r.location).WithRemedy("push to the folder, SSH host or bucket that the server shows")
 }
 
 func (r *Remote) failed(ctx context.Context, err error) error {
@@ -242,8 +245,7 @@ func (r *Remote) damaged(format string, args ...any) *object.Error {
 func (r *Remote) write(ctx context.Context, operation func(context.Context, writableFiles, func(int)) error) error {
 	writable, ok := r.files.(writableFiles)
 	if !ok {
-		return object.Errorf(object.BadInput, "remote_read_only", "%s is a web address, which can only be read", r).
-			WithObject(r.location).WithRemedy("push to the folder, SSH host or bucket that the server shows")
+		return r.CheckWritable()
 	}
 	return r.watched(ctx, func(ctx context.Context, moved func(int)) error { return operation(ctx, writable, moved) })
 }

@@ -36,6 +36,19 @@ type Arrived struct {
 	TakedownsAsked []object.CID `json:"takedowns_asked"`
 }
 
+// NothingArrived returns empty lists, which JSON shows as such.
+func NothingArrived() Arrived {
+	return Arrived{Corrected: []string{}, Retracted: []string{}, Conflicts: []string{}, TakenDown: []object.CID{}, TakedownsAsked: []object.CID{}}
+}
+
+// Add counts more arrivals in.
+func (a *Arrived) Add(more Arrived) {
+	a.Objects, a.Versions, a.Withheld = a.Objects+more.Objects, a.Versions+more.Versions, a.Withheld+more.Withheld
+	a.Corrected, a.Retracted = append(a.Corrected, more.Corrected...), append(a.Retracted, more.Retracted...)
+	a.Conflicts = append(a.Conflicts, more.Conflicts...)
+	a.TakenDown, a.TakedownsAsked = append(a.TakenDown, more.TakenDown...), append(a.TakedownsAsked, more.TakedownsAsked...)
+}
+
 // Remarks prints what deserves the user's attention.
 func (a Arrived) Remarks(p *porcelain.Printer) {
 	if a.Withheld > 0 {
@@ -74,7 +87,7 @@ type Intake struct {
 // NewIntake prepares to take in blocks whose scanner checks their hashes.
 func NewIntake(s *porcelain.Session, blocks verify.Scanner) *Intake {
 	in := &Intake{
-		Arrived: Arrived{Corrected: []string{}, Retracted: []string{}, Conflicts: []string{}, TakenDown: []object.CID{}, TakedownsAsked: []object.CID{}},
+		Arrived: NothingArrived(),
 		session: s, blocks: blocks, empty: true, contested: map[object.EntityID]bool{}, before: map[object.EntityID]object.Record{},
 	}
 	for range s.View.EntitiesFrom(object.EntityID{}) {
@@ -135,11 +148,14 @@ func (in *Intake) visitVersion(version object.Record) error {
 	return err
 }
 
-type blockSet map[object.CID]bool
+// A BlockSet is a [pack.Sink] that keeps only names.
+type BlockSet map[object.CID]bool
 
-func (s blockSet) Has(c object.CID) bool { return s[c] }
+// Has reports whether the block was put.
+func (s BlockSet) Has(c object.CID) bool { return s[c] }
 
-func (s blockSet) Put(block object.Block) error {
+// Put notes a block.
+func (s BlockSet) Put(block object.Block) error {
 	s[block.CID] = true
 	return nil
 }
@@ -147,7 +163,7 @@ func (s blockSet) Put(block object.Block) error {
 // completeIn does not take a stored block on trust, since an interrupted
 // write may have left it without what it needs.
 func completeIn(ctx context.Context, view index.View) func(object.CID) (object.Kind, bool, error) {
-	walk := ClosureOf(view, blockSet{})
+	walk := ClosureOf(view, BlockSet{})
 	walk.WithRestricted, walk.Skip = true, func(c object.CID) bool { return IsRecorded(view, c) }
 	return func(c object.CID) (object.Kind, bool, error) {
 		data, err := view.Get(c)
@@ -155,7 +171,7 @@ func completeIn(ctx context.Context, view index.View) func(object.CID) (object.K
 			err = walk.Add(ctx, c)
 		}
 		if object.HasCode(err, object.CodeMissingObject) {
-			walk.To = blockSet{}
+			walk.To = BlockSet{}
 			return "", false, nil
 		}
 		return object.KindOf(object.Block{CID: c, Data: data}), err == nil, err

@@ -90,15 +90,20 @@ type Contents struct {
 	// Extra holds blocks that are not in the store.
 	Extra          object.Blocks
 	WithRestricted bool
+	// Banned maps bodies that must be left out to the notices that say so.
+	Banned map[object.CID]object.Block
 }
 
 type overlay struct {
-	top   object.Blocks
+	Contents
 	below object.Getter
 }
 
 func (o overlay) Get(c object.CID) ([]byte, error) {
-	if data, found := o.top[c]; found {
+	if _, banned := o.Banned[c]; banned {
+		return nil, object.Missing(c)
+	}
+	if data, found := o.Extra[c]; found {
 		return data, nil
 	}
 	return o.below.Get(c)
@@ -113,7 +118,14 @@ type Written struct {
 // Fill puts the contents into a pack.
 func (c Contents) Fill(ctx context.Context, s *porcelain.Session, view index.View, w *pack.Writer) (Written, error) {
 	walk := ClosureOf(view, w)
-	walk.From, walk.WithRestricted = overlay{c.Extra, view}, c.WithRestricted
+	walk.From, walk.WithRestricted = overlay{c, view}, c.WithRestricted
+	kept := walk.Notice
+	walk.Notice = func(body object.CID) (object.Block, error) {
+		if notice, banned := c.Banned[body]; banned {
+			return notice, nil
+		}
+		return kept(body)
+	}
 	progress := s.Progress("packing", int64(len(c.Order)))
 	defer progress.Done()
 	for part := range slices.Chunk(slices.Concat(c.Order, c.Roots), 1000) {
