@@ -11,10 +11,22 @@ func init() {
 	register[Campaign]()
 }
 
-// A Run is one history of work. It has no mathematical authority.
+// A Run is one history of work, told by its [Event] chain. It has no
+// mathematical authority. Its version is about the claim that it works on.
 type Run struct {
 	Type RunType `json:"type"`
 	Goal string  `json:"goal,omitempty"`
+	// Formalization is the statement that its steps try to settle.
+	Formalization EntityID `json:"formalization,omitzero"`
+	Budget        Budget   `json:"budget,omitzero"`
+}
+
+// A Budget is an amount of work. As a limit, a zero field limits nothing.
+type Budget struct {
+	Steps        int64 `json:"steps,omitempty"`
+	Milliseconds int64 `json:"milliseconds,omitempty"`
+	// Cost is as agents report it, in a unit that their operator chooses.
+	Cost int64 `json:"cost,omitempty"`
 }
 
 // A RunType says what a run set out to do.
@@ -50,6 +62,10 @@ func (r *Run) validate() error { return checkEnum("type of run", r.Type) }
 // so two writers never conflict over the list.
 type Campaign struct {
 	Description string `json:"description,omitempty"`
+	// Budget is given to each leased run.
+	Budget Budget `json:"budget,omitzero"`
+	// Tries is how many runs one agent gets on one claim. Zero means one.
+	Tries int `json:"tries,omitempty"`
 }
 
 // Kind returns [KindCampaign].
