@@ -21,7 +21,7 @@ const declarationTable = "declarations"
 func moduleKey(catalogue object.EntityID) []byte { return append([]byte{'M'}, catalogue[:]...) }
 
 func init() {
-	indexers = append(indexers, refs.Indexer{Name: declarationTable, Version: 1, Index: indexDeclarations})
+	indexers = append(indexers, refs.Indexer{Name: declarationTable, Version: 1, Kind: object.KindCatalogue, Index: indexDeclarations})
 }
 
 func indexDeclarations(tx *refs.Tx, changes []refs.Change) error {
@@ -104,11 +104,11 @@ func indexPage(tx *refs.Tx, writer *fulltext.Writer, catalogue object.EntityID, 
 	for i, name := range page.Constants {
 		typeUses[i], valueUses[i] = fulltext.Facet(facetTypeUse, name), fulltext.Facet(facetValueUse, name)
 	}
-	var d fulltext.Document
 	for i, entry := range page.Entries {
-		d = fulltext.Document{
-			Title: userName(entry.Name), Text: entry.Doc + "\n" + entry.Type, Facets: d.Facets[:0], Marks: marks, Identity: []byte(entry.Name),
-			Record: append(binary.AppendVarint(link.Append(append(d.Record[:0], catalogue[:]...)), int64(i)), entry.Name...),
+		d := fulltext.Document{
+			Title: userName(entry.Name), Text: entry.Doc + "\n" + entry.Type, Marks: marks, Identity: []byte(entry.Name),
+			Facets: make([]string, 0, 3+len(entry.TypeUses)+len(entry.ValueUses)),
+			Record: append(binary.AppendVarint(link.Append(catalogue[:]), int64(i)), entry.Name...),
 		}
 		if entry.Generated || d.Title != entry.Name {
 			d.Marks |= markGenerated

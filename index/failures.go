@@ -15,7 +15,7 @@ import (
 const failureTable = "failures"
 
 func init() {
-	indexers = append(indexers, refs.Indexer{Name: failureTable, Version: 1, Index: func(tx *refs.Tx, changes []refs.Change) error {
+	indexers = append(indexers, refs.Indexer{Name: failureTable, Version: 1, Kind: object.KindEvidence, Index: func(tx *refs.Tx, changes []refs.Change) error {
 		var evidence []refs.Change
 		for _, change := range changes {
 			if change.Kind == object.KindEvidence {

@@ -46,8 +46,8 @@ func (w Words) parse() fulltext.Query {
 	return fulltext.Parse(w.Text)
 }
 
-// Snippet returns, on one line, the stretch of text that holds the most of the words.
-func (w Words) Snippet(text string) string { return w.parse().Snippet(text) }
+// Snippets returns a function that gives, on one line, the stretch of a text that holds the most of the words.
+func (w Words) Snippets() func(text string) string { return w.parse().Snippet }
 
 // Stems returns the words of a text that search tells apart, in order.
 func Stems(text string) []string { return fulltext.Stems(text) }

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -141,8 +143,18 @@ func addLookups(d *fulltext.Document, body object.Body) {
 
 // wording is the same for texts that differ only in case, spacing and a final full stop.
 func wording(text string) string {
-	plain := strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(text))), " ")
-	sum := sha256.Sum256([]byte(strings.TrimSuffix(plain, ".")))
+	plain := make([]byte, 0, len(text))
+	for _, r := range norm.NFC.String(strings.TrimSuffix(strings.TrimSpace(text), ".")) {
+		switch {
+		case 'a' <= r && r <= 'z':
+			plain = append(plain, byte(r))
+		case !unicode.IsSpace(r):
+			plain = utf8.AppendRune(plain, unicode.ToLower(r))
+		case len(plain) > 0 && plain[len(plain)-1] != ' ':
+			plain = append(plain, ' ')
+		}
+	}
+	sum := sha256.Sum256(plain)
 	return hex.EncodeToString(sum[:10])
 }
 

@@ -130,7 +130,7 @@ func (c *Catalogue) SetDeclarations(to Putter, declarations []Declaration) error
 		for i, name := range names {
 			offset, known := offsets[name]
 			if !known {
-				offset = uint32(len(page.Constants)) //nolint:gosec // a block is far smaller
+				offset = uint32(len(page.Constants))
 				offsets[name], page.Constants = offset, append(page.Constants, name)
 				size += len(name)
 			}

@@ -70,7 +70,7 @@ func (e Engine) Duplicates(c Candidate) ([]Duplicate, error) {
 		for _, d := range theorems {
 			found = append(found, Duplicate{
 				Name: d.Name, Likeness: InLibrary, Entity: d.Entity, CID: d.CID, Similarity: 100,
-				Text: index.Words{}.Snippet(cmp.Or(d.Type, d.Doc)), Module: d.Module,
+				Text: opening(cmp.Or(d.Type, d.Doc)), Module: d.Module,
 			})
 		}
 	}
@@ -96,7 +96,7 @@ func (e Engine) likeClaims(c Candidate, least int) ([]Duplicate, error) {
 		if ok && other.Entity != c.Self && !other.Retracted && !slices.ContainsFunc(found, func(d Duplicate) bool { return d.Entity == other.Entity }) {
 			found = append(found, Duplicate{
 				Name: other.Label(), Likeness: likeness, Entity: other.Entity, CID: other.CID,
-				Similarity: similarity, Text: index.Words{}.Snippet(claim.Text),
+				Similarity: similarity, Text: opening(claim.Text),
 			})
 		}
 	}
@@ -264,7 +264,7 @@ func (e Engine) pairsOf(id object.EntityID, a Alignment) ([]Pair, error) {
 	if !ok || found.Retracted || !matchesGlob(a.Left, found.Label()) {
 		return nil, err
 	}
-	status, err := e.assess(id)
+	status, err := e.assessLoaded(found)
 	if err != nil {
 		return nil, err
 	}
@@ -281,8 +281,11 @@ func (e Engine) pairsOf(id object.EntityID, a Alignment) ([]Pair, error) {
 	for _, other := range others {
 		related := slices.ContainsFunc(links, func(link object.Link) bool { return link.From == other.Entity || link.To == other.Entity })
 		if !related && matchesGlob(a.Right, other.Name) {
-			pairs = append(pairs, Pair{found.Label(), id, found.CID, index.Words{}.Snippet(claim.Text), other})
+			pairs = append(pairs, Pair{found.Label(), id, found.CID, opening(claim.Text), other})
 		}
 	}
 	return pairs, err
 }
+
+// opening returns the start of a text, on one line.
+func opening(text string) string { return index.Words{}.Snippets()(text) }

@@ -73,7 +73,7 @@ func (p Page) open(question any) (pager, error) {
 
 func (p pager) cursor(at position) string {
 	var raw []byte
-	for _, n := range []uint32{uint32(at[0]), uint32(at[1]), p.question} { //nolint:gosec // documents are numbered in 32 bits
+	for _, n := range []uint32{uint32(at[0]), uint32(at[1]), p.question} {
 		raw = binary.BigEndian.AppendUint32(raw, n)
 	}
 	return base64.RawURLEncoding.EncodeToString(raw)
@@ -96,6 +96,9 @@ type entity struct {
 	body object.Body
 	// subject is the first entity that it is about, if that is here.
 	subject object.Record
+	// heads and data are as the store gave them, where they were read.
+	heads []object.Record
+	data  []byte
 }
 
 // current returns a zero record for an unknown entity, and some head of a conflict.
@@ -107,11 +110,17 @@ func (e Engine) current(id object.EntityID) (object.Record, error) {
 
 // load reads an entity, or returns nil if it is not here.
 func (e Engine) load(id object.EntityID) (*entity, error) {
-	head, err := e.current(id)
-	if err != nil || head.Version == nil {
+	heads, err := e.View.Heads(id)
+	if err != nil || len(heads) == 0 {
 		return nil, err
 	}
-	return e.open(head)
+	head, _ := object.Current(heads)
+	found, err := e.open(head)
+	if err != nil {
+		return nil, err
+	}
+	found.heads = heads
+	return found, nil
 }
 
 // open treats what is about a restricted entity as restricted too, since it may quote it.
@@ -129,8 +138,14 @@ func (e Engine) open(head object.Record) (*entity, error) {
 	if restricted && !e.Restricted {
 		return found, nil
 	}
-	body, err := optional[object.Body](e.View, head.Body)
-	found.body = body
+	data, err := e.View.Get(head.Body)
+	if object.HasCode(err, object.CodeMissingObject) {
+		return found, nil
+	} else if err != nil {
+		return nil, err
+	}
+	found.data = data
+	found.body, err = object.Decode(data)
 	return found, err
 }
 
@@ -167,7 +182,31 @@ func (found *entity) prose() (title, text string) {
 }
 
 func (e Engine) assess(claim object.EntityID) (verify.Status, error) {
-	return verify.Assess(e.View, e.Policy, claim)
+	return verify.AssessResearch(e.View, e.Policy, claim)
+}
+
+// assessLoaded is assess for a claim whose heads and body were just read.
+func (e Engine) assessLoaded(claim *entity) (verify.Status, error) {
+	return verify.AssessResearch(preloaded{e.View, claim}, e.Policy, claim.Entity)
+}
+
+type preloaded struct {
+	index.View
+	known *entity
+}
+
+func (p preloaded) Heads(id object.EntityID) ([]object.Record, error) {
+	if id == p.known.Entity && p.known.heads != nil {
+		return p.known.heads, nil
+	}
+	return p.View.Heads(id)
+}
+
+func (p preloaded) Get(c object.CID) ([]byte, error) {
+	if c == p.known.Body && p.known.data != nil {
+		return p.known.data, nil
+	}
+	return p.View.Get(c)
 }
 
 // kernelProof returns an unconditional proof that counts for the reader, of a

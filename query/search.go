@@ -79,6 +79,7 @@ func (e Engine) Search(s Search, page Page) (Hits, error) {
 		return Hits{}, err
 	}
 	run := &searching{Engine: e, Search: s, words: index.Words{Text: s.Text, Any: s.Any, Restricted: e.Restricted}, catalogue: e.catalogue()}
+	run.snippet = run.words.Snippets()
 	entities, declarations, err := run.lanes()
 	if err != nil {
 		return Hits{}, err
@@ -151,6 +152,7 @@ type searching struct {
 	Engine
 	Search
 	words     index.Words
+	snippet   func(string) string
 	catalogue *catalogue
 	// members is what the concept admits, or nil without one.
 	members map[object.EntityID]bool
@@ -313,7 +315,7 @@ func (s *searching) entityHit(found *entity) (*Hit, error) {
 		Restricted: found.Restricted, Retracted: found.Retracted,
 	}
 	if found.Of == object.KindClaim {
-		status, err := s.assess(found.Entity)
+		status, err := s.assessLoaded(found)
 		axes := []string{string(status.Research), string(status.Verification), string(status.Fidelity)}
 		if err != nil || s.Status != "" && !slices.Contains(axes, s.Status) {
 			return nil, err
@@ -321,7 +323,7 @@ func (s *searching) entityHit(found *entity) (*Hit, error) {
 		hit.Status = status.Research
 	}
 	title, text := found.prose()
-	hit.Title, hit.Snippet = s.words.Snippet(title), s.words.Snippet(text)
+	hit.Title, hit.Snippet = s.snippet(title), s.snippet(text)
 	return hit, nil
 }
 
@@ -333,5 +335,5 @@ func (s *searching) declarationHit(listing index.Listing) (*Hit, error) {
 	if d == nil {
 		return nil, err
 	}
-	return &Hit{Name: d.Name, Kind: KindDeclaration, CID: d.CID, Module: d.Module, Title: d.Kind, Snippet: s.words.Snippet(cmp.Or(d.Doc, d.Type))}, nil
+	return &Hit{Name: d.Name, Kind: KindDeclaration, CID: d.CID, Module: d.Module, Title: d.Kind, Snippet: s.snippet(cmp.Or(d.Doc, d.Type))}, nil
 }

@@ -1,8 +1,11 @@
 package refs
 
 import (
+	"runtime"
 	"slices"
 	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/object"
 )
@@ -17,6 +20,8 @@ type Indexer struct {
 	// them back, and are rebuilt on opening. The others are updated once per
 	// update, and rebuilt by [Store.EnsureIndexes].
 	Eager bool
+	// Kind, if set, is the only kind that Index cares for. A rebuild reads no other.
+	Kind object.Kind
 	// Index applies changes, at most one per entity. A body may be missing.
 	Index func(*Tx, []Change) error
 }
@@ -161,6 +166,9 @@ func (s *Store) rebuild(indexer Indexer) error {
 	var changes []Change
 	first := true
 	flush := func(last bool) error {
+		if err := s.readHistories(changes); err != nil {
+			return err
+		}
 		return s.update(UpdateOptions{}, func(tx *Tx) error {
 			if first {
 				if err := tx.clearIndex(indexer.Name); err != nil {
@@ -179,15 +187,15 @@ func (s *Store) rebuild(indexer Indexer) error {
 			return tx.batch.Set(state, []byte(strconv.Itoa(indexer.Version)), nil)
 		})
 	}
-	for id, err := range s.EntitiesFrom(object.EntityID{}) {
+	entities := s.EntitiesFrom(object.EntityID{})
+	if indexer.Kind != "" {
+		entities = s.Entities(indexer.Kind)
+	}
+	for id, err := range entities {
 		if err != nil {
 			return err
 		}
-		change, err := s.wholeHistory(id)
-		if err != nil {
-			return err
-		}
-		if changes = append(changes, change); len(changes) == rebuildChunk {
+		if changes = append(changes, Change{Entity: id}); len(changes) == rebuildChunk {
 			if err := flush(false); err != nil {
 				return err
 			}
@@ -212,14 +220,28 @@ func (tx *Tx) clearIndex(name string) error {
 	return nil
 }
 
+// readHistories fills in each change from its entity, on every processor.
+func (r *Reader) readHistories(changes []Change) error {
+	var readers errgroup.Group
+	for share := range slices.Chunk(changes, len(changes)/runtime.GOMAXPROCS(0)+1) {
+		readers.Go(func() (err error) {
+			for i := 0; i < len(share) && err == nil; i++ {
+				share[i], err = r.wholeHistory(share[i].Entity)
+			}
+			return err
+		})
+	}
+	return readers.Wait()
+}
+
 func (r *Reader) wholeHistory(id object.EntityID) (Change, error) {
-	versions, err := r.Versions(id)
+	heads, err := r.Heads(id)
 	if err != nil {
 		return Change{}, err
 	}
-	heads := versions
-	if len(versions) != 1 {
-		if heads, err = r.Heads(id); err != nil {
+	versions := heads
+	if len(heads) != 1 || len(heads[0].Parents) > 0 {
+		if versions, err = r.Versions(id); err != nil {
 			return Change{}, err
 		}
 	}

@@ -103,9 +103,31 @@ func (s *Status) Why(axis Axis) string {
 
 // Assess derives the status of a claim.
 func Assess(g object.Graph, policy Policy, claim object.EntityID) (Status, error) {
-	file, err := gather(g, claim)
+	status, file, err := assessResearch(g, policy, claim)
 	if err != nil {
 		return Status{}, err
+	}
+	status.deriveNovelty(file, policy)
+	if err := status.derivePublication(g, file); err != nil {
+		return Status{}, err
+	}
+	status.deriveTraining()
+	status.Next = status.nextStep(file)
+	slices.SortStableFunc(status.Reasons, func(a, b Reason) int { return cmp.Compare(strength(a.Axis), strength(b.Axis)) })
+	return status, nil
+}
+
+// AssessResearch is [Assess] for fidelity, verification and research alone,
+// at about half the cost. The other axes, Blockers and Next stay empty.
+func AssessResearch(g object.Graph, policy Policy, claim object.EntityID) (Status, error) {
+	status, _, err := assessResearch(g, policy, claim)
+	return status, err
+}
+
+func assessResearch(g object.Graph, policy Policy, claim object.EntityID) (Status, *dossier, error) {
+	file, err := gather(g, claim)
+	if err != nil {
+		return Status{}, nil, err
 	}
 	status := Status{
 		Name: file.head.Label(), Entity: claim, CID: file.head.CID, Head: file.head, Claim: file.claim,
@@ -118,7 +140,7 @@ func Assess(g object.Graph, policy Policy, claim object.EntityID) (Status, error
 			Head: formalization.Record, Body: formalization.body,
 		}
 		if statement.Authors, err = Authors(g, formalization.Record); err != nil {
-			return Status{}, err
+			return Status{}, nil, err
 		}
 		statement.weighReviews(file, policy)
 		statement.weighEvidence(file, policy)
@@ -139,14 +161,7 @@ func Assess(g object.Graph, policy Policy, claim object.EntityID) (Status, error
 		}
 	}
 	status.deriveResearch(file)
-	status.deriveNovelty(file, policy)
-	if err := status.derivePublication(g, file); err != nil {
-		return Status{}, err
-	}
-	status.deriveTraining()
-	status.Next = status.nextStep(file)
-	slices.SortStableFunc(status.Reasons, func(a, b Reason) int { return cmp.Compare(strength(a.Axis), strength(b.Axis)) })
-	return status, nil
+	return status, file, nil
 }
 
 // rank orders statements by how near each comes to deciding the claim.

@@ -34,7 +34,7 @@ func next(data []byte) (n uint32, rest []byte) {
 	if size <= 0 {
 		return 0, nil
 	}
-	return uint32(long), data[size:] //nolint:gosec // only 32-bit numbers are written
+	return uint32(long), data[size:]
 }
 
 func (b block) postings(list []posting, removed bitmap) []posting {
@@ -123,7 +123,7 @@ func (c *Corpus) union(list []posting) []posting {
 		}
 		for doc, weight := range weights {
 			if weight != 0 {
-				joined = append(joined, posting{uint32(doc), weight &^ present}) //nolint:gosec // a document's number
+				joined = append(joined, posting{uint32(doc), weight &^ present})
 			}
 		}
 		return joined

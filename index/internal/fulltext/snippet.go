@@ -34,7 +34,7 @@ func (q Query) Snippet(text string) string {
 	return snippet
 }
 
-type mention struct {
+type sighting struct {
 	start, end int
 	words      uint64
 }
@@ -43,17 +43,17 @@ func (q Query) bestStart(text string) int {
 	if len(q.clauses) == 0 {
 		return 0
 	}
-	var mentions []mention
+	var sightings []sighting
 	t := tokenizer{yield: func(found token) {
 		if words := q.wordsOf(found.term); words != 0 {
-			mentions = append(mentions, mention{found.start, found.end, words})
+			sightings = append(sightings, sighting{found.start, found.end, words})
 		}
 	}}
 	t.scan(text)
 	start, most := 0, 0
-	for i, first := range mentions {
+	for i, first := range sightings {
 		var words uint64
-		for _, next := range mentions[i:] {
+		for _, next := range sightings[i:] {
 			if next.end > first.start+snippetSize-snippetLead {
 				break
 			}

@@ -131,7 +131,7 @@ func Open(table refs.Table) (*Corpus, error) {
 }
 
 // Size returns the number of live documents.
-func (c *Corpus) Size() int { return int(c.totals.Live) } //nolint:gosec // documents are numbered in 32 bits
+func (c *Corpus) Size() int { return int(c.totals.Live) }
 
 // Record returns what the owner stored with a document.
 func (c *Corpus) Record(doc uint32) ([]byte, error) {

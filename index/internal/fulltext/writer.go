@@ -1,12 +1,10 @@
 package fulltext
 
 import (
-	"encoding/binary"
 	"errors"
-	"hash/crc32"
-	"maps"
 	"math"
-	"slices"
+	"runtime"
+	"sync"
 
 	"github.com/mathclaim/mcl/refs"
 )
@@ -25,33 +23,21 @@ type Document struct {
 const (
 	// MaxText is how many bytes of a document's text are indexed.
 	MaxText = 1 << 20
-	// blockSize bounds what a reader must decode to see the start of a long list.
-	blockSize = 8 << 10
-	// maxPendingTerms bounds a writer's memory.
-	maxPendingTerms = 1 << 19
+	// maxPending bounds a writer's memory, in bytes of text and facets.
+	maxPending = 32 << 20
+	// minShare is the fewest documents that are worth a processor and blocks of their own.
+	minShare = 2500
 )
-
-// pending is a term's unwritten block.
-type pending struct {
-	term               string
-	first, last, count uint32
-	entries, positions []byte
-	// These describe the term in the document being added.
-	open, inTitle       bool
-	frequency, position uint32
-}
 
 // A Writer changes an index. Nothing is complete until [Writer.Close].
 type Writer struct {
 	table   refs.TableWriter
 	totals  totals
-	terms   map[string]*pending
-	open    []*pending
+	pending []Document
+	size    int
+	// rows is the last chunk, while it is not full.
 	rows    []byte
 	removed map[uint32]bitmap
-	words   tokenizer
-	inTitle bool
-	scratch []byte
 }
 
 // NewWriter starts a change.
@@ -60,115 +46,61 @@ func NewWriter(table refs.TableWriter) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{table: table, totals: sums, terms: map[string]*pending{}, removed: map[uint32]bitmap{}}
-	w.words.yield = w.note
+	w := &Writer{table: table, totals: sums, removed: map[uint32]bitmap{}}
 	w.rows, _, err = table.Get(numberKey(spaceRows, w.Next()/rowsPerChunk))
 	return w, err
 }
 
 // Next returns the number that the next document gets.
-func (w *Writer) Next() uint32 { return uint32(w.totals.Next) } //nolint:gosec // Add refuses to go beyond
+func (w *Writer) Next() uint32 { return uint32(w.totals.Next) + uint32(len(w.pending)) }
 
-func (w *Writer) start(term string) *pending {
-	p := &pending{term: term}
-	w.terms[term] = p
-	return p
-}
-
-func (w *Writer) touch(p *pending) {
-	if !p.open {
-		p.open, p.inTitle, p.frequency, p.position = true, w.inTitle, 0, 0
-		w.open = append(w.open, p)
-	}
-}
-
-func (w *Writer) note(found token) {
-	p := w.terms[string(found.term)]
-	if p == nil {
-		p = w.start(string(found.term))
-	}
-	w.touch(p)
-	p.positions = binary.AppendUvarint(p.positions, uint64(found.position-p.position))
-	p.position = found.position
-	p.frequency++
-}
-
-// Add indexes a document under the number [Writer.Next].
+// Add indexes a document under the number [Writer.Next], and keeps its slices until [Writer.Close].
 func (w *Writer) Add(d Document) error {
-	doc := w.Next()
-	if doc == math.MaxUint32 {
+	if w.Next() == math.MaxUint32 {
 		return Damaged() // a rebuild frees the numbers of removed documents
 	}
-	w.words.position, w.inTitle = 0, true
-	w.words.scan(d.Title[:min(len(d.Title), MaxText)])
-	titleLength := w.words.position
-	w.words.position++ // no phrase runs from the title into the text
-	w.inTitle = false
-	w.words.scan(d.Text[:min(len(d.Text), MaxText)])
-	for _, facet := range d.Facets {
-		p := w.terms[facet]
-		if p == nil {
-			p = w.start(facet)
-		}
-		w.touch(p)
+	if err := w.table.Set(numberKey(spaceRecords, w.Next()), d.Record); err != nil {
+		return err
 	}
-	for _, p := range w.open {
-		if err := w.post(p, doc); err != nil {
+	w.pending = append(w.pending, d)
+	if w.size += len(d.Title) + len(d.Text) + 32*len(d.Facets); w.size < maxPending {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *Writer) flush() error {
+	shares := make([]*inversion, max(1, min(runtime.GOMAXPROCS(0), len(w.pending)/minShare)))
+	var working sync.WaitGroup
+	for i := range shares {
+		from, to := i*len(w.pending)/len(shares), (i+1)*len(w.pending)/len(shares)
+		working.Go(func() { shares[i] = invert(w.pending[from:to], uint32(w.totals.Next)+uint32(from)) })
+	}
+	working.Wait()
+	w.pending, w.size = w.pending[:0], 0
+	for _, share := range shares {
+		if err := w.write(share); err != nil {
 			return err
 		}
 	}
-	w.open = w.open[:0]
-
-	r := row{uint16(min(w.words.position, math.MaxUint16)), uint8(min(titleLength, math.MaxUint8)), d.Marks, crc32.ChecksumIEEE(d.Identity)} //nolint:gosec // clamped
-	w.rows = r.append(w.rows)
-	w.totals = totals{w.totals.Next + 1, w.totals.Live + 1, w.totals.Length + uint64(r.length)}
-	err := w.table.Set(numberKey(spaceRecords, doc), d.Record)
-	if len(w.rows) == rowsPerChunk*rowSize {
-		err = errors.Join(err, w.table.Set(numberKey(spaceRows, doc/rowsPerChunk), w.rows))
-		w.rows = w.rows[:0]
-	}
-	if len(w.terms) > maxPendingTerms {
-		err = errors.Join(err, w.writeBlocks())
-	}
-	return err
+	return nil
 }
 
-func (w *Writer) post(p *pending, doc uint32) error {
-	if p.count == 0 {
-		p.first, p.last = doc, doc
-	}
-	weight := uint64(p.frequency) << 1
-	if p.inTitle {
-		weight |= 1
-	}
-	p.entries = binary.AppendUvarint(binary.AppendUvarint(p.entries, uint64(doc-p.last)), weight)
-	p.last, p.open = doc, false
-	p.count++
-	if len(p.entries)+len(p.positions) < blockSize {
-		return nil
-	}
-	return w.writeBlock(p)
-}
-
-func (w *Writer) writeBlock(p *pending) error {
-	if p.count == 0 {
-		return nil
-	}
-	b := binary.BigEndian.AppendUint32(append(append(append(w.scratch[:0], spacePostings), p.term...), 0), p.first)
-	keySize := len(b)
-	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(p.count)), uint64(len(p.entries)))
-	w.scratch = append(append(b, p.entries...), p.positions...)
-	p.count, p.entries, p.positions = 0, p.entries[:0], p.positions[:0]
-	return w.table.Set(w.scratch[:keySize], w.scratch[keySize:])
-}
-
-func (w *Writer) writeBlocks() error {
-	for _, term := range slices.Sorted(maps.Keys(w.terms)) {
-		if err := w.writeBlock(w.terms[term]); err != nil {
+func (w *Writer) write(share *inversion) error {
+	for i, from := 0, 0; i < len(share.cuts); i, from = i+2, share.cuts[i+1] {
+		if err := w.table.Set(share.data[from:share.cuts[i]], share.data[share.cuts[i]:share.cuts[i+1]]); err != nil {
 			return err
 		}
 	}
-	clear(w.terms)
+	for _, r := range share.rows {
+		if w.rows = r.append(w.rows); len(w.rows) == rowsPerChunk*rowSize {
+			if err := w.table.Set(numberKey(spaceRows, w.Next()/rowsPerChunk), w.rows); err != nil {
+				return err
+			}
+			w.rows = w.rows[:0]
+		}
+		w.totals = totals{w.totals.Next + 1, w.totals.Live + 1, w.totals.Length + uint64(r.length)}
+	}
 	return nil
 }
 
@@ -202,7 +134,10 @@ func (w *Writer) Remove(first, count uint32) error {
 
 // Close writes what is pending.
 func (w *Writer) Close() error {
-	err := errors.Join(w.writeBlocks(), w.table.Set([]byte{spaceTotals}, w.totals.encode()))
+	if err := w.flush(); err != nil {
+		return err
+	}
+	err := w.table.Set([]byte{spaceTotals}, w.totals.encode())
 	if len(w.rows) > 0 {
 		err = errors.Join(err, w.table.Set(numberKey(spaceRows, w.Next()/rowsPerChunk), w.rows))
 	}
