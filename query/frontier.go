@@ -198,4 +198,4 @@ func (f *frontiering) isDone(status verify.Status) (bool, error) {
 }
 
 // provedLabels are the words by which imported records say that a proof exists.
-var provedLabels = []string{"proved"}
+var provedLabels = []string{"leanok (proof)", "mathlibok", "proved", "proved (Lean)", "kernel_verified"}

@@ -89,20 +89,20 @@ func (e Engine) start(w Walk, names ...string) (*walker, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	c, entities, declared := e.catalogue(), 0, 0
+	entities, declared := 0, 0
 	for _, name := range names {
 		named, errName := e.View.Named(name)
-		d, errDeclaration := c.named(name)
+		isConstant, errDeclaration := e.isConstant(name)
 		if err := cmp.Or(errName, errDeclaration); err != nil {
 			return nil, nil, err
 		}
 		entities += min(len(named), 1)
-		if d != nil && name != "" {
+		if isConstant {
 			declared++
 		}
 	}
 	if declared == len(names) && entities < len(names) {
-		return &walker{e, w, types, c}, names, nil
+		return &walker{e, w, types, e.catalogue()}, names, nil
 	}
 	ids := make([]string, len(names))
 	for i, name := range names {
@@ -113,6 +113,17 @@ func (e Engine) start(w Walk, names ...string) (*walker, []string, error) {
 		ids[i] = id.String()
 	}
 	return &walker{e, w, types, nil}, ids, nil
+}
+
+// isConstant also knows a constant that is only used by catalogued ones, as sorryAx may be.
+func (e Engine) isConstant(name string) (bool, error) {
+	words := index.Words{Restricted: e.Restricted}
+	for _, q := range []index.DeclarationQuery{{Words: words, Name: name}, {Words: words, Uses: name}} {
+		if found, err := e.View.SearchDeclarations(q); err != nil || found.Len() > 0 {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // arcs returns the edges that leave a node, or with backward those that reach it.

@@ -149,7 +149,7 @@ func (c *Corpus) rank(candidates []posting, words [][]posting, q Query) (*Rankin
 		}
 		damping := saturation*(1-lengthEffect) + float32(perTerm*float32(r.length))
 		bonus := 2 * titleWeight * typicalTitle / (typicalTitle + float32(r.titleLength))
-		var score float32
+		var score, matched float32
 		if len(words) == 0 {
 			score = bonus
 		}
@@ -157,8 +157,12 @@ func (c *Corpus) rank(candidates []posting, words [][]posting, q Query) (*Rankin
 			if list = seek(list, candidate.doc); len(list) > 0 && list[0].doc == candidate.doc {
 				frequency := float32(list[0].frequency())
 				score += float32(rarities[i] * (frequency/(frequency+damping) + float32(bonus*float32(list[0].inTitle()))))
+				matched++
 			}
 			words[i] = list
+		}
+		if q.Any && matched > 0 {
+			score *= matched // so that one word in a title does not outweigh several in a text
 		}
 		if r.marks&q.Demote != 0 {
 			score *= demotion
