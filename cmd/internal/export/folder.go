@@ -3,13 +3,17 @@ package export
 import (
 	"bufio"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -33,8 +37,8 @@ type Index struct {
 // A Folder is an export in the making. Nothing shows in its place until all is written.
 type Folder struct {
 	Index
-	staging string
-	made    map[string]bool
+	staging     string
+	made, stems map[string]bool
 }
 
 // Write runs fill and moves what it wrote into dir. It replaces an earlier
@@ -53,7 +57,7 @@ func Write(dir, format string, r *Release, fill func(*Folder) error) (*Index, er
 	if err != nil {
 		return nil, diskError(err)
 	}
-	folder := &Folder{Index{Format: format, Origin: r.Origin, Counts: map[string]int{}, LeftOut: r.LeftOut}, staging, map[string]bool{}}
+	folder := &Folder{Index{Format: format, Origin: r.Origin, Counts: map[string]int{}, LeftOut: r.LeftOut}, staging, map[string]bool{}, map[string]bool{}}
 	if err = fill(folder); err == nil {
 		err = folder.commit(dir, earlier)
 	}
@@ -172,4 +176,25 @@ func (f *Folder) WriteJSON(name string, value any) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(value)
 	})
+}
+
+// Stem makes a path without an ending that every system accepts, whatever its
+// rules of case. A name that is not already such a one gets a hash of identity.
+func (f *Folder) Stem(folder, name, identity string) string {
+	slug := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_'
+	}), "-")
+	slug = slug[:min(len(slug), 80)]
+	isDevice := slices.Contains([]string{"con", "prn", "aux", "nul", "com", "lpt"}, strings.TrimRight(slug, "0123456789"))
+	if slug != name || isDevice || f.stems[folder+"/"+slug] {
+		sum := sha256.Sum256([]byte(identity))
+		slug = cmp.Or(slug, "x") + "--" + hex.EncodeToString(sum[:6])
+	}
+	f.stems[folder+"/"+slug] = true
+	return folder + "/" + slug
+}
+
+// Notef tells the user something about the export as a whole.
+func (f *Folder) Notef(format string, args ...any) {
+	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
 }

@@ -42,7 +42,7 @@ func (e *exporter) claimTasks(claim *export.Claim) error {
 	if about.part, err = e.part(claim.Head); err != nil {
 		return err
 	}
-	about.part.training = moreCautious(about.part.training, claim.Training)
+	about.part.training = export.MoreCautious(about.part.training, claim.Training)
 	if claim.Conflict {
 		about.part.training = object.TrainingIneligible
 	}
@@ -186,7 +186,7 @@ func (e *exporter) proofTasks(p posed) error {
 		for _, axiom := range proof.Axioms {
 			axioms = append(axioms, axiom.Name)
 		}
-		err := e.emit(&proofGeneration{Goal: p.goal, Proof: proof.text, Axioms: distinct(axioms), Footer: p.footer()}, KernelChecked, p.about, p.part, proof.part)
+		err := e.emit(&proofGeneration{Goal: p.goal, Proof: proof.text, Axioms: export.Distinct(axioms), Footer: p.footer()}, KernelChecked, p.about, p.part, proof.part)
 		if named := namedIn(proof.text, p.goal.Statement, proof.Uses); err == nil && len(named) > 0 {
 			err = e.emit(&declarationRetrieval{Goal: p.goal, Declarations: named, Footer: p.footer()}, KernelChecked, p.about, p.part, proof.part)
 		}
@@ -207,7 +207,7 @@ func namedIn(proof, statement string, uses []string) []string {
 	for _, word := range leanWords(statement) {
 		delete(words, word)
 	}
-	return distinct(slices.DeleteFunc(slices.Clone(uses), func(name string) bool {
+	return export.Distinct(slices.DeleteFunc(slices.Clone(uses), func(name string) bool {
 		short := name[strings.LastIndex(name, ".")+1:]
 		// A short name such as `succ` or `intro` is more often a keyword or a case label.
 		return !words[name] && (!words[short] || !strings.Contains(short, "_"))

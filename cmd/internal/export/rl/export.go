@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -56,23 +57,11 @@ func Export(ctx context.Context, r *export.Release, folder *export.Folder, optio
 		return err
 	}
 	defer func() { err = cmp.Or(err, spool.Close(), os.Remove(spool.Name())) }()
-	e := &exporter{
-		Release: r, folder: folder, groups: newGrouping(options), spool: bufio.NewWriter(spool),
-		subjects: map[object.EntityID]*subject{}, environments: map[object.CID]string{},
-		refused: map[object.TrainingStatus]int{}, licenses: map[string]int{},
-	}
-	links, err := r.Links()
+	e, report, err := plan(ctx, r, spool, options)
 	if err != nil {
 		return err
 	}
-	if err := r.EachClaim(ctx, e.claimTasks); err != nil {
-		return err
-	}
-	if err := cmp.Or(e.relationTasks(links), e.lessonTasks(links), e.spool.Flush()); err != nil {
-		return err
-	}
-	e.groups.joinLinks(links)
-	report := e.groups.assign()
+	e.folder = folder
 	if _, err := spool.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
@@ -84,6 +73,43 @@ func Export(ctx context.Context, r *export.Release, folder *export.Folder, optio
 	return cmp.Or(folder.WriteJSON(ReportFile, report), e.writeSchemas(), e.writeCard(counts, options))
 }
 
+// Groups returns each item's group as [Export] with no options forms it, so
+// that another format can keep to the same splits.
+func Groups(ctx context.Context, r *export.Release) (map[object.EntityID]*Group, error) {
+	_, report, err := plan(ctx, r, io.Discard, Options{})
+	if err != nil {
+		return nil, err
+	}
+	groups := map[object.EntityID]*Group{}
+	for _, group := range report.Groups {
+		for _, item := range group.Items {
+			groups[item.ID] = group
+		}
+	}
+	return groups, nil
+}
+
+// plan spools every record and assigns the splits.
+func plan(ctx context.Context, r *export.Release, spool io.Writer, options Options) (*exporter, *Report, error) {
+	e := &exporter{
+		Release: r, groups: newGrouping(options), spool: bufio.NewWriter(spool),
+		subjects: map[object.EntityID]*subject{}, environments: map[object.CID]string{},
+		refused: map[object.TrainingStatus]int{}, licenses: map[string]int{},
+	}
+	links, err := r.Links()
+	if err == nil {
+		err = r.EachClaim(ctx, e.claimTasks)
+	}
+	if err == nil {
+		err = cmp.Or(e.relationTasks(links), e.lessonTasks(links), e.spool.Flush())
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	e.groups.joinLinks(links)
+	return e, e.groups.assign(), nil
+}
+
 // A part is one version that a record is made from, with the terms of its use.
 type part struct {
 	cid      object.CID
@@ -91,19 +117,12 @@ type part struct {
 	author   string
 	license  string
 	training object.TrainingStatus
+	heldOut  bool
 }
 
 func (e *exporter) part(record object.Record) (part, error) {
-	license, err := verify.License(e, record)
-	// A mark can only narrow what the licence allows.
-	unmarked := *record.Version
-	unmarked.Training = ""
-	byLicense, _ := verify.Training(object.Record{Version: &unmarked}, license)
-	byMark, _ := verify.Training(record, license)
-	if !e.mayTrain(byLicense) {
-		byMark = byLicense
-	}
-	return part{record.CID, dateOf(record.Version), export.Credit(record.Version), license, byMark}, err
+	training, license, err := e.Terms(record)
+	return part{record.CID, dateOf(record.Version), export.Credit(record.Version), license, training, record.Training == object.TrainingHeldOut}, err
 }
 
 // dateOf prefers the time that an imported record gives for itself.
@@ -122,14 +141,6 @@ func (e *exporter) mayTrain(status object.TrainingStatus) bool {
 	return status == object.TrainingPublic || status == object.TrainingHeldOut || status == object.TrainingPrivate && !e.Public
 }
 
-var byCaution = []object.TrainingStatus{
-	object.TrainingPublic, object.TrainingHeldOut, object.TrainingPrivate, object.TrainingQuarantined, object.TrainingIneligible,
-}
-
-func moreCautious(a, b object.TrainingStatus) object.TrainingStatus {
-	return byCaution[max(slices.Index(byCaution, a), slices.Index(byCaution, b))]
-}
-
 // emit labels a record and spools it, if every part of it may train a model.
 func (e *exporter) emit(record task, basis Basis, about *subject, parts ...part) error {
 	parts = append([]part{about.part}, parts...)
@@ -145,8 +156,8 @@ func (e *exporter) emit(record task, basis Basis, about *subject, parts ...part)
 	var latest object.Time
 	for _, p := range parts {
 		objects, authors, licenses = append(objects, p.cid.String()), append(authors, p.author), append(licenses, p.license)
-		footer.Training, latest = moreCautious(footer.Training, p.training), max(latest, p.time)
-		if p.training == object.TrainingHeldOut {
+		footer.Training, latest = export.MoreCautious(footer.Training, p.training), max(latest, p.time)
+		if p.heldOut {
 			e.groups.holdOut(about.id, "part of a record on it is marked held_out_eval")
 		}
 	}
@@ -155,8 +166,8 @@ func (e *exporter) emit(record task, basis Basis, about *subject, parts ...part)
 		return nil
 	}
 	e.groups.date(about.id, latest)
-	footer.License = allOf(distinct(licenses))
-	footer.Provenance = Provenance{e.Origin.Release, distinct(objects), distinct(authors), distinct(about.sources), latest.String()}
+	footer.License = export.AllOf(licenses)
+	footer.Provenance = Provenance{e.Origin.Release, export.Distinct(objects), export.Distinct(authors), export.Distinct(about.sources), latest.String()}
 	sum := sha256.Sum256([]byte(strings.Join(footer.Provenance.Objects, " ")))
 	header.ID = header.Family + "-" + hex.EncodeToString(sum[:10])
 	e.licenses[footer.License]++
@@ -164,20 +175,6 @@ func (e *exporter) emit(record task, basis Basis, about *subject, parts ...part)
 	encoder := json.NewEncoder(e.spool)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(record)
-}
-
-// distinct sorts a list and drops its blanks and repeats. It never returns nil, which JSON would write as null.
-func distinct(list []string) []string {
-	return slices.DeleteFunc(append([]string{}, slices.Compact(slices.Sorted(slices.Values(list)))...), func(s string) bool { return s == "" })
-}
-
-func allOf(licenses []string) string {
-	for i, license := range licenses {
-		if len(licenses) > 1 && strings.Contains(license, " OR ") {
-			licenses[i] = "(" + license + ")"
-		}
-	}
-	return strings.Join(licenses, " AND ")
 }
 
 // A shard is the records of one family in one split.
@@ -237,14 +234,12 @@ func (e *exporter) summarize(counts map[shard]int, report *Report) {
 		e.folder.Notes = append(e.folder.Notes, fmt.Sprintf(format, args...))
 	}
 	if len(empty) > 0 {
-		note("the release has no material for %s; README.md says what each needs", strings.Join(empty, ", "))
+		e.folder.Notef("the release has no material for %s; README.md says what each needs", strings.Join(empty, ", "))
 	}
-	for _, status := range byCaution {
-		if count := e.refused[status]; count > 0 {
-			note("records left out because their training status is %s: %d (`mcl status NAME` says why)", status, count)
-		}
+	for _, status := range slices.Sorted(maps.Keys(e.refused)) {
+		e.folder.Notef("records left out because their training status is %s: %d (`mcl status NAME` says why)", status, e.refused[status])
 	}
 	if count := len(report.Contaminated); count > 0 {
-		note("items that were in the previous training split and are now joined to evaluation items: %d (see %s)", count, ReportFile)
+		e.folder.Notef("items that were in the previous training split and are now joined to evaluation items: %d (see %s)", count, ReportFile)
 	}
 }

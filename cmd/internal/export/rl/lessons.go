@@ -114,7 +114,7 @@ func (e *exporter) orderingTask(about *subject, units []object.EntityID, prerequ
 			found, ok = teachable{item{claim.name, ""}, claim.part}, true
 		}
 		// A held-out item would take the whole topic out of training with it.
-		return found, ok && e.mayTrain(found.part.training) && (found.part.training != object.TrainingHeldOut || id == about.id || slices.Contains(units, id))
+		return found, ok && e.mayTrain(found.part.training) && (!found.part.heldOut || id == about.id || slices.Contains(units, id))
 	}
 	record := &curriculumOrdering{Topic: about.name}
 	var parts []part

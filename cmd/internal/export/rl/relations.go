@@ -163,7 +163,7 @@ func (e *exporter) frontierTask(goal *subject, needs map[*subject][]need, obstac
 			record.Claim = text
 			continue
 		}
-		record.Candidates = append(record.Candidates, candidate{s.name, text, string(s.research), distinct(obstacles[s])})
+		record.Candidates = append(record.Candidates, candidate{s.name, text, string(s.research), export.Distinct(obstacles[s])})
 	}
 	record.Justification = fmt.Sprintf("%s is open. It rests on %s: unsettled, with no recorded obstruction and no unproved prerequisite. Progress there need not settle it.",
 		goal.name, strings.Join(record.Next, ", "))

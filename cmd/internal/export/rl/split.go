@@ -218,7 +218,7 @@ func drawn(oldest object.EntityID) Split {
 }
 
 func (g *grouping) assign() *Report {
-	report := &Report{Groups: []*Group{}, SharedLemmas: distinct(g.shared)}
+	report := &Report{Groups: []*Group{}, SharedLemmas: export.Distinct(g.shared)}
 	previous := map[object.EntityID]Split{}
 	for _, item := range g.Previous.items() {
 		previous[item.ID] = item.Split

@@ -174,7 +174,7 @@ func (view *claimView) weigh(attempt *attemptView, evidence export.Evidence) {
 			attempt.Summary = fmt.Sprintf("%s accepted by Lean %s; axioms: %s", noun, result.Kernel, cmp.Or(strings.Join(result.Axioms, ", "), "none"))
 		}
 		if statement.File != "" && attempt.File != "" && statement.Fidelity != verify.FidelityRejected {
-			command := fmt.Sprintf("mcl check --statement %s %s --theorem %s", statement.File, attempt.File, shellWord(statement.Theorem))
+			command := fmt.Sprintf("mcl check --statement %s %s --theorem %s", statement.File, attempt.File, verify.ShellWord(statement.Theorem))
 			if result.Refutes {
 				command += " --refute"
 			}
@@ -182,13 +182,6 @@ func (view *claimView) weigh(attempt *attemptView, evidence export.Evidence) {
 		}
 		return
 	}
-}
-
-func shellWord(word string) string {
-	if word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 func (s *site) addSources(view *claimView) error {

@@ -50,7 +50,7 @@ func (s *site) planPaths() error {
 			return err
 		}
 		for _, audience := range audiences {
-			path := &learningPath{target, audience, s.uniqueStem("paths", target.Name+"-"+audience, target.id.String()+audience) + ".html"}
+			path := &learningPath{target, audience, s.folder.Stem("paths", target.Name+"-"+audience, target.id.String()+audience) + ".html"}
 			target.Paths, s.Paths = append(target.Paths, path), append(s.Paths, path)
 		}
 	}
@@ -74,7 +74,7 @@ func (s *site) writePaths() error {
 		route, err := curriculum.Path(path.Target.id, path.Audience)
 		if object.HasCode(err, query.CodePrerequisiteCycle) {
 			view.Problem, route = err.Error(), &query.Route{}
-			s.folder.Notes = append(s.folder.Notes, path.URL+" has no route: "+view.Problem)
+			s.folder.Notef("%s has no route: %s", path.URL, view.Problem)
 		} else if err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func (s *site) writeUnits() error {
 		if unit.Exercise != nil {
 			view.Marking = fmt.Sprintf("mcl check --statement %s.lean Answer.lean", n.Stem)
 			if unit.Exercise.Theorem != "" {
-				view.Marking += " --theorem " + shellWord(unit.Exercise.Theorem)
+				view.Marking += " --theorem " + verify.ShellWord(unit.Exercise.Theorem)
 			}
 			err = s.folder.WriteFile(n.Stem+".lean", []byte(unit.Exercise.Statement))
 		}

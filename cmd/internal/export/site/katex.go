@@ -52,8 +52,7 @@ func exists(path string) bool {
 func (s *site) installKatex(dir string) error {
 	if dir == "" {
 		s.Katex = pinnedKatex
-		s.folder.Notes = append(s.folder.Notes, "KaTeX is not copied in, so pages load it from "+pinnedKatex.Base+
-			"; for a site with no outside requests, install libjs-katex or give --katex")
+		s.folder.Notef("KaTeX is not copied in, so pages load it from %s; for a site with no outside requests, install libjs-katex or give --katex", pinnedKatex.Base)
 		return nil
 	}
 	fonts, err := os.ReadDir(filepath.Join(dir, "fonts"))

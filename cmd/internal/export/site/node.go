@@ -3,8 +3,6 @@ package site
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -104,7 +102,7 @@ const (
 
 func (s *site) addNode(folder string, head object.Record, title, text string, keywords ...string) *node {
 	n := &node{Name: head.Label(), Title: title, id: head.Entity, head: head.CID}
-	n.Stem = s.uniqueStem(folder, n.Name, head.Entity.String())
+	n.Stem = s.folder.Stem(folder, n.Name, head.Entity.String())
 	n.summary = summarize(text, summaryLength)
 	rest := strings.TrimPrefix(text, strings.TrimSuffix(n.summary, "…"))
 	n.keywords = clip(strings.TrimSpace(strings.Join(slices.Concat(keywords, head.Aliases, head.Tags, []string{rest}), " ")), keywordsLength)
@@ -115,21 +113,6 @@ func (s *site) addNode(folder string, head object.Record, title, text string, ke
 		}
 	}
 	return n
-}
-
-// uniqueStem makes a file name that every system accepts, whatever its rules of case.
-func (s *site) uniqueStem(folder, name, identity string) string {
-	slug := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_'
-	}), "-")
-	slug = slug[:min(len(slug), 80)]
-	isDevice := slices.Contains([]string{"con", "prn", "aux", "nul", "com", "lpt"}, strings.TrimRight(slug, "0123456789"))
-	if slug != name || isDevice || s.slugs[folder+"/"+slug] {
-		sum := sha256.Sum256([]byte(identity))
-		slug = cmp.Or(slug, "x") + "--" + hex.EncodeToString(sum[:6])
-	}
-	s.slugs[folder+"/"+slug] = true
-	return folder + "/" + slug
 }
 
 func (s *site) readNodes(ctx context.Context) error {

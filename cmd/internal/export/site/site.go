@@ -43,7 +43,6 @@ type site struct {
 	markdown  goldmark.Markdown
 	nodes     map[object.EntityID]*node
 	named     map[string]*node
-	slugs     map[string]bool
 	// These are in the order of their names.
 	claims, concepts, units []*node
 	macros                  map[string]string
@@ -53,7 +52,7 @@ type site struct {
 func Export(ctx context.Context, r *export.Release, folder *export.Folder, options Options) error {
 	s := &site{
 		Release: r, Title: cmp.Or(options.Title, r.Tag, "Claims"), folder: folder, markdown: newMarkdown(),
-		nodes: map[object.EntityID]*node{}, named: map[string]*node{}, slugs: map[string]bool{}, macros: map[string]string{},
+		nodes: map[object.EntityID]*node{}, named: map[string]*node{}, macros: map[string]string{},
 	}
 	var err error
 	if s.templates, err = template.New("").Funcs(template.FuncMap{"lean": highlightLean, "words": words}).ParseFS(embedded, "templates/*"); err != nil {

@@ -193,6 +193,7 @@ func addReports(r *ingest.Record, p canon.Object, subject *ingest.Entity, proof 
 			"proof_authority", p.Text("trust", "proof_authority"), "fidelity_status", p.Text("verification", "fidelity_status"),
 			"eligibility", p.Text("training", "eligibility"), "publication", p.Text("publication", "status"),
 			"environment_hash", p.Text("verification", "environment_hash"), "gap_category", p.Text("failure", "gap_category"),
+			"template_family_id", p.Text("training", "template_family_id"), "dedupe_cluster_id", p.Text("training", "dedupe_cluster_id"),
 		),
 	}
 	if p.Text("status") == "failed_attempt" {

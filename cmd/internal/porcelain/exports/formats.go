@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
+	"github.com/mathclaim/mcl/cmd/internal/export/mathcorpus"
+	"github.com/mathclaim/mcl/cmd/internal/export/mcip"
 	"github.com/mathclaim/mcl/cmd/internal/export/rl"
 	"github.com/mathclaim/mcl/cmd/internal/export/site"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
@@ -26,6 +28,26 @@ learning paths, search, and JSON, Markdown and llms.txt for agents.` + screening
 and a report on the splits. Related records share a split.` + screeningHelp,
 		Example: "mcl export rl v1.mclpack -o tasks\nmcl export rl v2.mclpack -o tasks2 --previous tasks --cutoff 2026-06-01",
 	}, exportTasks)
+	porcelain.Register(porcelain.Action{
+		Name:    "export mathcorpus",
+		Summary: "Write MathCorpus packets",
+		Help: `An imported packet comes back byte for byte. Any other claim with a Lean
+statement gets a new packet, in the same split as its tasks.` + screeningHelp,
+		Example: "mcl export mathcorpus v1.mclpack -o corpus",
+	}, plain("mathcorpus", mathcorpus.Export))
+	porcelain.Register(porcelain.Action{
+		Name:    "export mcip",
+		Summary: "Write MCIP bundles of proofs, attempts and repairs",
+		Help:    "Each bundle goes with a packet of `mcl export mathcorpus`. Imported records keep their hashes." + screeningHelp,
+		Example: "mcl export mcip v1.mclpack -o bundles",
+	}, plain("mcip", mcip.Export))
+}
+
+// plain makes the action of a format that has no options.
+func plain(format string, fill func(context.Context, *export.Release, *export.Folder) error) func(context.Context, *porcelain.Session, Input) (Result, error) {
+	return func(ctx context.Context, _ *porcelain.Session, in Input) (Result, error) {
+		return Run(ctx, in, format, func(r *export.Release, folder *export.Folder) error { return fill(ctx, r, folder) })
+	}
 }
 
 type siteInput struct {
