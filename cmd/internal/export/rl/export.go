@@ -230,9 +230,6 @@ func (e *exporter) summarize(counts map[shard]int, report *Report) {
 			empty = append(empty, f.name)
 		}
 	}
-	note := func(format string, args ...any) {
-		e.folder.Notes = append(e.folder.Notes, fmt.Sprintf(format, args...))
-	}
 	if len(empty) > 0 {
 		e.folder.Notef("the release has no material for %s; README.md says what each needs", strings.Join(empty, ", "))
 	}
