@@ -48,6 +48,8 @@ type Candidate struct {
 	Self            object.EntityID
 	Text            string
 	StatementHashes []string
+	// Declaration is the library theorem that the claim is bound to, which is left out too.
+	Declaration string
 }
 
 // DefaultSimilarity is the least similarity at which texts count as near duplicates.
@@ -67,7 +69,7 @@ func (e Engine) Duplicates(c Candidate) ([]Duplicate, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, d := range theorems {
+		for _, d := range slices.DeleteFunc(theorems, func(d Declaration) bool { return d.Name == c.Declaration }) {
 			found = append(found, Duplicate{
 				Name: d.Name, Likeness: InLibrary, Entity: d.Entity, CID: d.CID, Similarity: 100,
 				Text: opening(cmp.Or(d.Type, d.Doc)), Module: d.Module,

@@ -8,7 +8,9 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/queries"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/query"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -20,7 +22,8 @@ func init() {
 		Summary: "Record a claim, and its Lean statement",
 		Help: `A statement is a Lean file whose theorem ends in sorry. Adding a name again records a new
 version: what you leave out stays, and the old version is kept. Reviews count only for the
-wording and the statement that they saw.`,
+wording and the statement that they saw. It points out claims and library theorems that this
+one may repeat, and wording that may be ambiguous.`,
 		Example: `mcl add odd-sum "The first n odd numbers sum to n²." --lean Statement.lean --license CC0-1.0
 mcl add odd-sum --lean Corrected.lean`,
 	}, func(ctx context.Context, s *porcelain.Session, in AddInput) (Added, error) {
@@ -66,6 +69,10 @@ type Added struct {
 	StatementHash string             `json:"statement_hash,omitempty"`
 	Warnings      []string           `json:"warnings"`
 	Next          string             `json:"next"`
+	queries.Intake
+
+	// candidate is what was written, for finding what it repeats.
+	candidate query.Candidate
 }
 
 // Text implements [porcelain.Texter].
@@ -77,6 +84,7 @@ func (a Added) Text(p *porcelain.Printer) {
 	for _, warning := range a.Warnings {
 		p.Linef("%s: %s", p.Warn("note"), warning)
 	}
+	a.Print(p)
 	if a.Next != "" {
 		p.Linef("next: %s", a.Next)
 	}
@@ -95,7 +103,19 @@ func add(ctx context.Context, s *porcelain.Session, in AddInput, mustExist bool)
 		added, err = in.Record(s, w, statement, mustExist)
 		return err
 	})
+	if err == nil {
+		added.examine(s)
+	}
 	return added, err
+}
+
+// examine follows a write that has succeeded, so its own failure is only a warning.
+func (a *Added) examine(s *porcelain.Session) {
+	var err error
+	a.candidate.Self = a.Entity
+	if a.Intake, err = queries.Examine(s, a.candidate); err != nil {
+		a.Warnings = append(a.Warnings, "the search for duplicates failed: "+err.Error())
+	}
 }
 
 // Record writes the claim and its statement, which may be nil, within an update.
@@ -124,7 +144,7 @@ func (in AddInput) Record(s *porcelain.Session, w *porcelain.Writer, statement *
 		return Added{}, err
 	}
 	draft.Body = claim
-	added := Added{Warnings: []string{}}
+	added := Added{Warnings: []string{}, candidate: query.Candidate{Text: claim.Text}}
 	if added.Written, err = w.Put(draft); err != nil {
 		return Added{}, err
 	}

@@ -113,6 +113,10 @@ func (a *Added) formalize(w *porcelain.Writer, head object.Record, variant, note
 	draft.Body, draft.About = body, []object.EntityID{a.Entity}
 	written, err := w.Put(draft)
 	a.Formalization, a.Theorem, a.StatementHash = &written, statement.Theorem, statement.Hash
+	a.candidate.StatementHashes = []string{statement.Hash}
+	if body.Module != "" {
+		a.candidate.Declaration = body.Theorem
+	}
 	if len(statement.AutoBound) > 0 {
 		a.Warnings = append(a.Warnings, "Lean made variables of unknown names, which may be typos: "+strings.Join(statement.AutoBound, ", "))
 	}
@@ -149,6 +153,9 @@ func formalize(ctx context.Context, s *porcelain.Session, in formalizeInput, cor
 		}
 		return added.advise(s, w)
 	})
+	if err == nil {
+		added.examine(s)
+	}
 	return added, err
 }
 

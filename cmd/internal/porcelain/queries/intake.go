@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
 
@@ -17,11 +16,9 @@ type Intake struct {
 
 // Examine looks for what a claim repeats, and for wording that may be
 // ambiguous. Call it outside the write; the claim need not be stored.
-func Examine(s *porcelain.Session, claim object.EntityID, text string, statementHashes ...string) (Intake, error) {
-	return Ask(s, func(e query.Engine) (Intake, error) {
-		duplicates, err := e.Duplicates(query.Candidate{Self: claim, Text: text, StatementHashes: statementHashes})
-		return Intake{duplicates, query.Flags(text)}, err
-	})
+func Examine(s *porcelain.Session, claim query.Candidate) (Intake, error) {
+	duplicates, err := Ask(s, func(e query.Engine) ([]query.Duplicate, error) { return e.Duplicates(claim) })
+	return Intake{append([]query.Duplicate{}, duplicates...), query.Flags(claim.Text)}, err
 }
 
 // Print shows what was found, and nothing if nothing was.
