@@ -23,7 +23,7 @@ type Writer interface {
 func (p *Plan) Commit(update func(func(Writer) error) error) (*Result, error) {
 	done, total := 0, p.records.entries+p.edges.entries
 	write := func(chunk []*frame) error {
-		if err := p.interrupted(); err != nil {
+		if err := p.ctx.Err(); err != nil {
 			return err
 		}
 		err := update(func(w Writer) error {
@@ -154,8 +154,9 @@ func (p *Plan) writeEntry(w Writer, e entry, heads []object.Record, bodies []obj
 	}
 	if edge, ok := body.(*object.Edge); ok {
 		if whole, err := p.hasEnds(w, edge); err != nil || !whole {
-			if !e.Optional {
-				p.result.Counts["edges_to_absent_records"]++
+			if !e.Optional && e.Version.Origin != nil {
+				p.warn(fmt.Sprintf("%s: a %s edge is left out, as its other end is not here; import that, then this again", e.Version.Origin.Place, edge.Type))
+				p.result.Counts["edges_left"]++
 			}
 			return object.CID{}, err
 		}
@@ -212,18 +213,12 @@ func (p *Plan) hasEnds(g object.Graph, edge *object.Edge) (bool, error) {
 func (p *Plan) sweep(w Writer, f *frame) error {
 	main := f.Entries[0].Version
 	done := map[object.EntityID]bool{}
-	for _, e := range f.Entries {
-		done[e.Version.Entity] = true
-	}
-	for _, id := range f.Edges {
-		done[id] = true
-	}
 	about, err := w.About(main.Entity, object.KindFormalization, object.KindEvidence, object.KindEdge)
 	if err != nil {
 		return err
 	}
 	for _, old := range about {
-		if done[old.Entity] || old.Origin == nil || old.Origin.Format != main.Origin.Format || old.Origin.ID != main.Origin.ID {
+		if _, given := p.places[old.Entity]; given || done[old.Entity] || old.Origin == nil || old.Origin.Format != main.Origin.Format || old.Origin.ID != main.Origin.ID {
 			continue
 		}
 		done[old.Entity] = true

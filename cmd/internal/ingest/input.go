@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -64,7 +65,10 @@ func (in *Input) Each(endings []string, read func(file string) error) error {
 }
 
 // Err returns the fault, such as an interrupt or a full disk, that ends the whole import.
-func (in *Input) Err() error { return cmp.Or(in.plan.fault, in.plan.interrupted()) }
+func (in *Input) Err() error { return cmp.Or(in.plan.fault, in.plan.ctx.Err()) }
+
+// Context ends when the import is interrupted.
+func (in *Input) Context() context.Context { return in.plan.ctx }
 
 // Has reports whether there is a file at that path, even one that cannot be read.
 func (in *Input) Has(file string) bool {

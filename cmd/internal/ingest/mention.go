@@ -98,7 +98,7 @@ func (p *Plan) linkFrom(id object.EntityID) error {
 		if err != nil {
 			return err
 		}
-		if err := p.edges.write(&frame{Entries: []entry{e}}); err != nil {
+		if err := p.spoolEdge(e); err != nil {
 			return err
 		}
 	}

@@ -53,12 +53,13 @@ const maxWarnings = 1000
 
 // A Plan is a validated import, ready to be written.
 type Plan struct {
-	format      Format
-	options     Options
-	tree        *Tree
-	store       Store
-	filter      filter
-	interrupted func() error
+	format  Format
+	options Options
+	tree    *Tree
+	store   Store
+	filter  filter
+	// ctx is that of the import, which the plan does not outlive.
+	ctx context.Context
 
 	records, edges *spool
 	result         Result
@@ -83,7 +84,7 @@ type kindName struct {
 // The caller must close the plan.
 func Prepare(ctx context.Context, format Format, tree *Tree, store Store, options Options) (*Plan, error) {
 	p := &Plan{
-		format: format, options: options, tree: tree, store: store, interrupted: ctx.Err,
+		format: format, options: options, tree: tree, store: store, ctx: ctx,
 		result: Result{Format: format.Name, Counts: map[string]int{}, Warnings: []string{}},
 		places: map[object.EntityID]Place{}, names: map[kindName]struct{}{}, files: map[string]*keptFile{},
 	}

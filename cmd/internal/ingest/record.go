@@ -52,6 +52,8 @@ type Record struct {
 	Scope string
 	// Edges are written if both their ends exist when the import is done.
 	Edges []object.Edge
+	// LooseEdges are the same, but an absent end draws no warning.
+	LooseEdges []object.Edge
 	// Counts is what the record adds to the import's totals.
 	Counts map[string]int
 
@@ -71,6 +73,8 @@ type Entity struct {
 	Run     object.EntityID
 	// License, if set, replaces the record's.
 	License string
+	// Origin, if set, replaces the record's.
+	Origin *object.Origin
 	// StandIn means that it is written only if the store has no such entity.
 	StandIn bool
 	// subject is the entity whose body this one's body points at.

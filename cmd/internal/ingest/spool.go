@@ -17,7 +17,6 @@ type frame struct {
 	Entries []entry
 	// Sweep asks that whatever the record once had, and has no longer, be retracted.
 	Sweep bool
-	Edges []object.EntityID
 }
 
 type spooledBlock struct {

@@ -39,13 +39,21 @@ func (p *Plan) add(r *Record) (taken bool, err error) {
 		return false, err
 	}
 	for _, edge := range edges {
-		f.Edges = append(f.Edges, edge.Version.Entity)
-		if err := p.edges.write(&frame{Entries: []entry{edge}}); err != nil {
+		if err := p.spoolEdge(edge); err != nil {
 			return false, p.abort(err)
 		}
 	}
 	p.register(r, f)
 	return true, p.abort(p.records.write(f))
+}
+
+// spoolEdge lets the first record that gives an edge have it. Otherwise each would overwrite the other's.
+func (p *Plan) spoolEdge(edge entry) error {
+	if _, given := p.places[edge.Version.Entity]; given {
+		return nil
+	}
+	p.places[edge.Version.Entity] = Place{}
+	return p.edges.write(&frame{Entries: []entry{edge}})
 }
 
 func (p *Plan) register(r *Record, f *frame) {
@@ -74,8 +82,8 @@ func (p *Plan) entryOf(r *Record, e *Entity, earlier []entry) (entry, error) {
 	if subject > 0 {
 		pointAt(e.Body, earlier[subject-1].Version.Body)
 	}
-	origin := r.Origin
-	if len(earlier) > 0 {
+	origin := *cmp.Or(e.Origin, &r.Origin)
+	if origin.Place = r.Origin.Place; len(earlier) > 0 {
 		origin.Mentions = nil
 	}
 	v := &object.Version{
@@ -176,12 +184,7 @@ func (p *Plan) isFree(v *object.Version) (bool, error) {
 func (p *Plan) edgesOf(r *Record) ([]entry, error) {
 	main := r.entities[0]
 	var entries []entry
-	seen := map[object.EntityID]bool{}
 	add := func(edge object.Edge, origin *object.Origin, optional bool) error {
-		if seen[edge.ID()] {
-			return nil
-		}
-		seen[edge.ID()] = true
 		e, err := edgeEntry(edge, origin)
 		e.Optional = optional
 		entries = append(entries, e)
@@ -190,6 +193,9 @@ func (p *Plan) edgesOf(r *Record) ([]entry, error) {
 	var err error
 	for _, edge := range r.Edges {
 		err = cmp.Or(err, add(edge, &r.Origin, false))
+	}
+	for _, edge := range r.LooseEdges {
+		err = cmp.Or(err, add(edge, &r.Origin, true))
 	}
 	for _, mention := range r.Origin.Mentions {
 		if edge, ok := mentionEdge(main.ID, main.Body.Kind(), mention); ok {

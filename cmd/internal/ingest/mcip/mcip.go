@@ -17,7 +17,7 @@ import (
 )
 
 // Format reads each record as an artifact about its packet's claim.
-var Format = ingest.Format{Name: name, Holds: "MCIP bundles", Units: []string{"bundles", "records", "quarantined"}, OwnLicense: true, Read: read}
+var Format = ingest.Format{Name: name, Holds: "MCIP bundles", Units: []string{"bundles", "records", "quarantined"}, Read: read}
 
 const (
 	name = "mcip"
@@ -119,6 +119,9 @@ func (r *Reader) addBundle(at ingest.Place, bundle canon.Object, data []byte) er
 		r.in.Warn(at, "the bundle is quarantined: %s", why)
 		clear(packets)
 	}
+	for _, rule := range BrokenRules(bundle) {
+		r.in.Warn(at, "%s", rule)
+	}
 	context := ingest.Properties("bundle_id", bundle.Text("bundle_id"), "bundle_created_at", bundle.Text("created_at"),
 		"producer", bundle.Text("producer"), "mcip_version", bundle.Text("mcip_version"))
 	taken := false
@@ -164,7 +167,7 @@ func newRecord(at ingest.Place, fields canon.Object) *ingest.Record {
 	for _, permission := range []string{"can_export_metadata", "can_export_diagnostics"} {
 		r.Restricted = r.Restricted || fields[permission] == false
 	}
-	r.Counts["hashes_recomputed"] = 1 + len(fields.Objects("steps"))
+	r.Counts["record_hashes_recomputed"]++
 	return r
 }
 
@@ -265,7 +268,7 @@ func (r *Reader) AddCatalogRecord(at ingest.Place, fields canon.Object, data []b
 		record.Origin.Mentions = append(record.Origin.Mentions, ingest.MentionsIn(key+":"+value)...)
 	}
 	main := record.Main(record.Origin.ID, source)
-	record.Edges = []object.Edge{{Type: object.EdgeCites, From: ingest.ID(object.KindClaim, PacketFormat, fields.Text("packet_id")), To: main.ID}}
+	record.LooseEdges = []object.Edge{{Type: object.EdgeCites, From: ingest.ID(object.KindClaim, PacketFormat, fields.Text("packet_id")), To: main.ID}}
 	r.in.Add(record)
 	return nil
 }

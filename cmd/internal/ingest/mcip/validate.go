@@ -1,6 +1,7 @@
 package mcip
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -97,15 +98,11 @@ func checkVersion(o canon.Object, key string) error {
 	return nil
 }
 
-// ValidateBundle checks a bundle's envelope, and each record's fields and hashes.
+// ValidateBundle checks a bundle's envelope, and each record's fields and hash.
 func ValidateBundle(bundle canon.Object) error {
-	if err := checkVersion(bundle, "mcip_version"); err != nil {
+	if err := cmp.Or(checkVersion(bundle, "mcip_version"), strictly(envelope, bundle)); err != nil {
 		return err
 	}
-	if err := strictly(envelope, bundle); err != nil {
-		return err
-	}
-	steps, seen := map[string]int{}, map[string]bool{}
 	records := bundle.Objects("records")
 	if len(records) == 0 {
 		return errors.New("the bundle has no records")
@@ -114,24 +111,44 @@ func ValidateBundle(bundle canon.Object) error {
 		if err := validateRecord(record); err != nil {
 			return fmt.Errorf("record %d (%s): %w", i+1, record.Text("record_id"), err)
 		}
+	}
+	return nil
+}
+
+// BrokenRules lists where a valid bundle departs from MCIP's rules beyond its
+// schemas. They draw only warnings, as published bundles break some.
+func BrokenRules(bundle canon.Object) (broken []string) {
+	steps, seen := map[string]int{}, map[string]bool{}
+	for _, record := range bundle.Objects("records") {
 		if record.Text("record_type") == "rl_transition" {
 			steps[record.Text("episode_id")]++
 		}
 	}
-	for _, record := range records {
+	for _, record := range bundle.Objects("records") {
+		note := func(format string, args ...any) {
+			broken = append(broken, record.Text("record_id")+": "+fmt.Sprintf(format, args...))
+		}
+		if err := CheckSteps(record); err != nil {
+			note("%v", err)
+		}
 		if record.Text("record_type") != "rl_transition" {
 			continue
+		}
+		for _, field := range []string{"reward", "terminated", "truncated", "action", "state", "next_state"} {
+			if record[field] == nil && record.Text("missing_field_reasons", field) == "" {
+				note("%s is null, and missing_field_reasons does not say why", field)
+			}
 		}
 		episode, step := record.Text("episode_id"), record.Int("step_index")
 		key := fmt.Sprint(episode, "#", step)
 		if step < 0 || step >= steps[episode] || seen[key] {
-			return fmt.Errorf("the steps of episode %s do not run from 0 to %d", episode, steps[episode]-1)
+			note("the steps of its episode do not run from 0 to %d", steps[episode]-1)
 		}
 		if seen[key] = true; step < steps[episode]-1 && (record.Is("terminated") || record.Is("truncated")) {
-			return fmt.Errorf("episode %s goes on after it ends at step %d", episode, step)
+			note("its episode goes on after it ends")
 		}
 	}
-	return nil
+	return broken
 }
 
 func validateRecord(record canon.Object) error {
@@ -156,26 +173,12 @@ func validateRecord(record canon.Object) error {
 			}
 		}
 	}
-	if err := checkRules(record); err != nil {
-		return err
-	}
-	return ingest.CheckHash("record_hash", record.Text("record_hash"), canon.RecordHash(record))
-}
-
-func checkRules(record canon.Object) error {
 	if record.Text("variant_style") == "restricted" {
 		if _, err := canon.Shape("restriction_profile_id!:? restriction_profile_hash!:sha?").Check(record); err != nil {
 			return err
 		}
 	}
-	if record.Text("record_type") == "rl_transition" {
-		for _, field := range []string{"reward", "terminated", "truncated", "action", "state", "next_state"} {
-			if record[field] == nil && record.Text("missing_field_reasons", field) == "" {
-				return fmt.Errorf("%s is null, and missing_field_reasons does not say why", field)
-			}
-		}
-	}
-	return CheckSteps(record)
+	return ingest.CheckHash("record_hash", record.Text("record_hash"), canon.RecordHash(record))
 }
 
 // CheckSteps recomputes the hashes of a repair trajectory's steps.

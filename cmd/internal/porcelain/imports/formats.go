@@ -14,6 +14,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest/mathcorpus"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/mcip"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/oeis"
+	"github.com/mathclaim/mcl/cmd/internal/ingest/proofsearch"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 )
 
@@ -88,6 +89,11 @@ Records of one paper merge into one source, named arXiv:ID.`,
 	register(bibtex.Format, "Import BibTeX entries as sources",
 		`Each entry becomes a source named by its key, with all its fields.`,
 		"mcl import bibtex references.bib")
+	register(proofsearch.Format, "Import the legacy Proof Search system's exports or database",
+		`Reads a campaign's folder of exports, or the SQLite file, which needs the sqlite3 program and
+whose event chains are verified. A problem becomes the claim legacy-ID, an episode a run, and
+each outcome and failed attempt a report. The old IDs and statement hashes still work as names.`,
+		"mcl import proof-search erdos-647 --license MIT\nmcl import proof-search proofsearch.db")
 	register(mathcorpus.Format, "Import MathCorpus packets",
 		`Recomputes every hash, and refuses a packet that does not match. Licence, redaction and
 training eligibility carry over. From a repository's root, the proofs and the literature
