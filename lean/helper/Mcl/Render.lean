@@ -88,7 +88,7 @@ private partial def presentFrom (find : Lookup) (target n : Name) : StateRefT (N
   modify fun (seen, parts) => (seen, parts.push part)
 
 /-- Declares `info`. An instance gets the lowest priority, so it is assumed only where the libraries have none. -/
-private def declare (find : Lookup) (info : ConstantInfo) : MetaM Unit := do
+def declare (find : Lookup) (info : ConstantInfo) : MetaM Unit := do
   (declarationOf find info).forM (addDecl ·)
   if info.isDefinition && (← isClass? info.type).isSome then
     setReducibleAttribute info.name

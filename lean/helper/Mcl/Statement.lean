@@ -30,7 +30,7 @@ def Elaborated.target (file : Elaborated) (wanted : String) : RequestM ConstantI
       s!"there is no theorem named {wanted}" ++ if unproved.isEmpty then "" else s!"; these end in sorry: {listed}"
 
 /-- The command that declares `name`. -/
-private def Elaborated.commandOf (file : Elaborated) (name : Name) : Option Syntax := do
+def Elaborated.commandOf (file : Elaborated) (name : Name) : Option Syntax := do
   let ranges ← declRangeExt.find? file.env name
   let position := file.input.fileMap.ofPosition ranges.selectionRange.pos
   file.state.commands.find? (·.getRange?.any (·.contains position))
@@ -49,7 +49,7 @@ private def Elaborated.autoBound (file : Elaborated) (names : Array Name) : Arra
     | _ => []
   (words.filter (!·.isEmpty)).eraseDups.toArray
 
-private def occursAsSort (param : Name) (type : Expr) : Bool :=
+def occursAsSort (param : Name) (type : Expr) : Bool :=
   (type.find? (· == .sort (.param param))).isSome
 
 /-- The text around the place of a proof: `before` and `after` it, and what comes before a `refutation`. -/

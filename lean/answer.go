@@ -1,0 +1,65 @@
+package lean
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mathclaim/mcl/object"
+)
+
+// Answers returns the text that follows `:=` in each of a file's named definitions.
+// In a question that is sorry; in a solution, the answer.
+func (j *Judge) Answers(ctx context.Context, env Environment, source []byte, theorem string, names []string, limits Limits) ([]string, error) {
+	source = plainLines(source)
+	places, err := j.answerPlaces(ctx, env, source, theorem, names, limits)
+	var answers []string
+	for _, place := range places {
+		answers = append(answers, place.of(source))
+	}
+	return answers, err
+}
+
+// Fill writes answers into a question's named definitions, and changes nothing
+// else. The result is a new statement, and needs a review of its own.
+func (j *Judge) Fill(ctx context.Context, env Environment, question []byte, theorem string, names, answers []string, limits Limits) ([]byte, error) {
+	question = plainLines(question)
+	if len(answers) != len(names) {
+		return nil, object.Invalidf("%d answers were given for %s", len(answers), strings.Join(names, ", ")).WithRemedy("give one for each")
+	}
+	places, err := j.answerPlaces(ctx, env, question, theorem, names, limits)
+	if err != nil {
+		return nil, err
+	}
+	var edits []edit
+	for i, place := range places {
+		edits = append(edits, edit{place, strings.TrimSpace(string(plainLines([]byte(answers[i]))))})
+	}
+	filled := edited(question, edits)
+	// An answer that Lean reads as more than one value has added commands of its own.
+	readBack, err := j.Answers(ctx, env, filled, theorem, names, limits)
+	for i, answer := range readBack {
+		if answer != strings.TrimSpace(string(plainLines([]byte(answers[i])))) {
+			return nil, object.Errorf(object.BadInput, CodeUnsuitable, "the answer for %s is not one Lean term", names[i]).
+				WithRemedy("give the value alone, with no comment or declaration after it")
+		}
+	}
+	return filled, err
+}
+
+func (j *Judge) answerPlaces(ctx context.Context, env Environment, source []byte, theorem string, names []string, limits Limits) ([]span, error) {
+	l, err := j.listCommands(ctx, env, source, theorem, limits)
+	if err != nil {
+		return nil, statementError(err)
+	}
+	var places []span
+	for _, name := range names {
+		i := slices.IndexFunc(l.Commands, func(c listedCommand) bool { return c.Declares == name })
+		if i < 0 || i == len(l.Commands)-1 || l.Commands[i].Value == nil {
+			return nil, object.Errorf(object.BadInput, CodeUnsuitable, "no `def %s ... := ...` comes before %s", name, l.Theorem).
+				WithRemedy("name the definition as the file spells it")
+		}
+		places = append(places, *l.Commands[i].Value)
+	}
+	return places, nil
+}
