@@ -78,7 +78,11 @@ func (j *Judge) Assemble(ctx context.Context, r Request, proofs [][]byte) ([]byt
 	var parts []string
 	for i, proof := range proofs {
 		proof = plainLines(proof)
-		listed, err := j.listCommands(ctx, r.Env, proof, s.holes[i].Theorem, r.Limits)
+		hole, err := j.state(ctx, r.Env, s.holes[i].Statement, s.holes[i].Theorem, r.Limits, false)
+		if err != nil {
+			return nil, statementError(err)
+		}
+		listed, err := j.listCommands(ctx, r.Env, proof, hole.Theorem, r.Limits)
 		if err != nil {
 			return nil, sketchError("the proof of "+s.holes[i].Theorem+" cannot be read", err)
 		}

@@ -125,7 +125,7 @@ private def search (args : Json) : RequestM Json := do
     file.beside target do
       let question ← questionOf target
       return (← programOf question).map fun program => (file, target, question, program)
-  let some (file, target, question, program) ← (do if let some ready ← prepare "source" then pure ready else prepare "withLibrary")
+  let some (file, target, question, program) ← (do if let some ready ← prepare "source" then pure (some ready) else prepare "withLibrary")
     | refuse "unsuitable" "Lean cannot compute it"
   -- Compiled code cannot be interrupted, so it runs on a thread that is left behind when time is up.
   let progress ← IO.mkRef ({} : Progress)
