@@ -50,6 +50,14 @@ func NewJudge(options Options) *Judge {
 	return j
 }
 
+// WithJobs returns a judge that works on n files at once, whatever j is doing.
+// The two share their loaded imports and their cache, and closing one closes both.
+func (j *Judge) WithJobs(n int) *Judge {
+	other := *j
+	other.jobs = make(chan struct{}, max(n, 1))
+	return &other
+}
+
 // Close cancels the work in hand and ends every process that the judge started.
 func (j *Judge) Close() error { return j.pool.close() }
 

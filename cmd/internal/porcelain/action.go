@@ -78,6 +78,8 @@ type Action struct {
 	Hidden bool
 	// Attributed gives the write flags to an action that writes without holding the store itself.
 	Attributed bool
+	// Usual is a zero value of the usual result, for an action whose result's type depends on its input.
+	Usual any
 
 	input, output reflect.Type
 	run           func(context.Context, *Session, any) (any, error)
@@ -93,6 +95,9 @@ func Register[In, Out any](action Action, run func(context.Context, *Session, In
 		panic("two actions are named " + action.Name)
 	}
 	action.input, action.output = reflect.TypeFor[In](), reflect.TypeFor[Out]()
+	if action.Usual != nil {
+		action.output = reflect.TypeOf(action.Usual)
+	}
 	action.run = func(ctx context.Context, s *Session, in any) (any, error) { return run(ctx, s, *in.(*In)) }
 	action.fields = sync.OnceValue(func() []Field { return fieldsOf(action.input, nil) })
 	actions[action.Name] = &action

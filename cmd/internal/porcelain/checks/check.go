@@ -13,15 +13,22 @@ func init() {
 	porcelain.Register(porcelain.Action{
 		Name: "check", Aliases: []string{"verify check"}, Group: porcelain.Everyday, MCP: "verify.check",
 		Needs:   porcelain.Needs{Store: porcelain.Writes, Daemon: true},
+		Usual:   judging.Result{},
 		Summary: "Have Lean's kernel judge a proof or a refutation",
 		Help: `A proof is a Lean file that repeats the statement's definitions and proves the theorem of
 that name. Every attempt on a claim is recorded, accepted or not.
 
-Exit 0 means accepted, 1 rejected, and 3 that the judge could not tell.`,
+Exit 0 means accepted, 1 rejected, and 3 that the judge could not tell.
+
+--batch reads JSON lines with the fields id, statement and proof (Lean text), and optionally
+theorem, by (in place of proof) and refute. It prints one JSON line for each, in order, as soon
+as that is ready, and records nothing. A line that cannot be judged gets the verdict undecided
+and an error. It exits 0 once every line has an answer.`,
 		Example: `mcl check odd-sum Proof.lean
 mcl check odd-sum --by "intro n; omega"
 mcl check prime-odd Refutation.lean --refute
-mcl check --statement Statement.lean Proof.lean`,
+mcl check --statement Statement.lean Proof.lean
+mcl check --batch attempts.jsonl --jobs 8 --timeout 20s`,
 	}, check)
 }
 
@@ -34,14 +41,19 @@ type checkInput struct {
 	Statement  porcelain.File `json:"statement" help:"check against this Lean statement, and record nothing"`
 	Theorem    string         `json:"theorem" help:"the statement's theorem, if several end in sorry"`
 	Restricted bool           `json:"restricted" help:"keep this proof out of everything public"`
-	Jobs       int            `json:"jobs" only:"cli" help:"how many proofs to work on at once"`
+	Batch      porcelain.Path `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
+	NoCache    bool           `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
+	Jobs       int            `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
 	judging.Limits
 }
 
 // Refine implements [porcelain.Refiner].
 func (in *checkInput) Refine(needs *porcelain.Needs) {
-	if in.Statement.Given() {
+	if in.Statement.Given() || in.Batch != "" {
 		needs.Store = porcelain.NoStore
+	}
+	if in.Batch != "" && !anyProcessCanRead(in.Batch) {
+		needs.Daemon = false
 	}
 }
 
@@ -53,8 +65,10 @@ func (*checkInput) Arrange(args []string, given func(flag string) bool) []string
 	return args
 }
 
-func check(ctx context.Context, s *porcelain.Session, in checkInput) (judging.Result, error) {
+func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error) {
 	switch {
+	case in.Batch != "":
+		return checkBatch(ctx, s, in)
 	case in.Proof.Given() == (in.By != ""):
 		return judging.Result{}, s.Usagef("check needs either a proof file or tactics")
 	case in.Statement.Given() == (in.Ref != ""):
@@ -84,7 +98,7 @@ func checkAlone(ctx context.Context, s *porcelain.Session, in checkInput) (judgi
 	}
 	verdict, err := judging.Judge(s).Check(ctx, lean.Request{
 		Env: environment.Lean, Statement: in.Statement.Data, Theorem: in.Theorem, Proof: in.Proof.Data,
-		Tactics: in.By, Refute: in.Refute, Axioms: policy.Allowlist(), Limits: in.For(s),
+		Tactics: in.By, Refute: in.Refute, Axioms: policy.Allowlist(), Limits: in.For(s), Fresh: in.NoCache,
 	})
 	return judging.NewResult(verdict, in.Proof.Name), judging.NameStatement(err, in.Statement.Name)
 }

@@ -124,6 +124,13 @@ func Replay(ctx context.Context, s *porcelain.Session, from object.Getter, versi
 	if err != nil {
 		return Judged{}, err
 	}
+	return ReplayIn(ctx, s, environment, from, version, evidence, policy, limits)
+}
+
+// ReplayIn is [Replay] in an environment that need not be the evidence's own.
+// That is sound, since the statement hash covers every definition that it reaches.
+func ReplayIn(ctx context.Context, s *porcelain.Session, environment Environment, from object.Getter, version object.Record,
+	evidence *object.Evidence, policy verify.Policy, limits Limits) (Judged, error) {
 	check := evidence.Check
 	terms, err := object.LoadFile(from, check.Terms)
 	if err != nil {

@@ -37,6 +37,9 @@ func NewResult(verdict lean.Verdict, proofName string) Result {
 		Refutes: verdict.Refutes, StatementHash: verdict.StatementHash, Path: verdict.Path,
 		Isolation: verdict.Isolation, Cached: verdict.Cached, Axioms: []string{}, Diagnostics: []object.Diagnostic{},
 	}
+	if rest, located := strings.CutPrefix(result.Detail, "Proof.lean:"); located && proofName != "" {
+		result.Detail = proofName + ":" + rest
+	}
 	for _, axiom := range verdict.Axioms {
 		result.Axioms = append(result.Axioms, axiom.Name)
 	}
@@ -89,6 +92,9 @@ func (r Result) Text(p *porcelain.Printer) {
 		}
 		p.Linef("%s: the kernel checked %s of %s (axioms: %s)", p.Good(r.Verdict), what, r.Theorem, axioms)
 	case object.Rejected:
+		if r.Reason == object.ReasonElaborationFailed && len(r.Diagnostics) > 0 {
+			r.Detail = "Lean's messages are above"
+		}
 		p.Linef("%s (%s): %s", p.Bad(r.Verdict), r.Reason, r.Detail)
 	default:
 		p.Linef("%s (%s): %s", p.Warn(r.Verdict), r.Reason, r.Detail)

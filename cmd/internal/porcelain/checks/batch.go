@@ -1,0 +1,217 @@
+package checks
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+)
+
+const (
+	maxBatchLine = 64 << 20
+	maxJobs      = 1024
+	// answersAhead is how many answers for each job may wait behind a slow line.
+	answersAhead = 256
+)
+
+// A batchLine is one attempt. Other fields are ignored, so a dataset's rows can be given as they are.
+type batchLine struct {
+	Statement string  `json:"statement"`
+	Theorem   string  `json:"theorem"`
+	Proof     *string `json:"proof"`
+	By        string  `json:"by"`
+	Refute    bool    `json:"refute"`
+}
+
+type batchAnswer struct {
+	ID json.RawMessage `json:"id"`
+	judging.Result
+	Error *object.Error `json:"error,omitempty"`
+}
+
+// anyProcessCanRead is false for a path that means something else, or nothing, in the daemon.
+func anyProcessCanRead(path porcelain.Path) bool {
+	info, err := os.Stat(string(path))
+	return path == "-" || err == nil && info.Mode().IsRegular() && !strings.HasPrefix(string(path), "/dev/") && !strings.HasPrefix(string(path), "/proc/")
+}
+
+func checkBatch(ctx context.Context, s *porcelain.Session, in checkInput) (porcelain.Streamed, error) {
+	if in.Ref != "" || in.Statement.Given() || in.By != "" || in.Restricted {
+		return porcelain.Streamed{}, s.Usagef("with --batch, each line holds its own statement and proof")
+	}
+	if in.Jobs > maxJobs {
+		return porcelain.Streamed{}, s.Usagef("--jobs can be at most %d", maxJobs)
+	}
+	input := s.Stdin
+	if in.Batch != "-" {
+		file, err := os.Open(string(in.Batch))
+		if err != nil {
+			return porcelain.Streamed{}, err
+		}
+		defer file.Close()
+		input = file
+	}
+	policy, err := nearestPolicy(s)
+	if err != nil {
+		return porcelain.Streamed{}, err
+	}
+	environment, err := judging.Current(ctx, s)
+	if err != nil {
+		return porcelain.Streamed{}, err
+	}
+	b := batch{
+		judge: judging.Judge(s), jobs: cmp.Or(in.Jobs, s.Config.Check.Jobs, runtime.GOMAXPROCS(0)),
+		base: lean.Request{
+			Env: environment.Lean, Theorem: in.Theorem, Refute: in.Refute, Axioms: policy.Allowlist(), Limits: in.For(s), Fresh: in.NoCache,
+		},
+	}
+	if in.Jobs > 0 {
+		b.judge = b.judge.WithJobs(in.Jobs)
+	}
+	return porcelain.Streamed{}, b.run(ctx, input, s.Stdout)
+}
+
+// A batch judges lines side by side and answers them in order.
+type batch struct {
+	judge *lean.Judge
+	jobs  int
+	base  lean.Request
+}
+
+// run prints each answer as soon as it and those before it are ready. It never
+// waits for more input first, so a caller may wait for an answer before it writes on.
+func (b batch) run(ctx context.Context, input io.Reader, output io.Writer) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	pending := make(chan chan batchAnswer, answersAhead*b.jobs)
+	var readErr error
+	go func() {
+		defer close(pending)
+		readErr = b.start(ctx, input, pending)
+	}()
+	for {
+		var next chan batchAnswer
+		select {
+		case next = <-pending:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if next == nil {
+			return readErr
+		}
+		line, err := porcelain.MarshalJSON(<-next)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		if _, err := output.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+}
+
+// start sets each line going, and queues the place where its answer will be.
+func (b batch) start(ctx context.Context, input io.Reader, pending chan<- chan batchAnswer) error {
+	// Some shells on Windows save text as UTF-16.
+	lines := bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 64<<10)
+	working := make(chan struct{}, b.jobs)
+	for number := 1; ; number++ {
+		line, err := readLine(lines)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if len(line) > maxBatchLine || len(bytes.TrimSpace(line)) > 0 {
+			working <- struct{}{}
+			answer := make(chan batchAnswer, 1)
+			go func() {
+				answer <- b.answer(ctx, number, line)
+				<-working
+			}()
+			select {
+			case pending <- answer:
+			case <-ctx.Done():
+			}
+		}
+		if err != nil || ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+}
+
+// readLine keeps no more of a line than shows that it is too long.
+func readLine(lines *bufio.Reader) ([]byte, error) {
+	var line []byte
+	for {
+		part, err := lines.ReadSlice('\n')
+		if len(line) <= maxBatchLine {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
+func (b batch) answer(ctx context.Context, number int, line []byte) batchAnswer {
+	var named struct {
+		ID json.RawMessage `json:"id"`
+	}
+	if utf8.Valid(line) {
+		_ = json.Unmarshal(line, &named) // parse says what is wrong with the line
+	}
+	request, err := b.parse(number, line)
+	var verdict lean.Verdict
+	if err == nil {
+		verdict, err = b.judge.Check(ctx, request)
+	}
+	if err != nil {
+		return batchAnswer{named.ID, judging.NewResult(lean.Verdict{Outcome: object.Undecided}, ""), porcelain.AsError(err)}
+	}
+	return batchAnswer{ID: named.ID, Result: judging.NewResult(verdict, "")}
+}
+
+func (b batch) parse(number int, line []byte) (lean.Request, error) {
+	bad := func(format string, args ...any) (lean.Request, error) {
+		return lean.Request{}, object.Invalidf("line %d "+format, append([]any{number}, args...)...).
+			WithRemedy(`write each attempt on one line, as {"id": 1, "statement": "Lean text", "proof": "Lean text"}`)
+	}
+	attempt := batchLine{Refute: b.base.Refute}
+	var wrongType *json.UnmarshalTypeError
+	switch err := json.Unmarshal(line, &attempt); {
+	case len(line) > maxBatchLine:
+		return bad("is longer than %d MiB", maxBatchLine>>20)
+	case !utf8.Valid(line):
+		return bad("is not UTF-8 text")
+	case errors.As(err, &wrongType) && wrongType.Field != "":
+		return bad("has a %s for %q", wrongType.Value, wrongType.Field)
+	case wrongType != nil:
+		return bad("is not a JSON object")
+	case err != nil:
+		return bad("is not JSON: %v", err)
+	case attempt.Statement == "":
+		return bad(`has no "statement"`)
+	case attempt.Proof == nil && attempt.By == "":
+		return bad(`has no "proof"`)
+	}
+	request := b.base
+	request.Statement, request.Theorem = []byte(attempt.Statement), cmp.Or(attempt.Theorem, b.base.Theorem)
+	request.Tactics, request.Refute = attempt.By, attempt.Refute
+	if attempt.Proof != nil {
+		request.Proof = []byte(*attempt.Proof)
+	}
+	return request, nil
+}
