@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -72,9 +71,8 @@ func report(failure *object.Error, asJSON bool) {
 
 // printJSON indents for a person, and keeps to one line for a program.
 func printJSON(encoded []byte) {
-	var indented bytes.Buffer
-	if isTerminal(os.Stdout) && json.Indent(&indented, encoded, "", "  ") == nil {
-		encoded = []byte(porcelain.Sanitize(indented.String()))
+	if isTerminal(os.Stdout) {
+		encoded = porcelain.IndentJSON(encoded)
 	}
 	_, _ = os.Stdout.Write(append(encoded, '\n'))
 }
@@ -89,7 +87,8 @@ func (run *invocation) dispatch(command *cobra.Command, action *porcelain.Action
 	caller := run.caller
 	caller.Environ = os.Environ()
 	plain := os.Getenv("TERM") == "dumb"
-	caller.Color = isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && !plain
+	caller.Screen = isTerminal(os.Stdout)
+	caller.Color = caller.Screen && os.Getenv("NO_COLOR") == "" && !plain
 	caller.Interactive = isTerminal(os.Stderr) && !plain
 	if takesWriteFlags(action) {
 		caller.Actor = findActor(run.actor, caller.Dir)

@@ -157,6 +157,15 @@ func MarshalJSON(value any) ([]byte, error) {
 	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
 }
 
+// IndentJSON lays JSON out for a person at a terminal.
+func IndentJSON(encoded []byte) []byte {
+	var indented bytes.Buffer
+	if json.Indent(&indented, encoded, "", "  ") != nil {
+		return encoded
+	}
+	return []byte(Sanitize(indented.String()))
+}
+
 // AsError gives any error a code, a class and a remedy.
 func AsError(err error) *object.Error {
 	var known *object.Error

@@ -30,8 +30,8 @@ type Caller struct {
 	Patience time.Duration
 	// JSON asks for the result as JSON; otherwise it is rendered as text.
 	JSON, Color bool
-	// Interactive means that stderr is a terminal, where progress can be redrawn.
-	Interactive bool
+	// Screen means that stdout is a terminal; Interactive that stderr is, so progress can be redrawn.
+	Screen, Interactive bool
 
 	Run, Expect, IdempotencyKey string
 	DryRun                      bool

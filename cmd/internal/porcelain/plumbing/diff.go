@@ -1,0 +1,84 @@
+package plumbing
+
+import (
+	"context"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/object"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name: "diff", Group: porcelain.Explore, Needs: reads, Summary: "Show how two objects differ",
+		Help:    "With one name, it compares that version with its parent.",
+		Example: "mcl diff odd-sum\nmcl diff odd-sum/lean odd-sum/integers",
+	}, func(_ context.Context, s *porcelain.Session, in diffInput) (ObjectDiff, error) { return DiffObjects(s.View, in.A, in.B) })
+}
+
+type diffInput struct {
+	A string `json:"a" arg:"A" help:"the older object"`
+	B string `json:"b" arg:"[B]" help:"the newer object"`
+}
+
+// An ObjectDiff is how two objects differ, with their marks and Lean text.
+type ObjectDiff struct {
+	From object.CID `json:"from,omitzero"`
+	To   object.CID `json:"to"`
+	// Patch is a unified diff, and is empty if they are the same.
+	Patch string `json:"patch"`
+}
+
+// Text implements [porcelain.Texter].
+func (d ObjectDiff) Text(p *porcelain.Printer) { p.Block("", d.Patch) }
+
+// DiffObjects compares two objects, or with b empty, a version and its parent.
+func DiffObjects(view index.View, a, b string) (out ObjectDiff, err error) {
+	if out.To, err = blockOf(view, a); err != nil {
+		return out, err
+	}
+	if b != "" {
+		out.From = out.To
+		if out.To, err = blockOf(view, b); err != nil {
+			return out, err
+		}
+	} else if version, err := object.LoadRecord(view, out.To); err != nil {
+		return out, err
+	} else if len(version.Parents) > 0 {
+		out.From = version.Parents[0].CID
+	}
+	before, err := comparableText(view, out.From)
+	if err != nil {
+		return out, err
+	}
+	after, err := comparableText(view, out.To)
+	out.Patch = string(diff.Diff(out.From.Short(), before, out.To.Short(), after))
+	return out, err
+}
+
+// comparableText leaves out who wrote a version and when, which always differ.
+func comparableText(view index.View, c object.CID) ([]byte, error) {
+	if c.IsZero() {
+		return nil, nil
+	}
+	var item shown
+	if err := item.read(view, c); err != nil {
+		return nil, err
+	}
+	p := porcelain.NewPrinter(false)
+	if item.Version != nil {
+		p.Linef("%s %s", item.Kind, item.Name)
+		for _, mark := range marksOf(item.Version) {
+			p.Linef("%s", mark)
+		}
+	}
+	if item.Body != nil {
+		p.Block("", porcelain.Outline(item.Body))
+	}
+	for _, file := range item.Files {
+		p.Block("", file.Text)
+	}
+	return []byte(p.String()), nil
+}
