@@ -38,7 +38,8 @@ func (tx *Tx) appendJournal(idempotencyKey string) error {
 			return err
 		}
 	}
-	return tx.setJournalHeads(id, append(heads, entry.Previous))
+	tx.appended = entry.Previous
+	return tx.setJournalHeads(id, append(heads, tx.appended))
 }
 
 func (tx *Tx) setJournalHeads(id string, heads []object.CID) error {

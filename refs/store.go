@@ -33,6 +33,8 @@ type Options struct {
 	// Journal signs this store's journal. Without it, no version can be recorded.
 	Journal  ssh.Signer
 	Indexers []Indexer
+	// Appended, if set, is told of each new head of this store's journal once it is on disk.
+	Appended func(head object.CID)
 
 	fs vfs.FS
 }
@@ -192,4 +194,10 @@ func (s *Store) Compact() error {
 		}
 		return s.db.Compact(s.health.ctx, []byte{0}, []byte{0xff}, true)
 	})
+}
+
+// FreeSpace returns how many bytes the store's disk has free.
+func (s *Store) FreeSpace() (uint64, error) {
+	usage, err := s.options.fs.GetDiskUsage(s.dir)
+	return usage.AvailBytes, err
 }

@@ -27,6 +27,7 @@ type Tx struct {
 	unjournaled []object.CID
 	withheld    []object.CID
 	newBlocks   int
+	appended    object.CID
 }
 
 // Update applies write as one atomic, synced change. Updates run one at a
@@ -55,6 +56,9 @@ func (s *Store) update(options UpdateOptions, write func(*Tx) error) error {
 	for _, c := range tx.withheld {
 		s.withheld[c] = true
 	}
+	if !tx.appended.IsZero() && s.options.Appended != nil {
+		s.options.Appended(tx.appended)
+	}
 	return nil
 }
 
@@ -80,9 +84,9 @@ func (s *Store) commit(batch *pebble.Batch, durability *pebble.WriteOptions) err
 // checkSpace refuses a write that may not fit. Pebble cannot go on after a
 // failed log write, so it is better not to start one.
 func (s *Store) checkSpace(size int) error {
-	usage, err := s.options.fs.GetDiskUsage(s.dir)
-	if needed := uint64(2*size + diskReserve); err == nil && usage.AvailBytes < needed {
-		return diskFull(fmt.Errorf("%d bytes are free and the write needs %d", usage.AvailBytes, needed))
+	free, err := s.FreeSpace()
+	if needed := uint64(2*size + diskReserve); err == nil && free < needed {
+		return diskFull(fmt.Errorf("%d bytes are free and the write needs %d", free, needed))
 	}
 	return nil
 }

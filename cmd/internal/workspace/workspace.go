@@ -146,18 +146,19 @@ func Open(root Root, readOnly bool) (*Workspace, error) {
 	}
 	options := refs.Options{ReadOnly: readOnly, Indexers: index.Indexers()}
 	if !readOnly {
-		options.Journal = &journalSigner{root: root}
+		options.Journal, options.Appended = &journalSigner{root: root}, root.noteHead
 	}
 	store, err := refs.Open(root.Path("db"), options)
 	if err != nil {
 		return nil, err
 	}
+	opened := &Workspace{Root: root, Store: store, ReadOnly: readOnly}
 	if signer, writes := options.Journal.(*journalSigner); writes {
-		if err := signer.load(store); err != nil {
+		if err := cmp.Or(opened.noteLoss(), signer.load(store)); err != nil {
 			return nil, errors.Join(err, store.Close())
 		}
 	}
-	return &Workspace{Root: root, Store: store, ReadOnly: readOnly}, nil
+	return opened, nil
 }
 
 // Close releases the store.

@@ -15,7 +15,9 @@ func init() {
 		Name: "diff", Group: porcelain.Explore, Needs: reads, Summary: "Show how two objects differ",
 		Help:    "With one name, it compares that version with its parent.",
 		Example: "mcl diff odd-sum\nmcl diff odd-sum/lean odd-sum/integers",
-	}, func(_ context.Context, s *porcelain.Session, in diffInput) (ObjectDiff, error) { return DiffObjects(s.View, in.A, in.B) })
+	}, func(_ context.Context, s *porcelain.Session, in diffInput) (ObjectDiff, error) {
+		return DiffObjects(s.View, in.A, in.B)
+	})
 }
 
 type diffInput struct {

@@ -181,8 +181,16 @@ func (l cidList) Text(p *porcelain.Printer) {
 	}
 }
 
-func (l *cidList) Put(block object.Block) error {
-	l.CIDs = append(l.CIDs, block.CID)
+// A cidSink notes which blocks a closure reaches, and keeps none of them.
+type cidSink struct {
+	cidList
+	seen map[object.CID]bool
+}
+
+func (s *cidSink) Has(c object.CID) bool { return s.seen[c] }
+
+func (s *cidSink) Put(block object.Block) error {
+	s.CIDs, s.seen[block.CID] = append(s.CIDs, block.CID), true
 	return nil
 }
 
@@ -204,8 +212,8 @@ func revList(ctx context.Context, s *porcelain.Session, in revListInput) (cidLis
 	if !in.Objects {
 		return cidList{roots}, nil
 	}
-	var reached cidList
-	closure := pack.Closure{From: s.View, To: &reached}
+	reached := cidSink{seen: map[object.CID]bool{}}
+	closure := pack.Closure{From: s.View, To: &reached, WithRestricted: true}
 	err = closure.Add(ctx, roots...)
-	return reached, err
+	return reached.cidList, err
 }
