@@ -222,3 +222,7 @@ func (r *Reader) Close() error {
 	}
 	return r.closer.Close()
 }
+
+// Checksum returns the BLAKE3 hash that the pack ends with. It names the file,
+// never the release: another compressor gives other bytes.
+func (r *Reader) Checksum() []byte { return bytes.Clone(r.checksum) }

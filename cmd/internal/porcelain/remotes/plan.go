@@ -159,22 +159,27 @@ func (p *journalPlan) assumeNeighbours(ctx context.Context, walk *pack.Closure, 
 	for _, parent := range version.Parents {
 		neighbours = append(neighbours, parent.CID)
 	}
+	// A replay holds the same terms as the evidence it replays.
+	var replayed object.CID
+	kinds := []object.Kind{object.KindFormalization}
+	if version.Of == object.KindEvidence {
+		if evidence, err := object.Load[*object.Evidence](p.view, version.Body); err == nil && evidence.Check != nil && !evidence.Check.Replays.IsZero() {
+			replayed, kinds = evidence.Check.Replays.CID, append(kinds, object.KindEvidence)
+		}
+	}
 	for _, subject := range version.About {
-		if version.Of != object.KindEvidence || seen[subject] {
+		if version.Of != object.KindEvidence || seen[subject] && replayed.IsZero() {
 			continue
 		}
 		seen[subject] = true
-		statements, err := p.view.About(subject, object.KindFormalization)
+		others, err := p.view.About(subject, kinds...)
 		if err != nil {
 			return err
 		}
-		for _, statement := range statements {
-			neighbours = append(neighbours, statement.CID)
-		}
-	}
-	if version.Of == object.KindEvidence {
-		if evidence, err := object.Load[*object.Evidence](p.view, version.Body); err == nil && evidence.Check != nil {
-			neighbours = append(neighbours, evidence.Check.Replays.CID)
+		for _, other := range others {
+			if other.Of == object.KindFormalization || other.Body == replayed {
+				neighbours = append(neighbours, other.CID)
+			}
 		}
 	}
 	for _, id := range neighbours {

@@ -1,0 +1,243 @@
+package releases
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/pack"
+	"github.com/mathclaim/mcl/refs"
+	"github.com/mathclaim/mcl/verify"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name: "fsck", Group: porcelain.Share, Needs: porcelain.Needs{Store: porcelain.Reads}, Attributed: true,
+		Summary: "Check a pack or this store, and replay its proofs",
+		Help: `It checks every hash, link and signature, and reports who reviewed what. Without --replay it
+runs nothing, so every result is only reported.
+
+--replay sends each stored proof through your own Lean kernel, under your own axioms, and runs
+none of its author's code. In a store it records the verdicts, which then count there.
+
+A pack needs no store. It is read under --policy, else under the policy of the store you are
+in, else under one that trusts no key. An untrusted signer is reported, and is no failure.
+
+Exit 0 means sound, 1 damaged or a proof failed, and 3 that a proof could not be replayed.`,
+		Example: "mcl fsck\nmcl fsck v1.mclpack --replay\nmcl fsck v1.mclpack --replay --shard 2/8 --results shards --key worker",
+	}, fsck)
+}
+
+type fsckInput struct {
+	Pack   porcelain.Path `json:"pack" arg:"[PACK]" help:"a pack (default: this store)"`
+	Replay bool           `json:"replay" help:"check every proof again with Lean's kernel"`
+	Policy porcelain.Path `json:"policy" help:"the policy to read a pack under"`
+	judging.Limits
+	shards.Flags
+}
+
+// Refine implements [porcelain.Refiner].
+func (in *fsckInput) Refine(needs *porcelain.Needs) {
+	switch {
+	case in.Pack != "":
+		needs.Store = porcelain.NoStore
+	case in.Replay:
+		needs.Store, needs.Daemon = porcelain.Writes, true
+	}
+}
+
+func fsck(ctx context.Context, s *porcelain.Session, in fsckInput) (*report, error) {
+	switch {
+	case in.Pack == "" && in.Policy != "":
+		return nil, s.Usagef("--policy is for a pack; a store has its own")
+	case in.Given() && (in.Pack == "" || !in.Replay):
+		return nil, s.Usagef("shards divide the work of replaying a pack, so they need PACK and --replay")
+	case in.Pack == "":
+		return fsckStore(ctx, s, in)
+	}
+	r, err := pack.Open(string(in.Pack))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = r.Close() }()
+	audit, err := auditPack(ctx, s, r, in)
+	if err != nil {
+		return nil, err
+	}
+	return audit.report, nil
+}
+
+// An audit is one run of fsck.
+type audit struct {
+	*report
+	session *porcelain.Session
+	in      fsckInput
+	policy  verify.Policy
+	// release is nil for a store and for a pack of loose objects.
+	release *pack.Release
+	// graph is nil until a pack's claims must be weighed.
+	graph object.Graph
+	shard *shards.Shard
+	// writing makes the replays take turns with the session.
+	writing sync.Mutex
+
+	// weighty holds the bodies of results and reviews, and about the versions that might have one.
+	weighty map[object.CID]bool
+	about   []subjectOf
+}
+
+type subjectOf struct {
+	body  object.CID
+	claim object.EntityID
+}
+
+func newAudit(s *porcelain.Session, in fsckInput, policy verify.Policy) *audit {
+	return &audit{report: newReport(in.Replay), session: s, in: in, policy: policy, weighty: map[object.CID]bool{}}
+}
+
+// visit finds the claims worth weighing, so that the others cost nothing more.
+func (a *audit) visit(block object.Block, body object.Body) error {
+	switch body := body.(type) {
+	case *object.Evidence:
+		if body.Settles() {
+			a.weighty[block.CID] = true
+		}
+	case *object.Review:
+		a.weighty[block.CID] = true
+	case *object.Version:
+		if body.Of == object.KindEvidence || body.Of == object.KindReview {
+			for _, claim := range body.About {
+				a.about = append(a.about, subjectOf{body.Body, claim})
+			}
+		}
+	}
+	return nil
+}
+
+func (a *audit) candidates() []object.EntityID {
+	claims := map[object.EntityID]bool{}
+	for _, subject := range a.about {
+		if a.weighty[subject.body] {
+			claims[subject.claim] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(claims), object.EntityID.Compare)
+}
+
+func readersPolicy(s *porcelain.Session, file porcelain.Path) (policy verify.Policy, source string, err error) {
+	switch {
+	case file != "":
+		policy, err = packs.ReadPolicy(string(file))
+		return policy, string(file), err
+	case s.Root != "":
+		policy, err = s.Root.Policy()
+		return policy, s.Root.PolicyPath(), err
+	}
+	return verify.DefaultPolicy(), "", nil
+}
+
+func auditPack(ctx context.Context, s *porcelain.Session, r *pack.Reader, in fsckInput) (*audit, error) {
+	policy, source, err := readersPolicy(s, in.Policy)
+	if err != nil {
+		return nil, err
+	}
+	a := newAudit(s, in, policy)
+	if a.shard, err = in.Start(s); err != nil {
+		return nil, err
+	}
+	var found *verify.Integrity
+	if a.release, found, err = packs.Check(ctx, r, a.visit); err != nil {
+		return nil, err
+	}
+	a.Policy = source
+	a.takeIntegrity(found, policy, "")
+	if a.release != nil {
+		a.takeRelease(a.release, policy)
+	}
+	if found.FaultCount > 0 {
+		return a, nil
+	}
+	claims := a.candidates()
+	if len(claims) > 0 {
+		if a.graph, err = r.Graph(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := a.weigh(ctx, claims); err != nil {
+		return nil, err
+	}
+	return a, a.saveShard(r, len(claims))
+}
+
+func fsckStore(ctx context.Context, s *porcelain.Session, in fsckInput) (*report, error) {
+	a := newAudit(s, in, s.Policy)
+	var found *verify.Integrity
+	err := s.Workspace.Store.View(func(snapshot *refs.Reader) (err error) {
+		found, err = checkStore(ctx, snapshot, a.visit)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var own object.PublicKey
+	if key, err := s.Root.JournalKey(); err == nil {
+		own = object.KeyOf(key.PublicKey())
+	}
+	a.Policy, a.graph = s.Root.PolicyPath(), s.View
+	if a.takeIntegrity(found, s.Policy, own); found.FaultCount > 0 {
+		return a.report, nil
+	}
+	return a.report, a.weigh(ctx, a.candidates())
+}
+
+// checkStore runs fsck on all that a store's refs reach. Visit may be nil.
+func checkStore(ctx context.Context, store *refs.Reader, visit func(object.Block, object.Body) error) (*verify.Integrity, error) {
+	var roots []object.CID
+	for ref, err := range store.Refs("") {
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, ref.Targets...)
+	}
+	return verify.Fsck(ctx, storeScanner{store}, verify.FsckOptions{
+		Roots: roots, Lenient: store, Visit: visit,
+		Excused: func(body object.CID) (verify.Withheld, bool, error) { return packs.Excuse(store, body) },
+	})
+}
+
+type storeScanner struct{ store *refs.Reader }
+
+func (s storeScanner) Scan(ctx context.Context, visit func([]object.Block) error) error {
+	const batchSize = 256 << 10
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var batch []object.Block
+	size := 0
+	dispatch := func() {
+		full := batch
+		batch, size = nil, 0
+		group.Go(func() error { return visit(full) })
+	}
+	for block, err := range s.store.Blocks() {
+		if err != nil || running.Err() != nil {
+			return cmp.Or(group.Wait(), err, ctx.Err())
+		}
+		batch = append(batch, object.Block{CID: block.CID, Data: bytes.Clone(block.Data)})
+		if size += object.CIDSize + len(block.Data); size >= batchSize {
+			dispatch()
+		}
+	}
+	dispatch()
+	return group.Wait()
+}
