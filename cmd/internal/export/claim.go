@@ -28,7 +28,7 @@ type Evidence struct {
 // claimBatch is how many claims are in memory at once.
 const claimBatch = 256
 
-// EachClaim visits the claims by name. It assesses them on every processor.
+// EachClaim visits the claims by ID. It assesses them on every processor.
 func (r *Release) EachClaim(ctx context.Context, visit func(*Claim) error) error {
 	heads, err := r.Current(object.KindClaim)
 	if err != nil {

@@ -99,7 +99,8 @@ func (r *Release) Text(file object.CID) (string, error) {
 	return string(content), err
 }
 
-// Current lists the head of each entity of a kind that is not held back, by name.
+// Current lists the head of each entity of a kind that is not held back. They
+// are in the order of their IDs, which is the order that a pack reads fastest in.
 func (r *Release) Current(kind object.Kind) ([]object.Record, error) {
 	var records []object.Record
 	for id, err := range r.Entities(kind) {
@@ -114,7 +115,6 @@ func (r *Release) Current(kind object.Kind) ([]object.Record, error) {
 			records = append(records, head)
 		}
 	}
-	slices.SortStableFunc(records, func(a, b object.Record) int { return strings.Compare(a.Name, b.Name) })
 	return records, nil
 }
 

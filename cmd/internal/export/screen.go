@@ -19,11 +19,11 @@ type screen struct {
 
 func (s *screen) run(ctx context.Context) error {
 	s.secrets = map[object.CID]bool{}
-	if err := s.eachVersion(ctx, object.Kinds(), s.check); err != nil {
+	if err := s.eachVersion(ctx, s.check); err != nil {
 		return err
 	}
 	if len(s.secrets) > 0 {
-		if err := s.eachVersion(ctx, []object.Kind{object.KindEvidence}, s.checkCopy); err != nil {
+		if err := s.eachVersion(ctx, s.checkCopy); err != nil {
 			return err
 		}
 	}
@@ -51,22 +51,39 @@ func (s *screen) run(ctx context.Context) error {
 	return nil
 }
 
-func (s *screen) eachVersion(ctx context.Context, kinds []object.Kind, visit func(object.Record) error) error {
-	for _, kind := range kinds {
+// eachVersion goes claim by claim, as a pack is laid out, and then takes the rest.
+func (s *screen) eachVersion(ctx context.Context, visit func(object.Record) error) error {
+	seen := map[object.EntityID]bool{}
+	var take func(id object.EntityID) error
+	take = func(id object.EntityID) error {
+		if seen[id] {
+			return nil
+		}
+		seen[id] = true
+		versions, err := s.Versions(id)
+		if err != nil {
+			return err
+		}
+		for _, version := range versions {
+			if err := visit(version); err != nil {
+				return err
+			}
+		}
+		if len(versions) == 0 || versions[0].Of != object.KindClaim && versions[0].Of != object.KindRun {
+			return ctx.Err()
+		}
+		about, err := s.Graph.About(id)
+		for i := 0; i < len(about) && err == nil; i++ {
+			err = take(about[i].Entity)
+		}
+		return err
+	}
+	for _, kind := range append([]object.Kind{object.KindClaim}, object.Kinds()...) {
 		for id, err := range s.Entities(kind) {
+			if err == nil {
+				err = take(id)
+			}
 			if err != nil {
-				return err
-			}
-			versions, err := s.Versions(id)
-			if err != nil {
-				return err
-			}
-			for _, version := range versions {
-				if err := visit(version); err != nil {
-					return err
-				}
-			}
-			if err := ctx.Err(); err != nil {
 				return err
 			}
 		}
@@ -127,6 +144,9 @@ func proofFiles(body object.Body) []object.CID {
 
 // checkCopy catches evidence that repeats a restricted proof without the mark.
 func (s *screen) checkCopy(version object.Record) error {
+	if version.Of != object.KindEvidence {
+		return nil
+	}
 	evidence, err := Read[*object.Evidence](s.Release, version.Body)
 	if evidence == nil {
 		return err

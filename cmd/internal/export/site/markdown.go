@@ -7,8 +7,8 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
@@ -32,8 +32,8 @@ func newMarkdown() goldmark.Markdown {
 			util.Prioritized(parser.NewLinkParser(), 200),
 			util.Prioritized(parser.NewEmphasisParser(), 500),
 		),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)), goldmark.WithExtensions(extension.Table))
+		parser.WithParagraphTransformers(append(parser.DefaultParagraphTransformers(), util.Prioritized(tables{}, 200))...),
+	)), goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(tables{}, 500))))
 }
 
 // formulaParser keeps Markdown's rules out of TeX, where _ and * mean other things.
@@ -76,7 +76,7 @@ func (s *site) renderMarkdown(source string) (template.HTML, error) {
 	}
 	var out strings.Builder
 	err := s.markdown.Renderer().Render(&out, content, document)
-	return template.HTML(out.String()), err //nolint:gosec // the renderer escapes text, and the parser admits no HTML
+	return template.HTML(out.String()), err // the renderer escapes text, and the parser admits no HTML
 }
 
 // relink makes an image a link, so that a page requests nothing by itself. A

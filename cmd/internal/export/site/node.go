@@ -76,6 +76,7 @@ type node struct {
 
 	id                object.EntityID
 	head              object.CID
+	stage             int // a unit's place in a course
 	summary, keywords string
 	relations         []relation
 	arrows            []arrow
@@ -125,6 +126,7 @@ func (s *site) readNodes(ctx context.Context) error {
 		n.Look, s.claims = lookOf(&claim.Status), append(s.claims, n)
 		return nil
 	})
+	defer s.sortNodes()
 	return cmp.Or(err,
 		eachLive(s, func(head object.Record, concept *object.Concept) {
 			n := s.addNode("concepts", head, concept.Title, concept.Description, slices.Concat(concept.Aliases, concept.Declarations)...)
@@ -133,11 +135,26 @@ func (s *site) readNodes(ctx context.Context) error {
 		eachLive(s, func(head object.Record, unit *object.Unit) {
 			n := s.addNode("lessons", head, unit.Title, strings.Join(unit.Objectives, ". "), unit.Text)
 			n.Look, s.units = lookLesson, append(s.units, n)
-			n.Look.Word = words(unit.Type)
+			n.Look.Word, n.stage = words(unit.Type), slices.Index(unit.Type.Values(), string(unit.Type))
 			if target := s.nodes[unit.Target]; target != nil {
 				target.Units = append(target.Units, n)
 			}
 		}))
+}
+
+func (s *site) sortNodes() {
+	for _, nodes := range [][]*node{s.claims, s.concepts, s.units} {
+		slices.SortStableFunc(nodes, func(a, b *node) int { return compareNames(a.Name, b.Name) })
+	}
+	for _, n := range s.nodes {
+		slices.SortStableFunc(n.Units, func(a, b *node) int { return cmp.Or(cmp.Compare(a.stage, b.stage), compareNames(a.Name, b.Name)) })
+	}
+}
+
+// compareNames puts problem-9 before problem-10.
+func compareNames(a, b string) int {
+	const digits = "0123456789"
+	return cmp.Or(strings.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 
 // eachLive visits the unretracted entities whose bodies have the type B.

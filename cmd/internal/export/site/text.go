@@ -113,7 +113,7 @@ var markup = sync.OnceValue(func() *regexp.Regexp {
 func (s *site) typeset(text string) template.HTML {
 	var out strings.Builder
 	s.writeText(&out, strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")))
-	return template.HTML(out.String()) //nolint:gosec // writeText escapes all that is not its own markup
+	return template.HTML(out.String()) // writeText escapes all that is not its own markup
 }
 
 func (s *site) writeText(out *strings.Builder, text string) {
@@ -201,5 +201,5 @@ func highlightLean(source string) template.HTML {
 		fmt.Fprintf(&out, `%s<span class="%s">%s</span>`, html.EscapeString(source[done:span[0]]), class, html.EscapeString(source[span[0]:span[1]]))
 		done = span[1]
 	}
-	return template.HTML(out.String() + html.EscapeString(source[done:])) //nolint:gosec // every piece is escaped above
+	return template.HTML(out.String() + html.EscapeString(source[done:])) // every piece is escaped above
 }
