@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -194,8 +195,11 @@ func (f *frontiering) isDone(status verify.Status) (bool, error) {
 			return true, nil
 		}
 	}
-	return slices.ContainsFunc(status.Reports, func(r verify.Reported) bool { return slices.Contains(provedLabels, r.Label) }), nil
+	return slices.ContainsFunc(status.Reports, func(r verify.Reported) bool {
+		label, _, _ := strings.Cut(strings.ToLower(r.Label), " by ")
+		return slices.Contains(provedLabels, label)
+	}), nil
 }
 
 // provedLabels are the words by which imported records say that a proof exists.
-var provedLabels = []string{"leanok (proof)", "mathlibok", "proved", "proved (Lean)", "kernel_verified"}
+var provedLabels = []string{"leanok (proof)", "mathlibok", "proved", "kernel_verified", "certified"}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mathclaim/mcl/object"
 )
@@ -72,9 +73,7 @@ func (p *Plan) writeFrame(w Writer, f *frame) error {
 			return err
 		}
 		known = known || len(heads) > 0
-		if bodies[i], err = p.settled(w, e, heads); err != nil {
-			return err
-		} else if !bodies[i].IsZero() {
+		if bodies[i] = p.settled(e, heads); !bodies[i].IsZero() {
 			continue
 		}
 		if err := putBlocks(); err != nil {
@@ -91,56 +90,31 @@ func (p *Plan) writeFrame(w Writer, f *frame) error {
 }
 
 // settled returns the body that stands for an entry if the entry needs no writing.
-func (p *Plan) settled(w Writer, e entry, heads []object.Record) (object.CID, error) {
+func (p *Plan) settled(e entry, heads []object.Record) object.CID {
 	if len(heads) == 0 {
-		return object.CID{}, nil
+		return object.CID{}
 	}
 	head, conflict := object.Current(heads)
 	if e.StandIn {
 		p.result.Unchanged++
-		return head.Body, nil
+		return head.Body
 	}
-	last, err := lastImport(w, heads)
-	switch digest := e.Version.Origin.Digest; {
-	case err != nil:
-		return object.CID{}, err
-	case digest != "" && slices.Contains(last, digest) && !head.Restricted:
+	// An edit keeps its parent's origin, so the digest is that of the last import.
+	digest := e.Version.Origin.Digest
+	same := digest != "" && slices.ContainsFunc(heads, func(h object.Record) bool { return h.Origin != nil && h.Origin.Digest == digest })
+	switch {
+	case same && !head.Restricted:
 		p.result.Unchanged++
-		return e.Version.Body, nil
-	case digest != "" && slices.Contains(last, digest):
+		return e.Version.Body
+	case same:
 		p.result.Unchanged++
-		return head.Body, nil
+		return head.Body
 	case conflict:
 		p.warn(fmt.Sprintf("%s: left as it is, because its heads differ: choose with `mcl merge %s`, then import again",
 			e.Version.Origin.Place, head.Entity))
-		return head.Body, nil
+		return head.Body
 	}
-	return object.CID{}, nil
-}
-
-// lastImport returns the digests of the imported versions that these ones are, or descend from.
-func lastImport(g object.Graph, versions []object.Record) ([]string, error) {
-	var digests []string
-	seen := map[object.CID]bool{}
-	for queue := slices.Clone(versions); len(queue) > 0; queue = queue[1:] {
-		if origin := queue[0].Origin; origin != nil {
-			digests = append(digests, origin.Digest)
-			continue
-		}
-		for _, parent := range queue[0].Parents {
-			if seen[parent.CID] {
-				continue
-			}
-			seen[parent.CID] = true
-			record, err := object.LoadRecord(g, parent.CID)
-			if err == nil {
-				queue = append(queue, record)
-			} else if !object.HasCode(err, object.CodeMissingObject) {
-				return nil, err
-			}
-		}
-	}
-	return digests, nil
+	return object.CID{}
 }
 
 func (p *Plan) writeEntry(w Writer, e entry, heads []object.Record, bodies []object.CID) (object.CID, error) {
@@ -164,6 +138,9 @@ func (p *Plan) writeEntry(w Writer, e entry, heads []object.Record, bodies []obj
 	v := *e.Version
 	if len(heads) > 0 {
 		head, _ := object.Current(heads)
+		if body, err = keepLocalBody(w, &v, head, body); err != nil {
+			return object.CID{}, err
+		}
 		keepLocalMarks(&v, head)
 	}
 	head, changed, err := w.Write(v, body)
@@ -178,6 +155,26 @@ func (p *Plan) writeEntry(w Writer, e entry, heads []object.Record, bodies []obj
 		p.result.Updated++
 	}
 	return head.Body, nil
+}
+
+// keepLocalBody keeps an edit made here where the source changed only its marks,
+// and an elaboration where the source still gives the same Lean.
+func keepLocalBody(g object.Graph, v *object.Version, head object.Record, imported object.Body) (object.Body, error) {
+	local, err := object.Load[object.Body](g, head.Body)
+	if object.HasCode(err, object.CodeMissingObject) || head.Origin == nil {
+		return imported, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if digest := v.Origin.Digest; digest != "" && strings.HasPrefix(head.Origin.Digest, digest[:bodyDigest]) {
+		return local, nil
+	}
+	was, _ := local.(*object.Formalization)
+	if now, ok := imported.(*object.Formalization); ok && was != nil && was.Elaborated() && was.Source == now.Source && was.Theorem == now.Theorem {
+		was.Claim = now.Claim
+		return was, nil
+	}
+	return imported, nil
 }
 
 // swept is the digest of a version that an import retracted.

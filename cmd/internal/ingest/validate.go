@@ -5,8 +5,6 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"github.com/zeebo/blake3"
-
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -110,6 +108,9 @@ func pointAt(body object.Body, subject object.CID) {
 	}
 }
 
+// bodyDigest is the length of the first half of a digest, which covers the body alone.
+const bodyDigest = 24
+
 // newEntry validates a version and its body, and sets the version's digest.
 func newEntry(v *object.Version, body object.Body) (entry, error) {
 	block, err := object.Encode(body)
@@ -131,8 +132,8 @@ func newEntry(v *object.Version, body object.Body) (entry, error) {
 	}
 	// A version travels even when its body may not, and a digest would confirm a guess at that body.
 	if v.Origin != nil && !v.Restricted {
-		sum := blake3.Sum256(encoded.Data)
-		v.Origin.Digest = hex.EncodeToString(sum[:16])
+		ofBody, ofAll := block.CID.Digest(), encoded.CID.Digest()
+		v.Origin.Digest = hex.EncodeToString(append(ofBody[:bodyDigest/2], ofAll[:bodyDigest/2]...))
 	}
 	return entry{Version: v, Body: block.Data}, nil
 }

@@ -156,7 +156,7 @@ func (e *exported) count(counts map[string]int) {
 		return
 	}
 	counts["training_files"]++
-	native := 0
+	native, failed := 0, 0
 	for _, happened := range e.training.events {
 		s := happened.step
 		counts["training_records"]++
@@ -165,11 +165,15 @@ func (e *exported) count(counts map[string]int) {
 		} else {
 			counts[action]++
 		}
+		if s.failed() && strings.EqualFold(e.row["outcome"], "kernel_verified") {
+			failed = 1
+		}
 		if s.Outcome == "kernel_pass" && strings.Contains(s.Action.Proof, "native_decide") {
 			native = 1
 		}
 	}
 	counts["training_files_with_native_decide"] += native
+	counts["training_files_verified_after_a_failure"] += failed
 }
 
 // campaignOf finds the campaign that a file is in: the folder that holds dossiers/.

@@ -235,7 +235,6 @@ func (p *problem) addEpisode(r *ingest.Record, subject *ingest.Entity, e *episod
 		if report.Proof = r.Keep(proof); strings.Contains(proof, "native_decide") {
 			report.Label += " by native_decide"
 		}
-		r.Counts["verified_after_a_failure"] += min(failures, 1)
 		inRun(r.Report(e.id, subject, report))
 	case outcome == "in_progress", outcome == "refuted":
 		report.Refutes = outcome == "refuted"

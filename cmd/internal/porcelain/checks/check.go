@@ -16,7 +16,8 @@ func init() {
 		Usual:   judging.Result{},
 		Summary: "Have Lean's kernel judge a proof or a refutation",
 		Help: `A proof is a Lean file that repeats the statement's definitions and proves the theorem of
-that name. Every attempt on a claim is recorded, accepted or not.
+that name. Every attempt on a claim is recorded, accepted or not. With a NAME alone, the
+proofs that came with an import are tried.
 
 Exit 0 means accepted, 1 rejected, and 3 that the judge could not tell.
 
@@ -69,6 +70,8 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 	switch {
 	case in.Batch != "":
 		return checkBatch(ctx, s, in)
+	case in.Ref != "" && !in.Proof.Given() && in.By == "" && !in.Statement.Given():
+		return checkOffered(ctx, s, in)
 	case in.Proof.Given() == (in.By != ""):
 		return judging.Result{}, s.Usagef("check needs either a proof file or tactics")
 	case in.Statement.Given() == (in.Ref != ""):

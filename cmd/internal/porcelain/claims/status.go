@@ -2,6 +2,8 @@ package claims
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/object"
@@ -26,6 +28,8 @@ type statusInput struct {
 type statusOutput struct {
 	verify.Status
 	Words string `json:"text"`
+	// Remains names its obligations that are not settled.
+	Remains []string `json:"remains,omitempty"`
 }
 
 func status(_ context.Context, s *porcelain.Session, in statusInput) (statusOutput, error) {
@@ -44,7 +48,41 @@ func status(_ context.Context, s *porcelain.Session, in statusInput) (statusOutp
 	if out.Status, err = s.Status(id); out.Claim != nil {
 		out.Words = out.Claim.Text
 	}
+	if err == nil && !isSettled(out.Research) {
+		out.Remains, err = openObligations(s, id)
+	}
 	return out, err
+}
+
+func isSettled(research verify.Research) bool {
+	return research == verify.Proved || research == verify.Disproved || research == verify.Superseded
+}
+
+func openObligations(s *porcelain.Session, goal object.EntityID) ([]string, error) {
+	links, err := object.Edges(s.View, goal)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, link := range links {
+		if link.Type != object.EdgeOpenObligationOf || link.To != goal {
+			continue
+		}
+		if heads, err := s.View.Heads(link.From); err != nil {
+			return nil, err
+		} else if len(heads) == 0 || heads[0].Of != object.KindClaim {
+			continue
+		}
+		status, err := s.Status(link.From)
+		if err != nil {
+			return nil, err
+		}
+		if !isSettled(status.Research) {
+			names = append(names, status.Name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
 }
 
 func (o statusOutput) Text(p *porcelain.Printer) {
@@ -64,6 +102,9 @@ func (o statusOutput) Text(p *porcelain.Printer) {
 			rows = append(rows, []any{"statement", statement.Name, statement.Fidelity, statement.Verification})
 		}
 		p.Table(rows)
+	}
+	if len(o.Remains) > 0 {
+		p.Linef("remains: %s", strings.Join(o.Remains, ", "))
 	}
 	if o.Next != "" {
 		p.Linef("next: %s", o.Next)
