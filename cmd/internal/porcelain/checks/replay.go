@@ -105,10 +105,11 @@ func replaySome(ctx context.Context, s *porcelain.Session, limits judging.Limits
 	})
 }
 
-// record stores a pass, unless all it would add is that evidence which counts was checked once more by the same kernel.
+// record stores a pass, unless trusted evidence already says just that of this kernel.
 func (r *replayed) record(w *porcelain.Writer, policy verify.Policy, result stored, judged judging.Judged) (err error) {
-	evidence := porcelain.Written{Record: result.Record}
-	if result.Standing != verify.Counts && result.Standing != verify.Outdated || result.Kernel != judged.Kernel() || result.Evidence.Environment != result.statement.Body.Environment {
+	evidence := porcelain.Unchanged(result.Record)
+	trusted := result.Standing == verify.Counts || result.Standing == verify.Outdated
+	if !trusted || result.Kernel != judged.Kernel() || result.Evidence.Environment != result.statement.Body.Environment {
 		if evidence, err = judged.Record(w); err != nil {
 			return err
 		}
@@ -152,7 +153,7 @@ func (o replayOutput) Text(p *porcelain.Printer) {
 		p.Linef("there is nothing to replay")
 		return
 	}
-	p.Linef("%d of %s passed and count here", passed, porcelain.Count(len(o.Results), "result"))
+	p.Linef("%d of %s passed", passed, porcelain.Count(len(o.Results), "result"))
 	if slices.ContainsFunc(o.Results, func(r replayed) bool { return r.Stale != "" }) {
 		p.Linef("next: set MCL_LEAN to a Lean that the policy admits and run this again, or move the statements with `mcl bump`")
 	}
