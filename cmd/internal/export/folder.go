@@ -148,6 +148,16 @@ func (f *Folder) Create(name string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
+// MakeFolders makes folders that must be there even when they are empty.
+func (f *Folder) MakeFolders(names ...string) error {
+	for _, name := range names {
+		if err := os.MkdirAll(filepath.Join(f.staging, name), 0o777); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Stream writes one file through a buffer.
 func (f *Folder) Stream(name string, write func(io.Writer) error) error {
 	file, err := f.Create(name)

@@ -136,7 +136,7 @@ func (a *audit) replay(ctx context.Context, statement verify.Statement, result *
 	verdict := judged.Verdict()
 	result.conclude(verdict.Outcome, verdict.Reason, verdict.Detail)
 	if verdict.Outcome == object.Accepted {
-		result.Axioms = judging.NewResult(verdict, "").Axioms
+		result.Axioms, result.Kernel = judging.NewResult(verdict, "").Axioms, judged.Kernel()
 		if verdict.Refutes != result.Refutes {
 			result.conclude(object.Rejected, object.ReasonStatementMismatch, "the terms settle the statement the other way than is recorded")
 			return nil

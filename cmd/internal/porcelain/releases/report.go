@@ -29,6 +29,8 @@ type report struct {
 	Replay replayCounts   `json:"replay"`
 	Axioms []string       `json:"axioms"`
 	Claims []*claimReport `json:"claims"`
+	// Unmet lists what "release verify" demands and the release lacks.
+	Unmet []string `json:"unmet,omitempty"`
 	// Warnings are about the kernel that replayed.
 	Warnings []string `json:"warnings"`
 }
@@ -187,7 +189,7 @@ func (r *report) ExitCode() int {
 	switch {
 	case r.FaultCount > 0 && !slices.ContainsFunc(r.Faults, func(f verify.Fault) bool { return !newer(f) }):
 		return int(object.BadInput)
-	case r.FaultCount > 0 || r.Replay.Rejected > 0:
+	case r.FaultCount > 0 || r.Replay.Rejected > 0 || len(r.Unmet) > 0:
 		return int(object.No)
 	case r.Replay.Undecided > 0:
 		return int(object.Unknown)
@@ -270,7 +272,7 @@ func (r *report) Text(p *porcelain.Printer) {
 		s.section("release", r.Release.lines()...)
 	}
 	s.section("bytes", r.byteLines()...)
-	s.section("withheld", r.withheldLines()...)
+	s.section("withheld", withheldLines(r.Withheld)...)
 	s.section("signatures", r.signatureLines()...)
 	if r.FaultCount == 0 {
 		s.section("replay", r.replayLines()...)
@@ -278,6 +280,7 @@ func (r *report) Text(p *porcelain.Printer) {
 		s.section("reviews", r.reviewLines()...)
 		s.section("claims", r.claimLines()...)
 	}
+	s.section("unmet", r.Unmet...)
 	s.section("warning", r.Warnings...)
 	switch r.ExitCode() {
 	case 0:
@@ -342,9 +345,9 @@ func counted(lines []string, noun string) []string {
 	return lines
 }
 
-func (r *report) withheldLines() []string {
+func withheldLines(all []verify.Withheld) []string {
 	var lines []string
-	for _, withheld := range r.Withheld {
+	for _, withheld := range all {
 		lines = append(lines, fmt.Sprintf("(%s): %s, by a notice from %s", cmp.Or(withheld.Kind, "file"), withheld.Ground, withheld.By.Fingerprint()))
 	}
 	return counted(lines, "body")

@@ -1,0 +1,177 @@
+package releases
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name:    "release notes",
+		Summary: "Write a release's notes in Markdown",
+		Help: `They list each claim with its status, the corrections and retractions, what is withheld, and how
+to check the release. With --since they also list what changed from an earlier release.`,
+		Example: "mcl release notes v2.mclpack --since v1.mclpack > NOTES.md",
+	}, releaseNotes)
+}
+
+type notesInput struct {
+	source
+	Since  porcelain.Path `json:"since" help:"an earlier release's pack"`
+	Policy porcelain.Path `json:"policy" help:"weigh results under this policy, not as the publisher reports them"`
+}
+
+type notesOutput struct {
+	Markdown string `json:"markdown"`
+}
+
+func (o notesOutput) Text(p *porcelain.Printer) { p.Block("", o.Markdown) }
+
+func releaseNotes(ctx context.Context, s *porcelain.Session, in notesInput) (out notesOutput, err error) {
+	err = in.read(ctx, s, in.Policy, func(e *edition) error {
+		if in.Since == "" {
+			out.Markdown = e.notes(nil)
+			return nil
+		}
+		return source{Pack: in.Since}.read(ctx, s, in.Policy, func(earlier *edition) error {
+			out.Markdown = e.notes(earlier)
+			return nil
+		})
+	})
+	return out, err
+}
+
+// plain keeps someone's text from being read as Markdown or HTML, on one line.
+func plain(text string) string {
+	var escaped strings.Builder
+	for _, r := range strings.Join(strings.Fields(porcelain.Sanitize(text)), " ") {
+		if r < unicode.MaxASCII && strings.ContainsRune("\\`*_[]<>|&#!~$", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
+}
+
+func wording(status verify.Status) string {
+	if status.Claim == nil {
+		return "(withheld)"
+	}
+	text := []rune(cmp.Or(status.Claim.Title, status.Claim.Text))
+	if len(text) > 160 {
+		text = append(text[:160], '…')
+	}
+	return plain(string(text))
+}
+
+func writeList(to *strings.Builder, heading string, items []string) {
+	if len(items) > 0 {
+		fmt.Fprintf(to, "\n## %s\n\n- %s\n", heading, strings.Join(items, "\n- "))
+	}
+}
+
+func (e *edition) notes(earlier *edition) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "# Release %s\n\nManifest `%s`.", plain(e.Release.Cover.Tag), e.Release.CID)
+	if signer, _ := object.Signer(e.Release.Cover); signer != "" {
+		fmt.Fprintf(&text, " Signed by `%s`.", signer.Fingerprint())
+	}
+	column := "Status under the given policy"
+	if e.Reported {
+		column = "Status as the publisher reports it"
+	}
+	if earlier != nil {
+		changes := e.changesSince(earlier)
+		if len(changes) == 0 {
+			changes = []string{"No claim changed."}
+		}
+		writeList(&text, "Since "+plain(earlier.Release.Cover.Tag), changes)
+	}
+	fmt.Fprintf(&text, "\n\n## Claims\n\n| Name | Claim | %s | Fidelity |\n|---|---|---|---|\n", column)
+	var corrections []string
+	for _, status := range e.claims {
+		research := string(status.Research)
+		if len(status.Conditions) > 0 {
+			research += ", assuming " + plain(strings.Join(status.Conditions, ", "))
+		}
+		fmt.Fprintf(&text, "| %s | %s | %s | %s |\n", plain(status.Name), wording(status), research, status.Fidelity)
+		if change := e.correction(status); change != "" {
+			corrections = append(corrections, plain(status.Name)+": "+change)
+		}
+	}
+	writeList(&text, "Corrections and retractions", corrections)
+	writeList(&text, "Withheld", withheldLines(e.Integrity.Withheld))
+	text.WriteString("\n## Checking it\n\n" + e.commands(fileName(e.Release.Cover.Tag)+".mclpack"))
+	return strings.ReplaceAll(text.String(), "\n\n\n", "\n\n")
+}
+
+func (e *edition) correction(status verify.Status) string {
+	if status.Head.Retracted {
+		return "retracted"
+	}
+	if status.Research == verify.Superseded {
+		return plain(status.Why(verify.AxisResearch))
+	}
+	versions, _ := e.Graph.Versions(status.Entity) // they were read for the status
+	if slices.ContainsFunc(versions, func(v object.Record) bool { return v.Body != status.Head.Body }) {
+		return "its wording was corrected"
+	}
+	return ""
+}
+
+func (e *edition) changesSince(earlier *edition) []string {
+	before := map[object.EntityID]verify.Status{}
+	for _, status := range earlier.claims {
+		before[status.Entity] = status
+	}
+	var changes []string
+	for _, now := range e.claims {
+		was, known := before[now.Entity]
+		delete(before, now.Entity)
+		var what []string
+		switch {
+		case !known:
+			what = append(what, "added")
+		case now.Head.Retracted && !was.Head.Retracted:
+			what = append(what, "retracted")
+		case now.Head.Body != was.Head.Body:
+			what = append(what, "reworded")
+		}
+		if known && !slices.Equal(statementHashes(now), statementHashes(was)) {
+			what = append(what, "its Lean statement changed")
+		}
+		if known && now.Research != was.Research {
+			what = append(what, fmt.Sprintf("%s → %s", was.Research, now.Research))
+		}
+		if len(what) > 0 {
+			changes = append(changes, plain(now.Name)+": "+strings.Join(what, "; "))
+		}
+	}
+	for _, was := range earlier.claims {
+		if _, gone := before[was.Entity]; gone {
+			changes = append(changes, plain(was.Name)+": no longer in the release")
+		}
+	}
+	return changes
+}
+
+func statementHashes(status verify.Status) []string {
+	var hashes []string
+	for _, statement := range status.Statements {
+		hashes = append(hashes, statement.StatementHash)
+	}
+	slices.Sort(hashes)
+	return hashes
+}
+
+func (e *edition) commands(file string) string {
+	return fmt.Sprintf("```sh\nmcl release verify %s --cid %s --replay\nmcl clone %[1]s audit\n```\n", file, e.Release.CID)
+}
