@@ -31,9 +31,6 @@ func (j Judged) Verdict() lean.Verdict { return j.verdict }
 // Kernel returns the version of Lean that gave the verdict.
 func (j Judged) Kernel() string { return j.environment.Lean.Toolchain.Version }
 
-// Kernel returns the version of Lean that said it.
-func (j Judged) Kernel() string { return j.environment.Lean.Toolchain.Version }
-
 // Seal readies a verdict on a target for recording. The verdict must be the
 // judge's own, unchanged, from that environment.
 func Seal(ctx context.Context, s *porcelain.Session, environment Environment, target Target, verdict lean.Verdict, details Details) (Judged, error) {
