@@ -52,12 +52,12 @@ func failureDocument(tx *refs.Tx, change refs.Change) (*fulltext.Document, error
 			return nil, err
 		}
 	}
-	_, errors := evidence.Prose()
-	d := &fulltext.Document{Text: errors}
-	if searchable, ok := subject.(object.Searchable); ok {
-		title, text := searchable.Prose()
-		d.Title, d.Text = title, errors+"\n"+text
+	title, statement, err := Prose(tx, subject)
+	if err != nil {
+		return nil, err
 	}
+	_, errors := evidence.Prose()
+	d := &fulltext.Document{Title: title, Text: errors + "\n" + statement}
 	if salted {
 		d.Marks = markRestricted
 	}

@@ -20,7 +20,7 @@ import (
 const textTable = "text"
 
 func init() {
-	indexers = append(indexers, refs.Indexer{Name: textTable, Version: 2, Index: func(tx *refs.Tx, changes []refs.Change) error {
+	indexers = append(indexers, refs.Indexer{Name: textTable, Version: 3, Index: func(tx *refs.Tx, changes []refs.Change) error {
 		return indexEntities(tx, textTable, changes, textDocument)
 	}})
 }
@@ -105,10 +105,11 @@ func textDocument(tx *refs.Tx, change refs.Change) (*fulltext.Document, error) {
 		}
 		titles, texts = append(titles, head.Name), append(texts, head.Tags...)
 		texts = append(texts, head.Aliases...)
-		if searchable, ok := body.(object.Searchable); ok {
-			title, text := searchable.Prose()
-			titles, texts = append(titles, title), append(texts, text)
+		title, text, err := Prose(tx, body)
+		if err != nil {
+			return nil, err
 		}
+		titles, texts = append(titles, title), append(texts, text)
 		addLookups(&d, body)
 	}
 	d.Title, d.Text = strings.Join(titles, "\n"), strings.Join(texts, "\n")
@@ -120,6 +121,23 @@ func textDocument(tx *refs.Tx, change refs.Change) (*fulltext.Document, error) {
 		d.Marks = markNoClaim
 	}
 	return &d, nil
+}
+
+// Prose returns the text that a body is found by. A statement that Lean has
+// not read is found by its file, unless that is too large for one block.
+func Prose(from object.Getter, body object.Body) (title, text string, err error) {
+	if searchable, ok := body.(object.Searchable); ok {
+		title, text = searchable.Prose()
+	}
+	f, ok := body.(*object.Formalization)
+	if !ok || f.Rendering != "" || f.Source.Codec() != object.Raw {
+		return title, text, nil
+	}
+	source, err := from.Get(f.Source)
+	if object.HasCode(err, object.CodeMissingObject) {
+		return title, text, nil
+	}
+	return title, strings.ToValidUTF8(string(source), " ") + "\n" + text, err
 }
 
 func addLookups(d *fulltext.Document, body object.Body) {

@@ -54,6 +54,9 @@ func (r *Run) Prose() (title, text string) { return "", r.Goal }
 // Prose implements [Searchable].
 func (c *Campaign) Prose() (title, text string) { return "", c.Description }
 
+// Prose implements [Searchable].
+func (e *Event) Prose() (title, text string) { return "", paragraphs(e.Note, e.ReopenIf) }
+
 // Prose implements [Searchable]. For a check it is what went wrong, if anything.
 func (e *Evidence) Prose() (title, text string) {
 	switch {

@@ -141,7 +141,7 @@ func (c *compiling) failures() (items []Item, err error) {
 
 // related offers claims with the same statement, and settled ones with like wording.
 func (c *compiling) related() (items []Item, err error) {
-	alike, err := c.likeClaims(Candidate{Self: c.status.Entity, Text: c.status.Claim.Text, StatementHashes: []string{c.statementHash()}}, minRelatedWording)
+	alike, err := c.comparer().likeClaims(Candidate{Self: c.status.Entity, Text: c.status.Claim.Text, StatementHashes: []string{c.statementHash()}}, minRelatedWording)
 	for _, other := range alike {
 		if len(items) == contextRelated {
 			break

@@ -2,8 +2,8 @@ package query
 
 import (
 	"cmp"
-	"context"
 	"slices"
+	"strings"
 
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
@@ -76,7 +76,7 @@ func (e Engine) Duplicates(c Candidate) ([]Duplicate, error) {
 			})
 		}
 	}
-	claims, err := e.likeClaims(c, DefaultSimilarity)
+	claims, err := e.comparer().likeClaims(c, DefaultSimilarity)
 	if err != nil {
 		return nil, err
 	}
@@ -91,53 +91,79 @@ func (e Engine) Duplicates(c Candidate) ([]Duplicate, error) {
 	return found, nil
 }
 
-func (e Engine) likeClaims(c Candidate, least int) ([]Duplicate, error) {
-	var found []Duplicate
-	add := func(other *entity, likeness Likeness, similarity int) {
-		claim, ok := as[*object.Claim](other)
-		if ok && other.Entity != c.Self && !other.Retracted && !slices.ContainsFunc(found, func(d Duplicate) bool { return d.Entity == other.Entity }) {
-			found = append(found, Duplicate{
-				Name: other.Label(), Likeness: likeness, Entity: other.Entity, CID: other.CID,
-				Similarity: similarity, Text: opening(claim.Text),
-			})
-		}
+// A wording is a claim, read for comparing.
+type wording struct {
+	Duplicate
+	profile
+}
+
+// A comparer keeps the claims that it has read, since an alignment meets each many times.
+type comparer struct {
+	Engine
+	// known holds nil for what is no current claim that the reader may see.
+	known map[object.EntityID]*wording
+}
+
+// maxWordings bounds a comparer's memory.
+const maxWordings = 50000
+
+func (e Engine) comparer() comparer { return comparer{e, map[object.EntityID]*wording{}} }
+
+func (c comparer) read(id object.EntityID) (*wording, error) {
+	if w, known := c.known[id]; known {
+		return w, nil
+	} else if len(c.known) == maxWordings {
+		clear(c.known)
 	}
-	stating, err := e.claimsStating(c.StatementHashes)
-	for _, other := range stating {
-		add(other, SameStatement, 100)
+	found, err := c.load(id)
+	c.known[id] = nil
+	if claim, ok := as[*object.Claim](found); ok && !found.Retracted {
+		c.known[id] = &wording{Duplicate{Name: found.Label(), Entity: id, CID: found.CID, Text: opening(claim.Text)}, profileOf(claim.Text)}
 	}
-	if err != nil || c.Text == "" {
-		return found, err
-	}
-	same, err := e.matching(index.TextQuery{Wording: c.Text}, candidatesRead)
-	if err != nil {
+	return c.known[id], err
+}
+
+// likeClaims returns the claims with the same statement, the same text, or at least that similarity.
+func (c comparer) likeClaims(candidate Candidate, least int) ([]Duplicate, error) {
+	stating, errStating := c.claimsStating(candidate.StatementHashes)
+	matches, errSame := c.View.SearchText(index.TextQuery{Words: index.Words{Restricted: c.Restricted}, Wording: candidate.Text})
+	same, errSame := top(matches.Results, errSame)(candidatesRead)
+	alike, errAlike := top(c.View.AlikeClaims(candidate.Text, c.Restricted))(candidatesRead)
+	if err := cmp.Or(errStating, errSame, errAlike); err != nil {
 		return nil, err
 	}
-	for _, other := range same {
-		add(other, SameText, 100)
-	}
-	alike, err := e.alike(c.Text)
-	own := profileOf(c.Text)
-	for _, other := range alike {
-		if claim, ok := as[*object.Claim](other); ok {
-			// Texts that differ only in what search ignores are still not the same text.
-			if similarity := min(own.similarity(profileOf(claim.Text)), 99); similarity >= least {
-				add(other, SimilarText, similarity)
+	var found []Duplicate
+	own, seen := profileOf(candidate.Text), map[object.EntityID]bool{candidate.Self: true}
+	for _, group := range []struct {
+		likeness Likeness
+		claims   []object.EntityID
+	}{{SameStatement, stating}, {SameText, same}, {SimilarText, alike}} {
+		for _, id := range group.claims {
+			other, err := c.read(id)
+			if err != nil {
+				return nil, err
+			} else if other == nil || seen[id] {
+				continue
+			}
+			d := other.Duplicate
+			d.Likeness, d.Similarity, seen[id] = group.likeness, 100, true
+			if d.Likeness == SimilarText {
+				// Texts that differ only in what search ignores are still not the same text.
+				d.Similarity = min(own.similarity(other.profile), 99)
+			}
+			if d.Similarity >= least {
+				found = append(found, d)
 			}
 		}
 	}
 	slices.SortFunc(found, func(a, b Duplicate) int {
 		return cmp.Or(a.Likeness.rank()-b.Likeness.rank(), b.Similarity-a.Similarity, cmp.Compare(a.Name, b.Name), a.Entity.Compare(b.Entity))
 	})
-	return found, err
-}
-
-func (e Engine) alike(text string) ([]*entity, error) {
-	return e.visible(top(e.View.AlikeClaims(text, e.Restricted))(candidatesRead))
+	return found, nil
 }
 
 // claimsStating returns the claims that have a formalization with one of these hashes.
-func (e Engine) claimsStating(hashes []string) ([]*entity, error) {
+func (e Engine) claimsStating(hashes []string) ([]object.EntityID, error) {
 	var claims []object.EntityID
 	for _, hash := range hashes {
 		if hash == "" {
@@ -151,10 +177,10 @@ func (e Engine) claimsStating(hashes []string) ([]*entity, error) {
 			claims = append(claims, statement.About...)
 		}
 	}
-	return e.visible(claims, nil)
+	return claims, nil
 }
 
-// A profile is the sets of a text's words and of its pairs of neighbouring words, each in order.
+// A profile is a text's words and its pairs of neighbouring words, each sorted.
 type profile struct{ words, pairs []string }
 
 func profileOf(text string) profile {
@@ -164,7 +190,7 @@ func profileOf(text string) profile {
 	}
 	slices.Sort(p.words)
 	slices.Sort(p.pairs)
-	return profile{slices.Compact(p.words), slices.Compact(p.pairs)}
+	return p
 }
 
 // similarity weighs shared words three times as much as shared order.
@@ -175,118 +201,20 @@ func (p profile) similarity(other profile) int {
 	return (3*overlap(p.words, other.words) + overlap(p.pairs, other.pairs)) / 4
 }
 
-// overlap is the Dice coefficient of two sorted sets, in percent.
+// overlap is the Dice coefficient of two sorted lists, in percent.
 func overlap(a, b []string) int {
 	shared := 0
-	for _, item := range a {
-		if _, found := slices.BinarySearch(b, item); found {
-			shared++
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch order := strings.Compare(a[i], b[j]); {
+		case order < 0:
+			i++
+		case order > 0:
+			j++
+		default:
+			i, j, shared = i+1, j+1, shared+1
 		}
 	}
 	return 200 * shared / max(len(a)+len(b), 1)
-}
-
-// An Alignment asks which claims may say the same.
-type Alignment struct {
-	// A pair has one name that matches Left and another that matches Right. An empty pattern matches all.
-	Left, Right string
-	// Similarity is the least that counts; zero means [DefaultSimilarity].
-	Similarity int
-	// Progress, if set, is told how many claims have been compared.
-	Progress func(done, total int) `json:"-"`
-}
-
-// A Pair is two claims that may say the same.
-type Pair struct {
-	Name   string          `json:"name"`
-	Entity object.EntityID `json:"entity"`
-	CID    object.CID      `json:"cid"`
-	Text   string          `json:"text"`
-	Other  Duplicate       `json:"other"`
-}
-
-// Pairs is a page of pairs.
-type Pairs struct {
-	Pairs []Pair `json:"pairs"`
-	Total int    `json:"total"`
-	Next  string `json:"next,omitempty"`
-}
-
-// Align proposes pairs, the likeliest first. It leaves out claims that an
-// edge already relates, and changes nothing.
-func (e Engine) Align(ctx context.Context, a Alignment, page Page) (Pairs, error) {
-	p, err := page.open(a)
-	if err = cmp.Or(err, checkGlob(a.Left), checkGlob(a.Right)); err != nil {
-		return Pairs{}, err
-	}
-	if a.Similarity < 0 || a.Similarity > 100 {
-		return Pairs{}, object.Invalidf("a similarity of %d is not a percentage", a.Similarity).WithRemedy("give a number from 1 to 100")
-	}
-	claims, err := e.claims()
-	if err != nil {
-		return Pairs{}, err
-	}
-	var pairs []Pair
-	for i, id := range claims {
-		found, err := e.pairsOf(id, a)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return Pairs{}, err
-		}
-		if pairs = append(pairs, found...); a.Progress != nil {
-			a.Progress(i+1, len(claims))
-		}
-	}
-	slices.SortStableFunc(pairs, func(a, b Pair) int {
-		return cmp.Or(a.Other.Likeness.rank()-b.Other.Likeness.rank(), b.Other.Similarity-a.Other.Similarity, cmp.Compare(a.Name, b.Name))
-	})
-	seen := map[[2]object.EntityID]bool{}
-	pairs = slices.DeleteFunc(pairs, func(pair Pair) bool {
-		seen[[2]object.EntityID{pair.Entity, pair.Other.Entity}] = true
-		return seen[[2]object.EntityID{pair.Other.Entity, pair.Entity}]
-	})
-	result := Pairs{Total: len(pairs)}
-	result.Pairs, result.Next = cut(p, pairs)
-	return result, nil
-}
-
-func (e Engine) claims() ([]object.EntityID, error) {
-	var ids []object.EntityID
-	for id, err := range e.View.Entities(object.KindClaim) {
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, id)
-	}
-	return ids, nil
-}
-
-func (e Engine) pairsOf(id object.EntityID, a Alignment) ([]Pair, error) {
-	found, err := e.load(id)
-	claim, ok := as[*object.Claim](found)
-	if !ok || found.Retracted || !matchesGlob(a.Left, found.Label()) {
-		return nil, err
-	}
-	status, err := e.assessLoaded(found)
-	if err != nil {
-		return nil, err
-	}
-	candidate := Candidate{Self: id, Text: claim.Text}
-	for _, statement := range status.Statements {
-		candidate.StatementHashes = append(candidate.StatementHashes, statement.StatementHash)
-	}
-	others, err := e.likeClaims(candidate, cmp.Or(a.Similarity, DefaultSimilarity))
-	if err != nil || len(others) == 0 {
-		return nil, err
-	}
-	links, err := object.Edges(e.View, id)
-	var pairs []Pair
-	for _, other := range others {
-		related := slices.ContainsFunc(links, func(link object.Link) bool { return link.From == other.Entity || link.To == other.Entity })
-		if !related && matchesGlob(a.Right, other.Name) {
-			pairs = append(pairs, Pair{found.Label(), id, found.CID, opening(claim.Text), other})
-		}
-	}
-	return pairs, err
 }
 
 // opening returns the start of a text, on one line.

@@ -174,13 +174,6 @@ func (found *entity) name() string {
 	return found.Label()
 }
 
-func (found *entity) prose() (title, text string) {
-	if searchable, ok := found.body.(object.Searchable); ok {
-		return searchable.Prose()
-	}
-	return "", ""
-}
-
 func (e Engine) assess(claim object.EntityID) (verify.Status, error) {
 	return verify.AssessResearch(e.View, e.Policy, claim)
 }

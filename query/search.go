@@ -322,9 +322,9 @@ func (s *searching) entityHit(found *entity) (*Hit, error) {
 		}
 		hit.Status = status.Research
 	}
-	title, text := found.prose()
+	title, text, err := index.Prose(s.View, found.body)
 	hit.Title, hit.Snippet = s.snippet(title), s.snippet(text)
-	return hit, nil
+	return hit, err
 }
 
 func (s *searching) declarationHit(listing index.Listing) (*Hit, error) {

@@ -91,9 +91,9 @@ func (c *Corpus) blocks(term string, prefix bool, visit func(block) bool) error 
 	return nil
 }
 
-// term appends the live postings of a term to list.
-func (c *Corpus) term(term string, prefix bool, list []posting) ([]posting, error) {
-	err := c.blocks(term, prefix, func(b block) bool {
+// term returns the live postings of a term. Those of a prefix are in no order.
+func (c *Corpus) term(term string, prefix bool) (list []posting, err error) {
+	err = c.blocks(term, prefix, func(b block) bool {
 		if cap(list)-len(list) < b.count {
 			list = slices.Grow(list, 2*len(list)+b.count) // append alone grows long lists too timidly
 		}
@@ -164,15 +164,15 @@ func intersect(kept, other []posting) []posting {
 	return both
 }
 
-// phrase appends a posting for each document that holds the phrase.
-func (c *Corpus) phrase(p phrase, list []posting) ([]posting, error) {
+// phrase returns a posting for each document that holds the phrase.
+func (c *Corpus) phrase(p phrase) (list []posting, err error) {
 	last := len(p.terms) - 1
 	if last == 0 {
-		return c.term(p.terms[0], p.prefix, list)
+		return c.term(p.terms[0], p.prefix)
 	}
 	var candidates []posting
 	for i, term := range p.terms {
-		found, err := c.term(term, p.prefix && i == last, nil)
+		found, err := c.term(term, p.prefix && i == last)
 		if err != nil {
 			return nil, err
 		}
@@ -228,9 +228,32 @@ func (c *Corpus) phraseEnds(p phrase, candidates []posting) ([]uint64, error) {
 
 func (c *Corpus) clause(phrases clause) (list []posting, err error) {
 	for _, p := range phrases {
-		if list, err = c.phrase(p, list); err != nil {
+		found, err := c.phrase(p)
+		if err != nil {
 			return nil, err
 		}
+		list = merge(list, c.union(found))
 	}
-	return c.union(list), nil
+	return list, nil
+}
+
+// merge is union for two lists that are each in order.
+func merge(a, b []posting) []posting {
+	if len(a) == 0 {
+		return b
+	} else if len(b) == 0 {
+		return a
+	}
+	merged := make([]posting, 0, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0].doc < b[0].doc:
+			merged, a = append(merged, a[0]), a[1:]
+		case a[0].doc > b[0].doc:
+			merged, b = append(merged, b[0]), b[1:]
+		default:
+			merged, a, b = append(merged, a[0].plus(b[0])), a[1:], b[1:]
+		}
+	}
+	return append(append(merged, a...), b...)
 }

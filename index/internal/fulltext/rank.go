@@ -137,15 +137,10 @@ func (c *Corpus) rank(candidates []posting, words [][]posting, q Query) (*Rankin
 		rarities[i] = c.rarity(len(list))
 	}
 	perTerm := saturation * lengthEffect * float32(c.totals.Live) / float32(c.totals.Length)
-	rows := rowReader{table: c.table}
 	matches := make([]Match, 0, len(candidates))
-	for _, candidate := range candidates {
-		r, err := rows.row(candidate.doc)
-		if err != nil {
-			return nil, err
-		}
+	err := visitRows(c.table, candidates, func(doc uint32, r row) {
 		if r.marks&q.Without != 0 {
-			continue
+			return
 		}
 		damping := saturation*(1-lengthEffect) + float32(perTerm*float32(r.length))
 		bonus := 2 * titleWeight * typicalTitle / (typicalTitle + float32(r.titleLength))
@@ -154,7 +149,7 @@ func (c *Corpus) rank(candidates []posting, words [][]posting, q Query) (*Rankin
 			score = bonus
 		}
 		for i, list := range words {
-			if list = seek(list, candidate.doc); len(list) > 0 && list[0].doc == candidate.doc {
+			if list = seek(list, doc); len(list) > 0 && list[0].doc == doc {
 				frequency := float32(list[0].frequency())
 				score += float32(rarities[i] * (frequency/(frequency+damping) + float32(bonus*float32(list[0].inTitle()))))
 				matched++
@@ -167,7 +162,7 @@ func (c *Corpus) rank(candidates []posting, words [][]posting, q Query) (*Rankin
 		if r.marks&q.Demote != 0 {
 			score *= demotion
 		}
-		matches = append(matches, Match{candidate.doc, score, r.tie})
-	}
-	return &Ranking{matches: matches}, nil
+		matches = append(matches, Match{doc, score, r.tie})
+	})
+	return &Ranking{matches: matches}, err
 }

@@ -73,26 +73,35 @@ func (r row) append(chunk []byte) []byte {
 	return binary.BigEndian.AppendUint32(chunk, r.tie)
 }
 
-// rowReader keeps the last chunk, since documents are visited in order.
-type rowReader struct {
-	table  refs.Table
-	number uint32
-	chunk  []byte
-}
+// seekGap is how many chunks are cheaper to step over than to seek past.
+const seekGap = 16
 
-func (r *rowReader) row(doc uint32) (found row, err error) {
-	if r.chunk == nil || r.number != doc/rowsPerChunk {
-		r.number = doc / rowsPerChunk
-		if r.chunk, _, err = r.table.Get(numberKey(spaceRows, r.number)); err != nil {
-			return row{}, err
+// visitRows reads the rows of documents, which must be in order.
+func visitRows(table refs.Table, documents []posting, visit func(doc uint32, r row)) error {
+	for len(documents) > 0 {
+		left := len(documents)
+		for chunk, err := range table.ScanFrom([]byte{spaceRows}, numberKey(spaceRows, documents[0].doc/rowsPerChunk)) {
+			if err != nil {
+				return err
+			}
+			number := binary.BigEndian.Uint32(chunk.Key[1:])
+			for ; len(documents) > 0 && documents[0].doc/rowsPerChunk == number; documents = documents[1:] {
+				at := int(documents[0].doc%rowsPerChunk) * rowSize
+				if at+rowSize > len(chunk.Value) {
+					return Damaged()
+				}
+				b := chunk.Value[at:]
+				visit(documents[0].doc, row{binary.BigEndian.Uint16(b), b[2], Marks(b[3]), binary.BigEndian.Uint32(b[4:])})
+			}
+			if len(documents) == 0 || documents[0].doc/rowsPerChunk > number+seekGap {
+				break
+			}
+		}
+		if len(documents) == left {
+			return Damaged()
 		}
 	}
-	at := int(doc%rowsPerChunk) * rowSize
-	if at+rowSize > len(r.chunk) {
-		return row{}, Damaged()
-	}
-	b := r.chunk[at:]
-	return row{binary.BigEndian.Uint16(b), b[2], Marks(b[3]), binary.BigEndian.Uint32(b[4:])}, nil
+	return nil
 }
 
 // A bitmap is a set of documents.

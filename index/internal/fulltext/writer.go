@@ -106,12 +106,9 @@ func (w *Writer) write(share *inversion) error {
 
 // Remove masks count live documents that earlier writers added, from first on.
 func (w *Writer) Remove(first, count uint32) error {
-	rows := rowReader{table: w.table.Table}
+	var documents []posting
 	for doc := first; doc < first+count; doc++ {
-		r, err := rows.row(doc)
-		if err != nil {
-			return err
-		}
+		documents = append(documents, posting{doc: doc})
 		mask := w.removed[doc/removedPerChunk]
 		if mask == nil {
 			stored, _, err := w.table.Get(numberKey(spaceRemoved, doc/removedPerChunk))
@@ -123,13 +120,14 @@ func (w *Writer) Remove(first, count uint32) error {
 			w.removed[doc/removedPerChunk] = mask
 		}
 		mask.set(doc % removedPerChunk)
-		w.totals.Live--
-		w.totals.Length -= uint64(r.length)
 		if err := w.table.Delete(numberKey(spaceRecords, doc)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return visitRows(w.table.Table, documents, func(_ uint32, r row) {
+		w.totals.Live--
+		w.totals.Length -= uint64(r.length)
+	})
 }
 
 // Close writes what is pending.
