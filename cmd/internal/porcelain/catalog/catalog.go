@@ -3,6 +3,7 @@ package catalog
 
 // Each family registers its actions when it is imported.
 import (
+	_ "github.com/mathclaim/mcl/cmd/internal/acceptance"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/checks"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/claims"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/exports"

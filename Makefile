@@ -1,0 +1,47 @@
+# `make demo` and `make test` need only Go: mcl finds or installs Lean itself.
+
+export CGO_ENABLED := 0
+GO ?= go
+MCL := $(CURDIR)/bin/mcl$(shell $(GO) env GOEXE)
+
+# The packages whose own goroutines share state.
+CONCURRENT := ./refs ./pack ./cmd/internal/daemon ./cmd/internal/porcelain
+
+.PHONY: build lean demo test race lint generate bench dist clean
+
+build:
+	$(GO) build -o "$(MCL)" ./cmd/mcl
+
+lean: build
+	"$(MCL)" toolchain install
+
+demo: build
+	"$(MCL)" demo
+
+test: lean
+	MCL_TEST_BINARY="$(MCL)" $(GO) test -timeout 40m $(TESTFLAGS) ./...
+	@$(MAKE) --no-print-directory race
+
+# The race detector needs a C compiler, which the program itself does not.
+race: build
+	@if command -v "$$(CGO_ENABLED=1 $(GO) env CC)" >/dev/null; then \
+		set -x; CGO_ENABLED=1 MCL_TEST_BINARY="$(MCL)" $(GO) test -race -short $(TESTFLAGS) $(CONCURRENT); \
+	else echo "no C compiler, so the race detector did not run"; fi
+
+lint:
+	golangci-lint run ./...
+	actionlint
+
+# Rewrites schemas/, docs/commands.md and the recorded interfaces from the code.
+generate:
+	$(GO) run ./cmd/internal/generate
+
+bench: lean
+	$(GO) build -o bin/ ./cmd/mclbench
+	bin/mclbench $(BENCH)
+
+dist:
+	$(GO) run ./cmd/internal/dist
+
+clean:
+	rm -rf bin dist
