@@ -13,8 +13,6 @@ const graphSize = 300
 type graphView struct {
 	Drawings []drawing
 	Tally    []tally
-	// Alone counts the claims that no edge touches.
-	Alone int
 	// Cut means that a connected part goes on over several pages.
 	Cut   bool
 	Pager pager
@@ -46,7 +44,8 @@ const (
 func (s *site) writeGraphs() error {
 	var pages []graphView
 	used := graphSize
-	parts := connectedParts(slices.Concat(s.claims, s.concepts))
+	parts, unlinked := connectedParts(slices.Concat(s.claims, s.concepts))
+	parts = slices.AppendSeq(parts, slices.Chunk(unlinked, graphSize))
 	for _, part := range parts {
 		for piece := range slices.Chunk(part, graphSize) {
 			if used += len(piece); used > graphSize {
@@ -59,7 +58,6 @@ func (s *site) writeGraphs() error {
 	if len(pages) == 0 {
 		pages = []graphView{{}}
 	}
-	alone := len(slices.DeleteFunc(slices.Clone(s.claims), func(n *node) bool { return n.Graph != "" }))
 	for i, view := range pages {
 		var shown []*node
 		for _, d := range view.Drawings {
@@ -67,7 +65,7 @@ func (s *site) writeGraphs() error {
 				shown = append(shown, b.node)
 			}
 		}
-		view.Tally, view.Alone, view.Pager = tallyOf(shown), alone, newPager("graph", i+1, len(pages))
+		view.Tally, view.Pager = tallyOf(shown), newPager("graph", i+1, len(pages))
 		if err := s.writePage(pageName("graph", i+1), "graph", "Dependency graph", "graph", view); err != nil {
 			return err
 		}
@@ -77,17 +75,19 @@ func (s *site) writeGraphs() error {
 
 // connectedParts lists the parts that have an edge, the largest first. Within
 // a part a node follows those it rests on, but for the edges that close a cycle.
-func connectedParts(nodes []*node) [][]*node {
+func connectedParts(nodes []*node) (parts [][]*node, unlinked []*node) {
 	neighbours := map[*node][]*node{}
 	for _, n := range nodes {
 		for _, a := range n.arrows {
 			neighbours[n], neighbours[a.to] = append(neighbours[n], a.to), append(neighbours[a.to], n)
 		}
 	}
-	var parts [][]*node
 	partOf := map[*node]int{}
 	for _, start := range nodes {
-		if partOf[start] > 0 || len(neighbours[start]) == 0 {
+		if len(neighbours[start]) == 0 {
+			unlinked = append(unlinked, start)
+			continue
+		} else if partOf[start] > 0 {
 			continue
 		}
 		parts = append(parts, nil)
@@ -114,7 +114,7 @@ func connectedParts(nodes []*node) [][]*node {
 		place(n)
 	}
 	slices.SortStableFunc(parts, func(a, b []*node) int { return cmp.Compare(len(b), len(a)) })
-	return parts
+	return parts, unlinked
 }
 
 func draw(nodes []*node, page string) drawing {

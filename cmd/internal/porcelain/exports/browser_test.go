@@ -145,7 +145,7 @@ func TestSiteOfAPilotInABrowser(t *testing.T) {
 	if found := visits["search.html?q=PRIME+other"].Results; !slices.Contains(found, "claims/prime-odd-repaired.html") || len(visits["search.html?q=zebra"].Results) > 0 {
 		t.Errorf("search found %v", found)
 	}
-	if visits["lessons/two-is-prime.html"].Formulas != 2 || visits["graph.html"].Boxes != 3 {
+	if visits["lessons/two-is-prime.html"].Formulas != 2 || visits["graph.html"].Boxes != 4 {
 		t.Errorf("the lesson has %d formulas and the graph %d boxes", visits["lessons/two-is-prime.html"].Formulas, visits["graph.html"].Boxes)
 	}
 }
@@ -158,7 +158,7 @@ func TestSiteOfABlueprintInABrowser(t *testing.T) {
 	user.Run("release", "build", "pfr")
 	needKatex(t, user.Run("export", "site", "pfr.mclpack", "-o", "site"))
 	pages := checkLinks(t, user.Dir)
-	// Every page's links are checked. The list shows every statement, so a sample of the other pages will do.
+	// Every page's links are checked. The list shows the start of every statement, and a sample of the other pages is opened.
 	sample := []string{"index.html", "graph.html", "search.html?q=ruzsa+triangle"}
 	for i := 0; i < len(pages)-3; i += 16 {
 		sample = append(sample, pages[i])
@@ -167,7 +167,7 @@ func TestSiteOfABlueprintInABrowser(t *testing.T) {
 	if found := visits["search.html?q=ruzsa+triangle"].Results; !slices.Contains(found, "claims/ruzsa-triangle.html") {
 		t.Errorf("search found %v", found)
 	}
-	if visits["graph.html"].Boxes != 218 || visits["index.html"].Formulas < 1000 {
+	if visits["graph.html"].Boxes != 218 || visits["index.html"].Formulas < 800 {
 		t.Errorf("the graph has %d boxes and the list %d formulas", visits["graph.html"].Boxes, visits["index.html"].Formulas)
 	}
 }

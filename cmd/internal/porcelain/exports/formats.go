@@ -34,20 +34,21 @@ and a report on the splits. Related records share a split.` + screeningHelp,
 		Help: `An imported packet comes back byte for byte. Any other claim with a Lean
 statement gets a new packet, in the same split as its tasks.` + screeningHelp,
 		Example: "mcl export mathcorpus v1.mclpack -o corpus",
-	}, plain("mathcorpus", mathcorpus.Export))
+	}, exportPackets)
 	porcelain.Register(porcelain.Action{
 		Name:    "export mcip",
 		Summary: "Write MCIP bundles of proofs, attempts and repairs",
 		Help:    "Each bundle goes with a packet of `mcl export mathcorpus`. Imported records keep their hashes." + screeningHelp,
 		Example: "mcl export mcip v1.mclpack -o bundles",
-	}, plain("mcip", mcip.Export))
+	}, exportBundles)
 }
 
-// plain makes the action of a format that has no options.
-func plain(format string, fill func(context.Context, *export.Release, *export.Folder) error) func(context.Context, *porcelain.Session, Input) (Result, error) {
-	return func(ctx context.Context, _ *porcelain.Session, in Input) (Result, error) {
-		return Run(ctx, in, format, func(r *export.Release, folder *export.Folder) error { return fill(ctx, r, folder) })
-	}
+func exportPackets(ctx context.Context, _ *porcelain.Session, in Input) (Result, error) {
+	return Run(ctx, in, "mathcorpus", func(r *export.Release, folder *export.Folder) error { return mathcorpus.Export(ctx, r, folder) })
+}
+
+func exportBundles(ctx context.Context, _ *porcelain.Session, in Input) (Result, error) {
+	return Run(ctx, in, "mcip", func(r *export.Release, folder *export.Folder) error { return mcip.Export(ctx, r, folder) })
 }
 
 type siteInput struct {

@@ -49,7 +49,14 @@ func exportTagged(ctx context.Context, s *porcelain.Session, in taggedInput) (Re
 	if _, err := contents.WriteFile(ctx, s, s.View, path); err != nil {
 		return Result{}, err
 	}
-	return porcelain.Call[Result](ctx, s, "export "+string(in.Format), Input{
-		Pack: porcelain.Path(path), Output: porcelain.Path(s.Root.Path("exports", release.Manifest.Short(), string(in.Format))),
-	})
+	files := Input{Pack: porcelain.Path(path), Output: porcelain.Path(s.Root.Path("exports", release.Manifest.Short(), string(in.Format)))}
+	switch in.Format {
+	case "site":
+		return exportSite(ctx, s, siteInput{Input: files})
+	case "rl":
+		return exportTasks(ctx, s, tasksInput{Input: files})
+	case "mathcorpus":
+		return exportPackets(ctx, s, files)
+	}
+	return exportBundles(ctx, s, files)
 }
