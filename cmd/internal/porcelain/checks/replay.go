@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/research"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -24,19 +25,24 @@ this store's own evidence. With no name, it replays every claim's results.
 "mcl policy set --minimum-kernel". Run it with the newer Lean: a statement that needs no library
 stays as it is, with its review. One that needs libraries moves with them, by "mcl bump".
 
+Given a run, it checks the run's chain of events and executes each step again, failed ones too,
+in the sandbox. That records nothing, and it says what the result does and does not establish.
+
 Exit 0 means that all passed, 1 that one did not, and 3 that one could not be checked.`,
-		Example: "mcl verify replay odd-sum\nmcl verify replay --stale",
+		Example: "mcl verify replay odd-sum\nmcl verify replay --stale\nmcl verify replay run-1f2e3d4c",
 	}, replay)
 }
 
 type replayInput struct {
-	Refs  []string `json:"refs" arg:"[NAME...]" help:"claims, formalizations or evidence"`
+	Refs  []string `json:"ref" arg:"[NAME...]" help:"claims, formalizations or evidence; or one run"`
 	Stale bool     `json:"stale" help:"replay only what has gone stale"`
 	judging.Limits
 }
 
 type replayOutput struct {
 	Results []replayed `json:"results"`
+	// Run is set in place of Results when a run was named.
+	Run *research.Replayed `json:"run,omitempty"`
 }
 
 type replayed struct {
@@ -48,6 +54,12 @@ type replayed struct {
 }
 
 func replay(ctx context.Context, s *porcelain.Session, in replayInput) (replayOutput, error) {
+	if len(in.Refs) == 1 {
+		if head, err := s.Head(in.Refs[0]); err == nil && head.Of == object.KindRun {
+			run, err := research.Replay(ctx, s, in.Refs[0], in.Limits)
+			return replayOutput{[]replayed{}, &run}, err
+		}
+	}
 	results, err := storedResults(s, in.Refs)
 	if err != nil {
 		return replayOutput{}, err
@@ -55,7 +67,7 @@ func replay(ctx context.Context, s *porcelain.Session, in replayInput) (replayOu
 	if in.Stale {
 		results = slices.DeleteFunc(results, func(r stored) bool { return r.Standing != verify.Outdated || r.statement.Verification.Checked() })
 	}
-	out := replayOutput{make([]replayed, len(results))}
+	out := replayOutput{Results: make([]replayed, len(results))}
 	progress := s.Progress("replayed", int64(len(results)))
 	defer progress.Done()
 	// Each update is synced, so passes are recorded many at a time.
@@ -127,6 +139,9 @@ func (r *replayed) record(w *porcelain.Writer, policy verify.Policy, result stor
 }
 
 func (o replayOutput) ExitCode() int {
+	if o.Run != nil && !o.Run.Agrees {
+		return int(object.No)
+	}
 	var outcomes []object.Outcome
 	for _, r := range o.Results {
 		if outcomes = append(outcomes, r.Verdict); r.Stale != "" {
@@ -137,6 +152,10 @@ func (o replayOutput) ExitCode() int {
 }
 
 func (o replayOutput) Text(p *porcelain.Printer) {
+	if o.Run != nil {
+		o.Run.Text(p)
+		return
+	}
 	passed := 0
 	for _, r := range o.Results {
 		switch {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/research"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
@@ -128,6 +129,7 @@ func checkStore(ctx context.Context, s *porcelain.Session, _ struct{}) (diagnosi
 	d.judge("indexes", s.Workspace.Store.EnsureIndexes(), failed, "up to date")
 	d.judge("verifier", checkVerifier(s), failed, "this store trusts its own verdicts")
 	d.checkEnvironments(ctx, s)
+	d.checkWork(s)
 	if slices.ContainsFunc(s.Policy.Keys, func(k verify.TrustedKey) bool { return k.Role == verify.Reviewer }) {
 		d.pass("releasing", "a reviewer is trusted; `mcl release preview --public` lists what else a release needs")
 	} else {
@@ -140,6 +142,20 @@ func checkStore(ctx context.Context, s *porcelain.Session, _ struct{}) (diagnosi
 		d.judge("disk", err, warning, "%s free", humanize.IBytes(free))
 	}
 	return d, nil
+}
+
+func (d *diagnosis) checkWork(s *porcelain.Session) {
+	load, err := research.CurrentLoad(s)
+	if waiting := load.Blocked + load.Stalled; waiting > 0 || load.Queued > 0 && !s.Host.Lasting {
+		d.warn("jobs", fmt.Sprintf("%d blocked, %d left by a daemon that died, %d queued", load.Blocked, load.Stalled, load.Queued), "`mcl jobs` lists them, and starts the daemon that takes them up")
+	} else {
+		d.judge("jobs", err, failed, "%d running, %d queued", load.Running, load.Queued)
+	}
+	if load.StaleLeases > 0 {
+		d.warn("leases", porcelain.Count(load.StaleLeases, "lease")+" lapsed before the run ended", "the next `mcl research lease` takes them over; `mcl report` shows the claims")
+	} else {
+		d.judge("leases", err, failed, "%d held, none stale", load.Leases)
+	}
 }
 
 func probeWrite(store *refs.Store) error {

@@ -1,0 +1,137 @@
+package research
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+)
+
+// maxAttempts keeps a job that kills its daemon from doing so for ever.
+const maxAttempts = 5
+
+// attempt makes one attempt at a job. If it is interrupted, or returns an error, the job stays in the queue.
+func attempt(ctx context.Context, host *porcelain.Host, caller porcelain.Caller, run, id object.EntityID) error {
+	// The caller's key, head and dry run are for the action, not for the events about it.
+	scribe := porcelain.Caller{Dir: caller.Dir, Environ: caller.Environ, Actor: caller.Actor, Run: run.String()}
+	var request entry
+	var input []byte
+	err := host.Session(ctx, scribe, porcelain.Streams{}, func(s *porcelain.Session) error {
+		h, job, err := changeJob(s, id, begin)
+		if err != nil || job.State != object.JobLeased {
+			return err
+		}
+		if h.request(job).Step != nil {
+			return attemptStep(ctx, s, h, job)
+		}
+		request = h.request(job)
+		input, err = object.LoadFile(s.View, request.Payload)
+		return err
+	})
+	if err != nil || request.Event == nil {
+		return err
+	}
+	// The action opens the store itself. If it has taken effect already, its key makes it repeat its answer.
+	reply, failure := host.Execute(ctx, porcelain.Request{Caller: caller, Action: request.Job.Type, Input: input}, porcelain.Streams{})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return host.Session(ctx, scribe, porcelain.Streams{}, func(s *porcelain.Session) error {
+		_, _, err := changeJob(s, id, func(w *porcelain.Writer, h *history, job object.Job) error {
+			return h.finishCall(w, job, reply, failure)
+		})
+		return err
+	})
+}
+
+// changeJob applies a change to a job of the session's run, unless the job is over.
+func changeJob(s *porcelain.Session, id object.EntityID, change func(*porcelain.Writer, *history, object.Job) error) (*history, *object.Job, error) {
+	h, err := updateRun(s, s.Run, func(w *porcelain.Writer, h *history) error {
+		switch job := h.jobs[id]; {
+		case job == nil || h.state == Broken:
+			h.jobs[id], h.settled = &object.Job{State: object.JobBlocked}, append(h.settled, id)
+			return w.Tx.WriteLocal(ticketTable).Delete(id[:])
+		case job.State.Final():
+			return nil
+		default:
+			return change(w, h, *job)
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return h, h.jobs[id], nil
+}
+
+func begin(w *porcelain.Writer, h *history, job object.Job) error {
+	if job.State == object.JobBlocked {
+		return nil
+	} else if job.Attempts >= maxAttempts {
+		return h.fail(w, job, object.Errorf(object.Unknown, "interrupted", "it was interrupted %d times", job.Attempts).WithRemedy("send it again"))
+	}
+	job.State, job.Attempts, job.Owner = object.JobLeased, job.Attempts+1, fmt.Sprintf("process %d", os.Getpid())
+	return h.append(w, object.Event{Type: object.EventAttempted, Job: &job})
+}
+
+func attemptStep(ctx context.Context, s *porcelain.Session, h *history, job *object.Job) error {
+	started := time.Now()
+	t, fault := tryStep(ctx, s, h, h.request(job).Step)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if fault == nil {
+		_, _, fault = changeJob(s, job.ID, func(w *porcelain.Writer, now *history, job object.Job) error { return now.finishStep(w, job, t) })
+	}
+	s.Log("job", started, 0, fault)
+	if fault == nil {
+		return nil
+	}
+	_, _, err := changeJob(s, job.ID, func(w *porcelain.Writer, h *history, job object.Job) error { return h.fail(w, job, fault) })
+	return err
+}
+
+// tryStep turns a panic into a fault, since no request is there to catch it.
+func tryStep(ctx context.Context, s *porcelain.Session, h *history, step *object.Step) (t *trial, fault error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fault = object.Errorf(object.Unknown, "internal", "mcl failed: %v", cause).WithRemedy("this is a bug in mcl; please report it")
+		}
+	}()
+	return runTrial(ctx, s, h, step)
+}
+
+func withError(job object.Job, state object.JobState, err error) *object.Job {
+	failure := porcelain.AsError(err)
+	job.State, job.Code, job.Error, job.Remedy = state, failure.Code, clip(failure.Message, maxNote), clip(failure.Remedy, maxNote)
+	return &job
+}
+
+// fail ends a job, and charges nothing.
+func (h *history) fail(w *porcelain.Writer, job object.Job, err error) error {
+	return h.append(w, object.Event{Type: object.EventFinished, Job: withError(job, object.JobFailed, err)})
+}
+
+// finishCall records the answer of an adopted call, and closes the run that was made for it.
+func (h *history) finishCall(w *porcelain.Writer, job object.Job, reply porcelain.Reply, failure error) (err error) {
+	finished := object.Event{Type: object.EventFinished, Job: &job}
+	switch {
+	case object.HasCode(failure, lean.CodeNoLean) || object.HasCode(failure, judging.CodeUnavailable):
+		return h.append(w, object.Event{Type: object.EventAttempted, Job: withError(job, object.JobBlocked, failure)})
+	case failure != nil:
+		finished.Job = withError(job, object.JobFailed, failure)
+	default:
+		job.State = object.JobSucceeded
+		if finished.Payload, err = object.SaveFile(w.Tx, reply.JSON); err != nil {
+			return err
+		}
+	}
+	if err := h.append(w, finished); err != nil {
+		return err
+	}
+	return h.append(w, object.Event{Type: object.EventClosed, Ending: object.EndedByRequest})
+}

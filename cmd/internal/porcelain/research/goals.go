@@ -1,0 +1,127 @@
+package research
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mathclaim/mcl/object"
+)
+
+// An ObligationState says where an obligation stands within its run.
+type ObligationState string
+
+// The states of an obligation.
+const (
+	Unproved  ObligationState = "open"
+	Split     ObligationState = "decomposed"
+	Checked   ObligationState = "checked"
+	False     ObligationState = "refuted"
+	Abandoned ObligationState = "abandoned" // a later sketch, or a direct proof, made it needless
+)
+
+// Values lists the states.
+func (ObligationState) Values() []string {
+	return []string{string(Unproved), string(Split), string(Checked), string(False), string(Abandoned)}
+}
+
+type obligation struct {
+	object.Obligation
+	// within is the sketch that it is a hole of.
+	within  *sketch
+	proof   object.CID
+	refuted bool
+	lemma   object.EntityID
+}
+
+type sketch struct {
+	// parent names the obligation that it splits, or is empty for the run's own statement.
+	parent  string
+	step    *object.Step
+	result  *object.StepResult
+	holes   []*obligation
+	dropped bool
+}
+
+// goals is a run's tree of sketches and obligations.
+type goals struct {
+	obligations []*obligation
+	// sketches holds the latest sketch of each goal.
+	sketches map[string]*sketch
+	// borrowed are the lemmas that any step has used.
+	borrowed []object.Mention
+}
+
+func (g *goals) obligation(name string) *obligation {
+	if at := slices.IndexFunc(g.obligations, func(o *obligation) bool { return o.Name == name }); at >= 0 {
+		return g.obligations[at]
+	}
+	return nil
+}
+
+// findObligation also takes a hole's theorem name, which means the latest of that name.
+func (g *goals) findObligation(word string) (*obligation, error) {
+	var names []string
+	for _, o := range slices.Backward(g.obligations) {
+		if strings.EqualFold(o.Name, word) || o.Theorem == word {
+			return o, nil
+		}
+		names = append([]string{o.Name}, names...)
+	}
+	failure := object.Errorf(object.BadInput, object.CodeNotFound, "the run has no obligation %q", word)
+	if names == nil {
+		return nil, failure.WithRemedy("leave it out; obligations come from a decompose step")
+	}
+	return nil, failure.WithRemedy("use one of: %s", strings.Join(names, ", "))
+}
+
+func (g *goals) advance(step *object.Step, result *object.StepResult) {
+	g.borrowed = append(g.borrowed, step.Uses...)
+	for _, check := range result.Checks {
+		o := g.obligation(check.Obligation)
+		switch {
+		case o == nil || check.Result != object.Accepted:
+		case check.Refutes:
+			o.refuted = true
+		default:
+			o.proof = check.Proof
+		}
+	}
+	if len(result.Obligations) == 0 || step.Obligation != "" && g.obligation(step.Obligation) == nil {
+		return
+	}
+	if g.sketches == nil {
+		g.sketches = map[string]*sketch{}
+	} else if earlier := g.sketches[step.Obligation]; earlier != nil {
+		earlier.dropped = true
+	}
+	added := &sketch{parent: step.Obligation, step: step, result: result}
+	for _, hole := range result.Obligations {
+		added.holes = append(added.holes, &obligation{Obligation: hole, within: added})
+	}
+	g.sketches[step.Obligation], g.obligations = added, append(g.obligations, added.holes...)
+}
+
+// current reports whether every sketch above an obligation is still the one in use.
+func (g *goals) current(o *obligation) bool {
+	parent := g.obligation(o.within.parent)
+	return !o.within.dropped && (parent == nil || g.current(parent))
+}
+
+func (g *goals) stateOf(o *obligation) ObligationState {
+	switch parent := g.obligation(o.within.parent); {
+	case !o.proof.IsZero():
+		return Checked
+	case o.refuted:
+		return False
+	case o.within.dropped || parent != nil && g.stateOf(parent) != Split:
+		return Abandoned
+	case g.sketches[o.Name] != nil:
+		return Split
+	}
+	return Unproved
+}
+
+// inState lists the obligations in one state.
+func (g *goals) inState(state ObligationState) []*obligation {
+	return slices.DeleteFunc(slices.Clone(g.obligations), func(o *obligation) bool { return g.stateOf(o) != state })
+}

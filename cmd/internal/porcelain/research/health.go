@@ -1,0 +1,76 @@
+package research
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name: "system health", MCP: "system.health", Hidden: true, Needs: reads,
+		Summary: "Say quickly whether Lean is here and how busy the queue is", Example: "mcl system health",
+	}, health)
+}
+
+// A Load counts the work in hand.
+type Load struct {
+	Queued  int `json:"queued"`
+	Running int `json:"running"`
+	Blocked int `json:"blocked"`
+	// Stalled jobs were taken by a process that has died.
+	Stalled int `json:"stalled"`
+	Leases  int `json:"leases"`
+	// StaleLeases have run out or lost their agent. They hold no one up.
+	StaleLeases int `json:"stale_leases"`
+}
+
+// CurrentLoad reads the queue and the leases.
+func CurrentLoad(s *porcelain.Session) (load Load, err error) {
+	counters := map[object.JobState]*int{object.JobQueued: &load.Queued, object.JobRunning: &load.Running, object.JobBlocked: &load.Blocked, object.JobLeased: &load.Stalled}
+	for event, err := range s.View.Queue() {
+		if err != nil {
+			return load, err
+		}
+		job, err := viewJob(s, event)
+		if err != nil {
+			return load, err
+		}
+		*counters[job.State]++
+	}
+	for row, err := range s.View.Local(leaseTable).Scan(nil) {
+		var held lease
+		if err == nil {
+			err = json.Unmarshal(row.Value, &held)
+		}
+		switch {
+		case err != nil:
+			return load, err
+		case held.live(s):
+			load.Leases++
+		case time.Since(held.Expires) < staleNews:
+			load.StaleLeases++
+		}
+	}
+	return load, nil
+}
+
+// staleNews is how long a lapsed lease is worth mentioning.
+const staleNews = 24 * time.Hour
+
+type healthResult struct {
+	Version string `json:"version"`
+	// Lean is its version, or empty if there is none.
+	Lean string `json:"lean"`
+	Load
+}
+
+func health(_ context.Context, s *porcelain.Session, _ struct{}) (healthResult, error) {
+	toolchain, _ := lean.Find(s.Dir, s.Getenv) // doctor says why there is none
+	load, err := CurrentLoad(s)
+	return healthResult{porcelain.Version, toolchain.Version, load}, err
+}

@@ -1,0 +1,113 @@
+package research
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"github.com/mathclaim/mcl/cmd/internal/daemon"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/object"
+)
+
+// leaseTable maps a claim to its lease. Leases are local: they keep apart the agents of one store.
+const leaseTable = "leases"
+
+const defaultTerm = 30 * time.Minute
+
+// A lease gives one run, driven by one client, a claim to itself.
+type lease struct {
+	Run            object.EntityID
+	Holder, Client string
+	Term           time.Duration
+	Expires        time.Time
+}
+
+// live is false once the term is over or the holder's server has gone.
+func (l lease) live(s *porcelain.Session) bool {
+	return time.Now().Before(l.Expires) && daemon.Attending(s.Root, l.Client)
+}
+
+func readLease(view index.View, claim object.EntityID) (held lease, found bool, err error) {
+	stored, found, err := view.Local(leaseTable).Get(claim[:])
+	if err != nil || !found {
+		return held, false, err
+	}
+	return held, true, json.Unmarshal(stored, &held)
+}
+
+// hold takes or renews the lease on a run's claim.
+func (h *history) hold(s *porcelain.Session, w *porcelain.Writer, term time.Duration) error {
+	claim := h.claim()
+	held, found, err := readLease(w.View, claim)
+	if err != nil {
+		return err
+	}
+	ours := found && held.Run == h.head.Entity && held.Client == s.Client
+	switch {
+	case ours:
+		term = cmp.Or(term, held.Term)
+	case found && held.live(s):
+		return object.Errorf(object.No, codeLeaseHeld, "%s holds the lease on this run's claim", held.Holder).
+			WithObject(h.head.Ref()).WithRemedy("lease another claim")
+	case found && held.Run != h.head.Entity:
+		if err := noteLapse(w, held); err != nil {
+			return err
+		}
+	}
+	if !ours {
+		if err := h.append(w, object.Event{Type: object.EventLeased}); err != nil {
+			return err
+		}
+	}
+	term = cmp.Or(term, defaultTerm)
+	return writeLease(w, claim, lease{h.head.Entity, s.Actor.Name, s.Client, term, time.Now().Add(term)})
+}
+
+const codeLeaseHeld = "lease_held"
+
+func writeLease(w *porcelain.Writer, claim object.EntityID, held lease) error {
+	stored, err := json.Marshal(held)
+	if err != nil {
+		return err
+	}
+	return w.Tx.WriteLocal(leaseTable).Set(claim[:], stored)
+}
+
+func noteLapse(w *porcelain.Writer, lapsed lease) error {
+	h, err := readHistory(w, lapsed.Run)
+	if err != nil || h.state != Open {
+		return err
+	}
+	return h.append(w, object.Event{Type: object.EventReleased, Note: "the lease of " + lapsed.Holder + " lapsed"})
+}
+
+// wasLeased tells a run that needs its claim's lease from one that was merely started.
+func (h *history) wasLeased() bool {
+	return len(h.events) > 0 && h.events[0].Type == object.EventLeased
+}
+
+// refuseStranger keeps one agent from ending a run that another is working on. A person may.
+func (h *history) refuseStranger(s *porcelain.Session, view index.View) error {
+	held, found, err := readLease(view, h.claim())
+	if err == nil && found && s.Agent && held.Run == h.head.Entity && held.Client != s.Client && held.live(s) {
+		return object.Errorf(object.No, codeLeaseHeld, "%s is working on run %s", held.Holder, h.head.Label()).
+			WithObject(h.head.Ref()).WithRemedy("leave it to them")
+	}
+	return err
+}
+
+// changeLease renews the run's lease, if it has one, or gives it up.
+func (h *history) changeLease(w *porcelain.Writer, keep bool) error {
+	claim := h.claim()
+	held, found, err := readLease(w.View, claim)
+	if err != nil || !found || held.Run != h.head.Entity {
+		return err
+	}
+	if !keep {
+		return w.Tx.WriteLocal(leaseTable).Delete(claim[:])
+	}
+	held.Expires = time.Now().Add(held.Term)
+	return writeLease(w, claim, held)
+}

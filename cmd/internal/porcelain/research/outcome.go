@@ -1,0 +1,144 @@
+package research
+
+import (
+	"cmp"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// An Outcome is what came of a step, in one word.
+type Outcome string
+
+// The outcomes.
+const (
+	ProofChecked      Outcome = "proof_checked"
+	RefutationChecked Outcome = "refutation_checked"
+	ObligationChecked Outcome = "obligation_checked"
+	ObligationRefuted Outcome = "obligation_refuted"
+	Decomposed        Outcome = "decomposed"
+	Failed            Outcome = "failed"
+	GaveUp            Outcome = "gave_up"
+	Queued            Outcome = "queued"
+	Cancelled         Outcome = "cancelled"
+	Fault             Outcome = "fault" // ours, so not charged
+)
+
+// Values lists the outcomes.
+func (Outcome) Values() []string {
+	return []string{
+		string(ProofChecked), string(RefutationChecked), string(ObligationChecked), string(ObligationRefuted), string(Decomposed),
+		string(Failed), string(GaveUp), string(Queued), string(Cancelled), string(Fault),
+	}
+}
+
+// A StepOutcome is what came of a step, with where that leaves its run.
+type StepOutcome struct {
+	Outcome Outcome `json:"outcome"`
+	// Reason, Detail and Diagnostics explain a failure or a fault.
+	Reason      string              `json:"reason,omitempty"`
+	Detail      string              `json:"detail,omitempty"`
+	Diagnostics []object.Diagnostic `json:"diagnostics,omitempty"`
+	// Times is set when this very attempt has failed before.
+	Times    int             `json:"times,omitempty"`
+	Evidence object.CID      `json:"evidence,omitzero"`
+	Research verify.Research `json:"research,omitempty"`
+	Job      object.EntityID `json:"job,omitzero"`
+	Standing
+}
+
+// summarize reads a job's outcome from its last event.
+func summarize(last entry) StepOutcome {
+	out := StepOutcome{Outcome: Queued, Job: last.Job.ID}
+	switch result := last.Result; {
+	case last.Job.State == object.JobCancelled:
+		out.Outcome, out.Detail = Cancelled, last.Note
+	case last.Job.State == object.JobFailed:
+		out.Outcome, out.Reason, out.Detail = Fault, last.Job.Code, last.Job.Error+"; "+last.Job.Remedy
+	case result == nil:
+	case len(result.Checks) == 0:
+		out.Outcome = Decomposed
+	default:
+		check := result.Checks[len(result.Checks)-1]
+		out.Outcome, out.Reason, out.Detail, out.Diagnostics = outcomeOfCheck(check), string(check.Reason), check.Detail, check.Diagnostics
+		if out.Evidence = check.Evidence.CID; out.Outcome == Failed && len(result.Checks) > 1 {
+			out.Detail = "the obligation is checked, but the assembled proof of " + cmp.Or(check.Obligation, check.Theorem) + " is not: " + out.Detail
+		}
+	}
+	return out
+}
+
+func outcomeOfCheck(check object.StepCheck) Outcome {
+	switch own := check.Obligation == ""; {
+	case check.Result != object.Accepted:
+		return Failed
+	case own && check.Refutes:
+		return RefutationChecked
+	case own:
+		return ProofChecked
+	case check.Refutes:
+		return ObligationRefuted
+	}
+	return ObligationChecked
+}
+
+func (h *history) lastOf(job object.EntityID) (last entry) {
+	for _, e := range h.events {
+		if e.Job != nil && e.Job.ID == job {
+			last = e
+		}
+	}
+	return last
+}
+
+func (h *history) outcomeOf(s *porcelain.Session, job object.EntityID) (StepOutcome, error) {
+	last := h.lastOf(job)
+	if last.Event == nil {
+		return StepOutcome{}, h.notOpen()
+	}
+	out := summarize(last)
+	out.Standing = h.standing()
+	switch {
+	case out.Outcome == ProofChecked || out.Outcome == RefutationChecked:
+		status, err := s.Status(h.claim())
+		out.Research, out.Note = status.Research, status.Why(verify.AxisResearch)
+		return out, err
+	case out.Outcome == Failed && !out.Evidence.IsZero():
+		evidence, err := object.LoadRecord(s.View, out.Evidence)
+		if err != nil || len(evidence.Parents) == 0 {
+			return out, err
+		}
+		versions, err := s.View.Versions(evidence.Entity)
+		out.Times = len(versions)
+		return out, err
+	}
+	return out, nil
+}
+
+// ExitCode implements [porcelain.Exiter].
+func (o StepOutcome) ExitCode() int {
+	switch {
+	case o.Outcome == Fault || o.Reason == string(object.ReasonResourceLimit):
+		return int(object.Unknown)
+	case o.Outcome == Failed || o.Outcome == Cancelled:
+		return int(object.No)
+	}
+	return 0
+}
+
+// Text implements [porcelain.Texter].
+func (o StepOutcome) Text(p *porcelain.Printer) {
+	switch o.Outcome {
+	case Failed:
+		judging.Result{Verdict: object.Outcome(Failed), Reason: object.Reason(o.Reason), Detail: o.Detail, Diagnostics: o.Diagnostics}.Text(p)
+	case Fault:
+		p.Linef("%s (%s), not charged: %s", p.Warn(o.Outcome), o.Reason, o.Detail)
+	case Queued, Cancelled:
+		p.Linef("%s: job %s %s", o.Outcome, o.Job, o.Detail)
+	default:
+		p.Linef("%s", p.Good(o.Outcome))
+	}
+	o.Standing.Text(p)
+}

@@ -1,0 +1,186 @@
+package research
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/claims"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/queries"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/query"
+	"github.com/mathclaim/mcl/verify"
+)
+
+func init() {
+	porcelain.Register(porcelain.Action{
+		Name: "research promote", MCP: "research.promote", Needs: porcelain.Needs{Store: porcelain.Writes, Daemon: true},
+		Summary: "Make a checked obligation a claim that others can find and use",
+		Help: `It needs a name, its statement in words and a reason to keep it. The kernel checks it again under
+that name. It is refused if a claim or a catalogued library theorem has the same statement.
+The new claim awaits review like any other.`,
+		Example: `mcl research promote run-1f2e3d4c o1 square-step "n² + (2n + 1) = (n + 1)² for every n." --reason "the step of any induction on squares"`,
+	}, promote)
+}
+
+type promoteInput struct {
+	Run        string `json:"run" arg:"RUN" help:"the run, as lease or start named it"`
+	Obligation string `json:"obligation" arg:"OBLIGATION" help:"one of the run's obligations, such as o1"`
+	Name       string `json:"name" arg:"NAME" help:"the new claim's name, which also names its theorem"`
+	Text       string `json:"text" arg:"TEXT" help:"the lemma in words"`
+	Reason     string `json:"reason" required:"true" help:"why, for whoever comes next"`
+}
+
+type promoted struct {
+	porcelain.Written
+	Theorem  string          `json:"theorem"`
+	Research verify.Research `json:"research"`
+	Next     string          `json:"next"`
+	// Similar are claims with like wording and another statement.
+	Similar []query.Duplicate `json:"similar"`
+}
+
+func (r promoted) Text(p *porcelain.Printer) {
+	r.Written.Text(p)
+	queries.Intake{Duplicates: r.Similar}.Print(p)
+	p.Linef("next: %s", r.Next)
+}
+
+const promotedTag = "promoted"
+
+// theoremName turns a claim's name into a Lean name.
+func theoremName(name string) (string, error) {
+	theorem := strings.Trim(regexp.MustCompile(`[^A-Za-z0-9]+`).ReplaceAllString(name, "_"), "_")
+	if !regexp.MustCompile(`^[A-Za-z]\w{2,}$`).MatchString(theorem) || regexp.MustCompile(`(?i)^(hole|lemma|aux|helper|step|goal|o)_?\d*$`).MatchString(theorem) {
+		return "", object.Invalidf("%q is not a name that anyone would look for", name).WithRemedy("start with a letter and say what it states, as in square-step")
+	}
+	return theorem, object.CheckName(name)
+}
+
+func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out promoted, err error) {
+	h, err := findRun(s, s.View, in.Run)
+	if err != nil {
+		return out, err
+	}
+	o, err := h.findObligation(in.Obligation)
+	if err != nil {
+		return out, err
+	}
+	if out.Theorem, err = theoremName(in.Name); err != nil {
+		return out, err
+	}
+	out.Similar, out.Next = []query.Duplicate{}, "a step that names "+in.Name+" in uses can cite "+out.Theorem
+	if lemma, err := object.Head(s.View, o.lemma); err == nil && lemma.Name == in.Name {
+		status, err := s.Status(o.lemma)
+		out.Written, out.Research = porcelain.Unchanged(lemma), status.Research
+		return out, err
+	} else if o.proof.IsZero() {
+		return out, object.Errorf(object.No, "no_proof", "%s has no checked proof", o.Name).WithRemedy("submit one first")
+	}
+	if err := cmp.Or(checkNote(in.Reason), refuseTaken(s.View.Named(in.Name, object.KindClaim))); err != nil {
+		return out, err
+	}
+	statement, verdict, err := recheckAs(ctx, s, h, o, out.Theorem)
+	if err != nil {
+		return out, err
+	}
+	intake, err := queries.Examine(s, query.Candidate{Text: in.Text, StatementHashes: []string{statement.Hash}})
+	if err != nil {
+		return out, err
+	}
+	if at := slices.IndexFunc(intake.Duplicates, func(d query.Duplicate) bool { return d.Likeness == query.InLibrary || d.Likeness == query.SameStatement }); at >= 0 {
+		return out, object.Errorf(object.No, "duplicate", "%s states just that already", intake.Duplicates[at].Name).
+			WithObject(intake.Duplicates[at].Name).WithRemedy("use that one")
+	}
+	out.Similar, s.Run = intake.Duplicates, h.head.Entity.String()
+	_, err = updateRun(s, s.Run, func(w *porcelain.Writer, h *history) error {
+		if out.Written, err = h.addLemma(ctx, s, w, in, statement, verdict); err != nil {
+			return err
+		}
+		status, err := verify.Assess(w, s.Policy, out.Entity)
+		out.Research = status.Research
+		return cmp.Or(err, h.append(w, object.Event{Type: object.EventPromoted, Obligation: o.Name, Lemma: out.Entity, Note: in.Reason}))
+	})
+	return out, err
+}
+
+func refuseTaken[T any](named []T, err error) error {
+	if err == nil && len(named) > 0 {
+		return object.Errorf(object.No, "name_taken", "a claim has that name already").WithRemedy("choose another")
+	}
+	return err
+}
+
+// recheckAs has the kernel accept an obligation's proof under the name that it will keep.
+func recheckAs(ctx context.Context, s *porcelain.Session, h *history, o *obligation, theorem string) (statement judging.Elaborated, verdict lean.Verdict, err error) {
+	if statement.Environment, err = judging.Locate(ctx, s, s.View, o.within.result.Environment); err != nil {
+		return statement, verdict, err
+	}
+	request, err := loadRequest(s, statement.Environment, o.Statement, theorem, &object.Step{Proof: o.proof})
+	if err != nil {
+		return statement, verdict, err
+	}
+	hole := regexp.MustCompile(`\b` + regexp.QuoteMeta(o.Theorem) + `\b`)
+	request.Statement, request.Proof = hole.ReplaceAllLiteral(request.Statement, []byte(theorem)), hole.ReplaceAllLiteral(request.Proof, []byte(theorem))
+	statement.Source = request.Statement
+	judge := judging.Judge(s)
+	if statement.Statement, err = judge.Elaborate(ctx, request.Env, request.Statement, theorem, request.Limits); object.HasCode(err, lean.CodeBadStatement) {
+		return statement, verdict, porcelain.AsError(err).WithRemedy("Lean may have the name %s already; choose another", theorem)
+	} else if err != nil {
+		return statement, verdict, err
+	}
+	if verdict, err = judge.Check(ctx, request); err == nil && (verdict.Outcome != object.Accepted || verdict.StatementHash != statement.Hash) {
+		err = object.Errorf(object.No, "no_proof", "as %s the proof of %s is not accepted: %s", theorem, o.Name, verdict.Detail).
+			WithObject(h.head.Ref()).WithRemedy("choose another name, or submit a new proof of it")
+	}
+	// Sealing within the update must not wait for this.
+	return statement, verdict, cmp.Or(err, judge.SelfTest(ctx, request.Env.Toolchain))
+}
+
+// addLemma writes the claim, its statement, its evidence and what it has to do with the run's claim.
+func (h *history) addLemma(ctx context.Context, s *porcelain.Session, w *porcelain.Writer, in promoteInput, statement judging.Elaborated, verdict lean.Verdict) (none porcelain.Written, err error) {
+	parent, err := object.Head(w, h.claim())
+	if err = cmp.Or(err, refuseTaken(w.Named(in.Name, object.KindClaim))); err != nil {
+		return none, err
+	}
+	lemma := claims.AddInput{Ref: in.Name, Text: in.Text, Marks: claims.Marks{License: parent.License, Restricted: h.head.Restricted, Tags: []string{promotedTag}}}
+	added, err := lemma.Record(s, w, &statement, false)
+	if err != nil {
+		return none, err
+	}
+	target, err := judging.TargetAt(w, added.Formalization.Record)
+	if err != nil {
+		return none, err
+	}
+	judged, err := judging.Seal(ctx, s, statement.Environment, target, verdict, judging.Details{})
+	if err != nil {
+		return none, err
+	}
+	if _, err := judged.Record(w); err != nil {
+		return none, err
+	}
+	edge := object.Edge{Type: object.EdgeDerivedFrom, From: added.Entity, To: parent.Entity, Notes: in.Reason}
+	if o, _ := h.findObligation(in.Obligation); h.current(o) && (h.state != Closed || h.assembled()) {
+		edge.Type, edge.From, edge.To = object.EdgeDependsOn, parent.Entity, added.Entity
+	}
+	if h.head.Restricted {
+		edge.Notes = "" // an edge is never restricted
+	}
+	if _, err := w.Relate(edge); err != nil {
+		return none, err
+	}
+	return added.Written, relateCited(w, added.Entity, verdict.Terms, h.borrowed)
+}
+
+// assembled reports whether the run's accepted proof was put together from its obligations.
+func (h *history) assembled() bool {
+	return h.checked() && slices.ContainsFunc(h.events, func(e entry) bool {
+		return e.Result != nil && len(e.Result.Checks) > 1 && e.Result.Checks[len(e.Result.Checks)-1].Obligation == "" &&
+			e.Result.Checks[len(e.Result.Checks)-1].Result == object.Accepted
+	})
+}

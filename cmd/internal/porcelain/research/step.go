@@ -1,0 +1,353 @@
+package research
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+)
+
+// A trial is the Lean work of one step. It writes nothing; see [trial.record].
+type trial struct {
+	s           *porcelain.Session
+	h           *history
+	step        *object.Step
+	target      judging.Target
+	environment judging.Environment
+
+	verdicts []verdict
+	// holes are set if the step split request's statement; borrowing says that its sketch was given lemmas.
+	holes     []lean.Hole
+	request   lean.Request
+	borrowing bool
+	took      time.Duration
+}
+
+// A verdict is on one goal: an obligation, or nil for the run's own statement.
+type verdict struct {
+	goal    *obligation
+	request lean.Request
+	lean.Verdict
+	// sealed is set if the verdict becomes evidence, as all do but the acceptance of an obligation.
+	sealed *judging.Judged
+	// subject stands for an obligation in evidence of a failure on it.
+	subject *object.Block
+}
+
+// runTrial judges a step. An error is a fault of ours; whatever is wrong with the step is in its verdicts.
+func runTrial(ctx context.Context, s *porcelain.Session, h *history, step *object.Step) (*trial, error) {
+	t := &trial{s: s, h: h, step: step}
+	if err := t.prepare(ctx); err != nil {
+		return nil, err
+	}
+	started := time.Now()
+	defer func() { t.took = time.Since(started) }()
+	goal := h.obligation(step.Obligation)
+	request, err := t.requestFor(goal, step)
+	if err != nil {
+		return nil, err
+	}
+	if len(step.Uses) > 0 {
+		lemmas, err := loadLemmas(s.View, step.Uses)
+		if err != nil {
+			return nil, err
+		}
+		joined, err := judging.Judge(s).WithLemmas(ctx, request, lemmas)
+		if err != nil {
+			return t, t.judgeInstead(ctx, goal, request, err)
+		}
+		request.Proof, request.Tactics, t.borrowing = joined, "", true
+	}
+	if step.Type != object.StepDecompose {
+		return t, t.judge(ctx, goal, request)
+	}
+	if t.holes, err = judging.Judge(s).Decompose(ctx, request); err != nil {
+		return t, t.judgeInstead(ctx, goal, request, err)
+	}
+	t.request = request
+	return t, nil
+}
+
+// prepare does what is ours to pay for, such as the helper's first build.
+func (t *trial) prepare(ctx context.Context) error {
+	statement, err := object.Head(t.s.View, t.h.run.Formalization)
+	if err != nil {
+		return err
+	}
+	if t.target, err = judging.TargetAt(t.s.View, statement); err != nil {
+		return err
+	}
+	if !t.target.Body.Elaborated() {
+		if t.target, _, err = judging.Reelaborate(ctx, t.s, t.target, judging.Limits{}); err != nil {
+			return err
+		}
+	}
+	if t.environment, err = judging.Locate(ctx, t.s, t.s.View, t.target.Body.Environment); err != nil {
+		return err
+	}
+	return judging.Judge(t.s).SelfTest(ctx, t.environment.Lean.Toolchain)
+}
+
+func (t *trial) requestFor(goal *obligation, step *object.Step) (lean.Request, error) {
+	statement, theorem := t.target.Body.Source, t.target.Body.Theorem
+	if goal != nil {
+		statement, theorem = goal.Statement, goal.Theorem
+	}
+	return loadRequest(t.s, t.environment, statement, theorem, step)
+}
+
+func loadRequest(s *porcelain.Session, environment judging.Environment, statement object.CID, theorem string, step *object.Step) (r lean.Request, err error) {
+	r = lean.Request{Env: environment.Lean, Theorem: theorem, Refute: step.Refutes, Axioms: s.Policy.Allowlist(), Limits: judging.Limits{}.For(s)}
+	if r.Statement, err = object.LoadFile(s.View, statement); err != nil {
+		return r, err
+	}
+	if !step.Proof.IsZero() {
+		r.Proof, err = object.LoadFile(s.View, step.Proof)
+	} else if !step.Tactics.IsZero() {
+		var tactics []byte
+		tactics, err = object.LoadFile(s.View, step.Tactics)
+		r.Tactics = string(tactics)
+	}
+	return r, err
+}
+
+// sketchRequest returns the request that a sketch was split from.
+func sketchRequest(s *porcelain.Session, environment judging.Environment, step *object.Step, result *object.StepResult) (lean.Request, error) {
+	sent := *step
+	sent.Proof = cmp.Or(result.Sketch, step.Proof)
+	return loadRequest(s, environment, result.Statement, result.Theorem, &sent)
+}
+
+func loadLemma(from object.Getter, version object.Mention) (object.Record, *object.Check, error) {
+	record, err := object.LoadRecord(from, version.CID)
+	if err != nil {
+		return record, nil, err
+	}
+	evidence, err := object.Load[*object.Evidence](from, record.Body)
+	if err != nil {
+		return record, nil, err
+	} else if !evidence.Settles() || len(record.About) == 0 {
+		return record, nil, object.Invalidf("%s is no accepted proof", version.CID).WithRemedy("start another run")
+	}
+	return record, evidence.Check, nil
+}
+
+func loadLemmas(from object.Getter, versions []object.Mention) ([]lean.Lemma, error) {
+	lemmas := make([]lean.Lemma, len(versions))
+	for i, version := range versions {
+		_, check, err := loadLemma(from, version)
+		if err != nil {
+			return nil, err
+		}
+		lemmas[i].Theorem = check.Theorem
+		if lemmas[i].Proof, err = object.LoadFile(from, check.Proof); err != nil {
+			return nil, err
+		}
+	}
+	return lemmas, nil
+}
+
+// judgeInstead judges as a plain proof what could not be split or joined, so
+// that it fails with Lean's own diagnostics, and can be found like any failure.
+func (t *trial) judgeInstead(ctx context.Context, goal *obligation, request lean.Request, cause error) error {
+	if !object.HasCode(cause, lean.CodeBadSketch) && !object.HasCode(cause, string(object.ReasonResourceLimit)) {
+		return cause
+	}
+	if err := t.judge(ctx, goal, request); err != nil {
+		return err
+	}
+	if first, refusal := &t.verdicts[0], porcelain.AsError(cause); first.Outcome != object.Accepted {
+		first.Detail = refusal.Message + "; " + refusal.Remedy
+	}
+	return nil
+}
+
+// judge checks a proof of a goal, and then each proof that it completes.
+func (t *trial) judge(ctx context.Context, goal *obligation, request lean.Request) error {
+	v, err := t.check(ctx, goal, request)
+	if err != nil {
+		return err
+	} else if v.Reason == object.ReasonUnavailable {
+		return object.Errorf(object.Unknown, string(v.Reason), "%s", v.Detail).WithRemedy("`mcl doctor` checks the toolchain")
+	}
+	t.verdicts = append(t.verdicts, v)
+	if goal == nil || v.Outcome != object.Accepted || v.Refutes || goal.within.dropped {
+		return nil
+	}
+	var proofs [][]byte
+	for _, hole := range goal.within.holes {
+		proof := v.Proof
+		if hole != goal && hole.proof.IsZero() {
+			return nil
+		} else if hole != goal {
+			if proof, err = object.LoadFile(t.s.View, hole.proof); err != nil {
+				return err
+			}
+		}
+		proofs = append(proofs, proof)
+	}
+	return t.assemble(ctx, goal.within, proofs)
+}
+
+func (t *trial) assemble(ctx context.Context, whole *sketch, proofs [][]byte) error {
+	sketched, err := sketchRequest(t.s, t.environment, whole.step, whole.result)
+	if err != nil {
+		return err
+	}
+	parent := t.h.obligation(whole.parent)
+	request, err := t.requestFor(parent, &object.Step{Refutes: whole.step.Refutes})
+	if err != nil {
+		return err
+	}
+	if request.Proof, err = judging.Judge(t.s).Assemble(ctx, sketched, proofs); err != nil {
+		return err
+	}
+	return t.judge(ctx, parent, request)
+}
+
+func (t *trial) check(ctx context.Context, goal *obligation, request lean.Request) (v verdict, err error) {
+	v = verdict{goal: goal, request: request}
+	var judged judging.Judged
+	if goal == nil {
+		judged, err = judging.Try(ctx, t.s, t.target, judging.Attempt{Proof: porcelain.File{Data: request.Proof}, Tactics: request.Tactics, Refute: request.Refute})
+		v.Verdict, v.sealed = judged.Verdict(), &judged
+		return v, err
+	}
+	if v.Verdict, err = judging.Judge(t.s).Check(ctx, request); err != nil || v.Outcome == object.Accepted {
+		return v, err
+	}
+	// The failure is filed under the claim, where search finds it. Its statement hash keeps it out of the claim's status.
+	body := &object.Formalization{
+		System: object.SystemLean4, Source: goal.Statement, Theorem: goal.Theorem, Rendering: goal.declaration(),
+		Environment: t.target.Body.Environment, StatementHash: v.StatementHash,
+	}
+	encode := object.Encode
+	if t.h.head.Restricted {
+		encode = object.EncodeSalted
+	}
+	subject, err := encode(body)
+	if err != nil {
+		return v, err
+	}
+	standIn := object.Record{Version: &object.Version{Body: subject.CID, Restricted: t.h.head.Restricted}}
+	judged, err = judging.Seal(ctx, t.s, t.environment, judging.Target{Claim: t.target.Claim, Formalization: standIn, Body: body}, v.Verdict, judging.Details{})
+	v.sealed, v.subject = &judged, &subject
+	return v, err
+}
+
+// record writes the evidence, and returns the result for the job's last event.
+func (t *trial) record(w *porcelain.Writer) (result *object.StepResult, err error) {
+	result = &object.StepResult{Environment: t.target.Body.Environment}
+	for _, v := range t.verdicts {
+		check, err := t.recordVerdict(w, v)
+		if err != nil {
+			return nil, err
+		}
+		result.Checks = append(result.Checks, check)
+	}
+	if len(t.holes) == 0 {
+		return result, nil
+	}
+	for i, hole := range t.holes {
+		added := object.Obligation{Name: fmt.Sprintf("o%d", len(t.h.obligations)+i+1), Goal: clip(hole.Goal, maxNote), Theorem: hole.Theorem}
+		if added.Statement, err = object.SaveFile(w.Tx, hole.Statement); err != nil {
+			return nil, err
+		}
+		result.Obligations = append(result.Obligations, added)
+	}
+	if t.borrowing {
+		if result.Sketch, err = object.SaveFile(w.Tx, t.request.Proof); err != nil {
+			return nil, err
+		}
+	}
+	result.Theorem = t.request.Theorem
+	result.Statement, err = object.SaveFile(w.Tx, t.request.Statement)
+	return result, err
+}
+
+// maxDiagnostics is how many an event repeats. The evidence has the rest.
+const maxDiagnostics = 4
+
+func (t *trial) recordVerdict(w *porcelain.Writer, v verdict) (check object.StepCheck, err error) {
+	check = object.StepCheck{Theorem: v.request.Theorem, Refutes: v.Refutes, Result: v.Outcome, Reason: v.Reason, Detail: clip(v.Detail, 1000)}
+	if v.goal != nil {
+		check.Obligation = v.goal.Name
+	}
+	for _, d := range v.Diagnostics {
+		if len(check.Diagnostics) < maxDiagnostics && (d.Severity == "error" || d.Severity == "info") {
+			d.Message, d.Goal = clip(d.Message, 2000), clip(d.Goal, 1500)
+			check.Diagnostics = append(check.Diagnostics, d)
+		}
+	}
+	if check.Statement, err = object.SaveFile(w.Tx, v.request.Statement); err != nil {
+		return check, err
+	}
+	if check.Proof, err = object.SaveFile(w.Tx, v.Proof); err != nil || v.sealed == nil {
+		return check, err
+	}
+	if v.subject != nil {
+		if err := w.Tx.Put(*v.subject); err != nil {
+			return check, err
+		}
+	}
+	evidence, err := v.sealed.Record(w)
+	if check.Evidence.CID = evidence.CID; err != nil {
+		return check, err
+	}
+	if v.Outcome == object.Accepted {
+		return check, relateCited(w, t.h.claim(), v.Terms, slices.Concat(t.h.borrowed, t.step.Uses))
+	} else if !evidence.Changed {
+		check.Evidence.CID, err = t.countAgain(w, evidence.Record)
+	}
+	return check, err
+}
+
+// countAgain gives a repeated failure one more version, which says who met it and in which run.
+func (t *trial) countAgain(w *porcelain.Writer, evidence object.Record) (object.CID, error) {
+	again := *evidence.Version
+	again.Parents, again.Actor, again.Run, again.Time = []object.Mention{{CID: evidence.CID}}, t.s.Actor, t.h.head.Entity, object.TimeOf(time.Now())
+	added, err := w.Tx.Add(&again)
+	return added.CID, err
+}
+
+// relateCited records that a claim depends on each borrowed lemma that its accepted terms name.
+func relateCited(w *porcelain.Writer, claim object.EntityID, terms []byte, borrowed []object.Mention) error {
+	for _, version := range borrowed {
+		lemma, check, err := loadLemma(w, version)
+		if err == nil && lemma.About[0] != claim && cites(terms, check.Theorem) {
+			_, err = w.Relate(object.Edge{Type: object.EdgeDependsOn, From: claim, To: lemma.About[0]})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishStep writes a step's outcome, and what follows from it for the run.
+func (h *history) finishStep(w *porcelain.Writer, job object.Job, t *trial) error {
+	result, err := t.record(w)
+	if err != nil {
+		return err
+	}
+	job.State = object.JobSucceeded
+	charge := plus(h.request(&job).Amount, object.Budget{Milliseconds: t.took.Milliseconds()})
+	if err := h.append(w, object.Event{Type: object.EventFinished, Job: &job, Result: result, Amount: charge}); err != nil {
+		return err
+	}
+	switch outcome, limit := summarize(h.lastOf(job.ID)).Outcome, exhausted(h.budget, h.spent); {
+	case outcome == ProofChecked:
+		return h.stop(w, object.Event{Type: object.EventClosed, Ending: object.EndedWithProof})
+	case outcome == RefutationChecked:
+		return h.stop(w, object.Event{Type: object.EventClosed, Ending: object.EndedWithRefutation})
+	case limit != "":
+		return h.stop(w, object.Event{Type: object.EventPaused, Note: "its budget of " + limit + " is spent"})
+	}
+	return h.changeLease(w, true)
+}
