@@ -9,15 +9,14 @@ import (
 )
 
 // Answers returns the text that follows `:=` in each of a file's named definitions.
-// In a question that is sorry; in a solution, the answer.
-func (j *Judge) Answers(ctx context.Context, env Environment, source []byte, theorem string, names []string, limits Limits) ([]string, error) {
+// In a question that is sorry; in a solution, the answer. It also gives the theorem's full name.
+func (j *Judge) Answers(ctx context.Context, env Environment, source []byte, theorem string, names []string, limits Limits) (answers []string, fullName string, err error) {
 	source = plainLines(source)
-	places, err := j.answerPlaces(ctx, env, source, theorem, names, limits)
-	var answers []string
+	places, fullName, err := j.answerPlaces(ctx, env, source, theorem, names, limits)
 	for _, place := range places {
 		answers = append(answers, place.of(source))
 	}
-	return answers, err
+	return answers, fullName, err
 }
 
 // Fill writes answers into a question's named definitions, and changes nothing
@@ -27,7 +26,7 @@ func (j *Judge) Fill(ctx context.Context, env Environment, question []byte, theo
 	if len(answers) != len(names) {
 		return nil, object.Invalidf("%d answers were given for %s", len(answers), strings.Join(names, ", ")).WithRemedy("give one for each")
 	}
-	places, err := j.answerPlaces(ctx, env, question, theorem, names, limits)
+	places, theorem, err := j.answerPlaces(ctx, env, question, theorem, names, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +36,7 @@ func (j *Judge) Fill(ctx context.Context, env Environment, question []byte, theo
 	}
 	filled := edited(question, edits)
 	// An answer that Lean reads as more than one value has added commands of its own.
-	readBack, err := j.Answers(ctx, env, filled, theorem, names, limits)
+	readBack, _, err := j.Answers(ctx, env, filled, theorem, names, limits)
 	for i, answer := range readBack {
 		if answer != strings.TrimSpace(string(plainLines([]byte(answers[i])))) {
 			return nil, object.Errorf(object.BadInput, CodeUnsuitable, "the answer for %s is not one Lean term", names[i]).
@@ -47,19 +46,19 @@ func (j *Judge) Fill(ctx context.Context, env Environment, question []byte, theo
 	return filled, err
 }
 
-func (j *Judge) answerPlaces(ctx context.Context, env Environment, source []byte, theorem string, names []string, limits Limits) ([]span, error) {
+func (j *Judge) answerPlaces(ctx context.Context, env Environment, source []byte, theorem string, names []string, limits Limits) ([]span, string, error) {
 	l, err := j.listCommands(ctx, env, source, theorem, limits)
 	if err != nil {
-		return nil, statementError(err)
+		return nil, "", statementError(err)
 	}
 	var places []span
 	for _, name := range names {
 		i := slices.IndexFunc(l.Commands, func(c listedCommand) bool { return c.Declares == name })
 		if i < 0 || i == len(l.Commands)-1 || l.Commands[i].Value == nil {
-			return nil, object.Errorf(object.BadInput, CodeUnsuitable, "no `def %s ... := ...` comes before %s", name, l.Theorem).
+			return nil, "", object.Errorf(object.BadInput, CodeUnsuitable, "no `def %s ... := ...` comes before %s", name, l.Theorem).
 				WithRemedy("name the definition as the file spells it")
 		}
 		places = append(places, *l.Commands[i].Value)
 	}
-	return places, nil
+	return places, l.Theorem, nil
 }

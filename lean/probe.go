@@ -43,7 +43,8 @@ var probeWording = map[ProbeKind][2]string{
 	ProbeAutoBound:     {"Lean made variables of names that it did not know, which may be typos: ", ""},
 }
 
-// Probe examines a statement by its Terms, Theorem and AutoBound. It runs no submitted code.
+// Probe examines a statement by its Terms, Theorem and AutoBound. It runs no
+// submitted code. With an error it returns those probes that did finish.
 func (j *Judge) Probe(ctx context.Context, env Environment, s Statement, limits Limits) ([]Probe, error) {
 	d, err := j.describe(ctx, env, s.Terms, s.Theorem, limits, true)
 	if err != nil {
@@ -53,11 +54,9 @@ func (j *Judge) Probe(ctx context.Context, env Environment, s Statement, limits 
 	if err != nil {
 		return nil, statementError(err)
 	}
-	probes := []Probe{}
+	var probes []Probe
 	c := call{env: env, role: worker, header: headerFor(imports), limits: limits, name: "probe", args: termsArgs{d.Outline.Terms, s.Theorem}}
-	if _, err := j.do(ctx, c, &probes); err != nil {
-		return nil, statementError(err)
-	}
+	_, err = j.do(ctx, c, &probes)
 	if len(s.AutoBound) > 0 {
 		probes = append(probes, Probe{ProbeAutoBound, strings.Join(s.AutoBound, ", ")})
 	}
@@ -65,5 +64,5 @@ func (j *Judge) Probe(ctx context.Context, env Environment, s Statement, limits 
 		wording := probeWording[p.Kind]
 		probes[i].Detail = wording[0] + printable(clip(strings.Join(strings.Fields(p.Detail), " "), 300)) + wording[1]
 	}
-	return probes, nil
+	return probes, statementError(err)
 }

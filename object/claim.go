@@ -108,6 +108,9 @@ type Formalization struct {
 	Rendering string   `json:"rendering,omitempty"`
 	AutoBound []string `json:"auto_bound,omitempty"`
 
+	// Answers names the definitions that a solver fills in. Until then the statement is unelaborated.
+	Answers []string `json:"answers,omitempty"`
+
 	// Needs describes the absent environment of an unelaborated statement.
 	Needs    string `json:"needs,omitempty"`
 	Notes    string `json:"notes,omitempty"`

@@ -16,6 +16,8 @@ type Edge struct {
 	From  EntityID `json:"from"`
 	To    EntityID `json:"to"`
 	Notes string   `json:"notes,omitempty"`
+	// Operation says how From differs from To, on an edge of type [EdgeRepairs].
+	Operation RepairOperation `json:"operation,omitempty"`
 }
 
 // An EdgeType is a namespace and a relation, joined by a dot.
@@ -95,6 +97,7 @@ func (e *Edge) ID() EntityID {
 func (e *Edge) validate() error {
 	return cmp.Or(
 		checkEnum("type of edge", e.Type),
+		checkOptionalEnum("repair operation", e.Operation),
 		require(KindEdge, "two different ends", !e.From.IsZero() && !e.To.IsZero() && e.From != e.To),
 	)
 }

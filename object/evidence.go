@@ -39,6 +39,9 @@ type Check struct {
 	Terms CID `json:"terms,omitzero"`
 	// Witness is the value that refutes a universal or proves an existential.
 	Witness string `json:"witness,omitempty"`
+	// Facts and Minimality explain the witness. They are a search's words, not the kernel's.
+	Facts      []string `json:"facts,omitempty"`
+	Minimality string   `json:"minimality,omitempty"`
 	// Replays is the evidence whose terms were checked again.
 	Replays Mention `json:"replays,omitzero"`
 

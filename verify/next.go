@@ -50,7 +50,7 @@ func (s *Status) nextStep(file *dossier) string {
 	case s.Research == Proved:
 		return s.releaseStep(name)
 	case s.Research == Disproved || s.Research == Malformed:
-		return "record what is true in its place with `mcl claim repair " + name + "`"
+		return "record what is true in its place with `mcl claim repair " + name + " NEW-NAME TEXT`"
 	case s.Research == ConditionallyResolved:
 		return "prove it without assuming " + strings.Join(s.Conditions, ", ")
 	case len(s.Statements) == 0:
@@ -71,6 +71,8 @@ func (s *Status) nextStep(file *dossier) string {
 		return "replay the reported result here with `mcl fsck --replay`"
 	case has(Outdated):
 		return "check it again with `mcl bump`"
+	case !statement.Body.Elaborated() && len(statement.Body.Answers) > 0:
+		return "answer it with `mcl check " + name + " Proof.lean`, which must define " + strings.Join(statement.Body.Answers, ", ")
 	case !statement.Body.Elaborated():
 		return "in a project that has the statement's libraries, run `mcl formalization elaborate " + name + "`"
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/hunts"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/verify"
@@ -28,6 +29,7 @@ and an error. It exits 0 once every line has an answer.`,
 		Example: `mcl check odd-sum Proof.lean
 mcl check odd-sum --by "intro n; omega"
 mcl check prime-odd Refutation.lean --refute
+mcl check prime-odd --witness 2
 mcl check --statement Statement.lean Proof.lean
 mcl check --batch attempts.jsonl --jobs 8 --timeout 20s`,
 	}, check)
@@ -39,6 +41,8 @@ type checkInput struct {
 	Proof      porcelain.File `json:"proof" arg:"[PROOF]" help:"a Lean file that proves the theorem"`
 	By         string         `json:"by" help:"tactics to put in place of the statement's sorry"`
 	Refute     bool           `json:"refute" help:"the proof or the tactics prove the negation"`
+	Witness    string         `json:"witness" help:"values, separated by commas, that refute a universal or prove an existential"`
+	Answers    []string       `json:"answers" flag:"answer" help:"the value for an answer hole, if the proof is given as tactics"`
 	Statement  porcelain.File `json:"statement" help:"check against this Lean statement, and record nothing"`
 	Theorem    string         `json:"theorem" help:"the statement's theorem, if several end in sorry"`
 	Restricted bool           `json:"restricted" help:"keep this proof out of everything public"`
@@ -70,10 +74,12 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 	switch {
 	case in.Batch != "":
 		return checkBatch(ctx, s, in)
-	case in.Ref != "" && !in.Proof.Given() && in.By == "" && !in.Statement.Given():
+	case in.Ref != "" && !in.Proof.Given() && in.By == "" && in.Witness == "" && len(in.Answers) == 0 && !in.Statement.Given():
 		return checkOffered(ctx, s, in)
-	case in.Proof.Given() == (in.By != ""):
-		return judging.Result{}, s.Usagef("check needs either a proof file or tactics")
+	case in.Witness != "" && (in.Proof.Given() || in.By != "" || in.Statement.Given()):
+		return judging.Result{}, s.Usagef("a witness goes with a claim's name, and with no other proof")
+	case in.Witness == "" && in.Proof.Given() == (in.By != ""):
+		return judging.Result{}, s.Usagef("check needs a proof file, tactics or a witness")
 	case in.Statement.Given() == (in.Ref != ""):
 		return judging.Result{}, s.Usagef("check needs either a claim's name or a statement")
 	case in.Statement.Given():
@@ -83,7 +89,7 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 	if err != nil {
 		return judging.Result{}, err
 	}
-	return judging.Check(ctx, s, target, judging.Attempt{
+	return hunts.Check(ctx, s, target, in.Witness, in.Answers, judging.Attempt{
 		Proof: in.Proof, Tactics: in.By, Refute: in.Refute, Limits: in.Limits, Bind: true,
 		Details: judging.Details{Restricted: in.Restricted},
 	})

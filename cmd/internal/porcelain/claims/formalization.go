@@ -50,6 +50,7 @@ type StatementFlags struct {
 	Lean    porcelain.File `json:"lean" help:"a Lean file whose theorem ends in sorry"`
 	Theorem string         `json:"theorem" help:"the statement's theorem, if several end in sorry"`
 	Variant string         `json:"variant" help:"a name for this statement, if the claim has several"`
+	Answers []string       `json:"answer_holes" flag:"answer-hole" only:"cli" help:"a definition that the solver is to fill in"`
 	judging.Limits
 }
 
@@ -58,10 +59,14 @@ func (f StatementFlags) given() bool { return f.Lean.Given() }
 // elaborate returns nil if no statement was given.
 func (f StatementFlags) elaborate(ctx context.Context, s *porcelain.Session) (*judging.Elaborated, error) {
 	if !f.given() {
-		if f.Theorem != "" || f.Variant != "" {
-			return nil, s.Usagef("a theorem or a variant needs its Lean statement")
+		if f.Theorem != "" || f.Variant != "" || len(f.Answers) > 0 {
+			return nil, s.Usagef("a theorem, a variant or an answer hole needs its Lean statement")
 		}
 		return nil, nil
+	}
+	if len(f.Answers) > 0 {
+		question, err := judging.Pose(ctx, s, f.Lean, f.Theorem, f.Answers, f.Limits)
+		return &question, err
 	}
 	statement, err := judging.Elaborate(ctx, s, f.Lean, f.Theorem, f.Limits)
 	return &statement, err
@@ -107,6 +112,7 @@ func (a *Added) formalize(w *porcelain.Writer, head object.Record, variant, note
 		}
 	}
 	body.Claim, body.Notes = object.Mention{CID: a.Body}, cmp.Or(notes, body.Notes)
+	body.Answers = statement.Answers
 	if err := statement.Save(w, body); err != nil {
 		return err
 	}

@@ -28,6 +28,9 @@ type Details struct {
 	Type    object.EvidenceType
 	Profile object.Profile
 	Witness string
+	// Facts and Minimality explain the witness.
+	Facts      []string
+	Minimality string
 	// Artifacts are files that the evidence links to.
 	Artifacts  [][]byte
 	Restricted bool
@@ -144,7 +147,10 @@ func ReplayIn(ctx context.Context, s *porcelain.Session, environment Environment
 		return Judged{}, err
 	}
 	verdict.Terms = terms
-	judged, err := seal(ctx, s, environment, verdict, Details{Witness: check.Witness, Restricted: version.Restricted, License: version.License})
+	judged, err := seal(ctx, s, environment, verdict, Details{
+		Witness: check.Witness, Facts: check.Facts, Minimality: check.Minimality,
+		Restricted: version.Restricted, License: version.License,
+	})
 	judged.about, judged.subject, judged.theorem, judged.statementHash = version.About, evidence.Subject, check.Theorem, check.StatementHash
 	judged.replays, judged.proof = version.Body, check.Proof
 	return judged, err

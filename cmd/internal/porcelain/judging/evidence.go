@@ -121,8 +121,9 @@ func (j Judged) check() *object.Check {
 		Theorem: j.theorem, StatementHash: j.statementHash, Refutes: verdict.Refutes,
 		Reason: verdict.Reason, Detail: clip(verdict.Detail, maxMessage), Axioms: verdict.Axioms,
 		Path: verdict.Path, Uses: verdict.Uses[:min(len(verdict.Uses), maxUses)],
-		Proof: j.proof, Witness: j.details.Witness, Replays: object.Mention{CID: j.replays},
-		Kernel: j.environment.Lean.Toolchain.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH,
+		Proof: j.proof, Witness: j.details.Witness, Facts: j.details.Facts, Minimality: j.details.Minimality,
+		Replays: object.Mention{CID: j.replays},
+		Kernel:  j.environment.Lean.Toolchain.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Profile: cmp.Or(j.details.Profile, object.ProfileLocal), Isolation: verdict.Isolation,
 	}
 	// What was accepted is what the checker hashed, whatever any record says.

@@ -19,6 +19,8 @@ type Elaborated struct {
 	// Source is the statement file. A project's own declaration has Module in its place.
 	Source []byte
 	Module string
+	// Answers is set for a question from [Pose].
+	Answers []string
 }
 
 // Elaborate reads a statement file in the caller's environment.
@@ -45,6 +47,9 @@ func NameStatement(err error, name string) error {
 // Save stores the statement's files and environment, and fills in a body with
 // them. The body's claim, notes and original stay as they are.
 func (e Elaborated) Save(w *porcelain.Writer, body *object.Formalization) error {
+	if len(e.Answers) > 0 {
+		return e.saveQuestion(w, body)
+	}
 	environment, err := w.PutFact(&e.Environment.Pinned)
 	if err != nil {
 		return err

@@ -4,15 +4,20 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
 
-const sheetAction = "review-sheet"
+const (
+	sheetAction = "review-sheet"
+	probeTime   = 20 * time.Second
+)
 
 func init() {
 	porcelain.Register(porcelain.Action{Name: sheetAction, Hidden: true, Needs: porcelain.Needs{Store: porcelain.Reads, Daemon: true}}, prepareSheet)
@@ -41,9 +46,10 @@ type sheet struct {
 	Theorem       string          `json:"theorem,omitempty"`
 	StatementHash string          `json:"statement_hash,omitempty"`
 	// Rendering is the checker's own, made afresh from the stored terms.
-	Rendering string   `json:"rendering,omitempty"`
-	Authors   []string `json:"authors,omitempty"`
-	Warnings  []string `json:"warnings,omitempty"`
+	Rendering string       `json:"rendering,omitempty"`
+	Authors   []string     `json:"authors,omitempty"`
+	Warnings  []string     `json:"warnings,omitempty"`
+	Probes    []lean.Probe `json:"probes,omitempty"`
 }
 
 type passage struct {
@@ -77,10 +83,25 @@ func prepareSheet(ctx context.Context, s *porcelain.Session, in sheetInput) (she
 		return page, nil
 	}
 	page.Rendering = statement.Rendering
-	if len(target.Body.AutoBound) > 0 {
-		page.Warnings = append(page.Warnings, "Lean made variables of unknown names, which may be typos: "+strings.Join(target.Body.AutoBound, ", "))
+	if err == nil {
+		page.probe(ctx, s, target.Body, statement)
 	}
 	return page, err
+}
+
+// probe adds hints for the reviewer, who can do without them.
+func (page *sheet) probe(ctx context.Context, s *porcelain.Session, body *object.Formalization, statement lean.Statement) {
+	if len(body.Answers) > 0 {
+		page.Warnings = append(page.Warnings, "the solver filled in "+strings.Join(body.Answers, ", ")+": see that it answers the question, and does not just restate it")
+	}
+	statement.AutoBound = body.AutoBound
+	environment, err := judging.Locate(ctx, s, s.View, body.Environment)
+	if err == nil {
+		page.Probes, err = judging.Judge(s).Probe(ctx, environment.Lean, statement, lean.Limits{Timeout: probeTime})
+	}
+	if err != nil {
+		page.Warnings = append(page.Warnings, "the probes did not finish: "+err.Error())
+	}
 }
 
 func claimSheet(g object.Graph, head object.Record) (sheet, error) {
@@ -140,6 +161,9 @@ func (page sheet) print(p *porcelain.Printer, width int) {
 	}
 	for _, warning := range page.Warnings {
 		p.Linef("%s: %s", p.Warn("note"), warning)
+	}
+	for _, probe := range page.Probes {
+		p.Linef("%s: %s", p.Warn("probe"), probe.Detail)
 	}
 }
 
