@@ -183,7 +183,7 @@ func (b *builder) compile(ctx context.Context, u *unit, cores chan struct{}) err
 		if err := errors.Join(copyFile(olean, olean+".copy"), install(olean+".copy", b.cached(u, ".olean"))); err != nil {
 			return err
 		}
-		optimization = "-O1" // Generated C is long, and more effort does not make it faster.
+		optimization = "-Og" // This compiles three times as fast as -O1, and the time at run time is Lean's own.
 	}
 	close(u.done)
 	if err := b.run(ctx, "leanc", "-c", optimization, "-DNDEBUG", "-o", stem+".o", stem+".c"); err != nil {

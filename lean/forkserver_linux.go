@@ -157,8 +157,12 @@ func (s *forkServer) fresh(context.Context) (*process, error) {
 	}
 	p.pid, p.baseline = int(pid), privateMemory(int(pid))
 	s.size.Store(max(s.size.Load(), p.baseline))
-	// The server collects a child only when told to, so its number stays ours until then.
-	p.kill = func() { _ = unix.Kill(-p.pid, unix.SIGKILL) }
+	p.kill = func() {
+		// The server collects a child only when told to. If the server has died, the number may be a stranger's by now.
+		if _, err := unix.Getsid(p.pid); err != nil || s.isChild(p.pid) {
+			_ = unix.Kill(-p.pid, unix.SIGKILL)
+		}
+	}
 	p.reap = func() (int, bool) {
 		answer, err := s.ask(func() error { return s.send(order{Reap: pid}, nil, nil) })
 		status := syscall.WaitStatus(answer)
