@@ -5,8 +5,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"hash"
 	"io"
 	"os"
 	"runtime"
@@ -18,6 +21,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 )
@@ -42,6 +46,12 @@ type batchAnswer struct {
 	ID json.RawMessage `json:"id"`
 	judging.Result
 	Error *object.Error `json:"error,omitempty"`
+}
+
+// A queued is the place where the answer to the line at that position will be.
+type queued struct {
+	position int
+	answer   chan batchAnswer
 }
 
 // anyProcessCanRead is false for a path that means something else, or nothing, in the daemon.
@@ -70,11 +80,16 @@ func checkBatch(ctx context.Context, s *porcelain.Session, in checkInput) (porce
 	if err != nil {
 		return porcelain.Streamed{}, err
 	}
+	shard, err := in.Start(s)
+	if err != nil {
+		return porcelain.Streamed{}, err
+	}
 	environment, err := judging.Current(ctx, s)
 	if err != nil {
 		return porcelain.Streamed{}, err
 	}
-	b := batch{
+	b := &batch{
+		shard: shard, digest: sha256.New(),
 		judge: judging.Judge(s), jobs: cmp.Or(in.Jobs, s.Config.Check.Jobs, runtime.GOMAXPROCS(0)),
 		base: lean.Request{
 			Env: environment.Lean, Theorem: in.Theorem, Refute: in.Refute, Axioms: policy.Allowlist(), Limits: in.For(s), Fresh: in.NoCache,
@@ -83,7 +98,11 @@ func checkBatch(ctx context.Context, s *porcelain.Session, in checkInput) (porce
 	if in.Jobs > 0 {
 		b.judge = b.judge.WithJobs(in.Jobs)
 	}
-	return porcelain.Streamed{}, b.run(ctx, input, s.Stdout)
+	if err := b.run(ctx, input, s.Stdout); err != nil {
+		return porcelain.Streamed{}, err
+	}
+	subject := fmt.Sprintf("lines %x, theorem %q, refute %t, Lean %s", b.digest.Sum(nil), in.Theorem, in.Refute, environment.Pinned.LeanVersion)
+	return porcelain.Streamed{}, shard.Save(shards.Job{Command: shards.Batch, Subject: subject, Axioms: policy.Allowlist(), Items: b.lines})
 }
 
 // A batch judges lines side by side and answers them in order.
@@ -91,31 +110,38 @@ type batch struct {
 	judge *lean.Judge
 	jobs  int
 	base  lean.Request
+	shard *shards.Shard
+	// digest and lines cover the whole input, so that shards can tell they had the same.
+	digest hash.Hash
+	lines  int
 }
 
 // run prints each answer as soon as it and those before it are ready. It never
 // waits for more input first, so a caller may wait for an answer before it writes on.
-func (b batch) run(ctx context.Context, input io.Reader, output io.Writer) error {
+func (b *batch) run(ctx context.Context, input io.Reader, output io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	pending := make(chan chan batchAnswer, answersAhead*b.jobs)
+	pending := make(chan queued, answersAhead*b.jobs)
 	var readErr error
 	go func() {
 		defer close(pending)
 		readErr = b.start(ctx, input, pending)
 	}()
 	for {
-		var next chan batchAnswer
+		var next queued
 		select {
 		case next = <-pending:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if next == nil {
+		if next.answer == nil {
 			return readErr
 		}
-		line, err := porcelain.MarshalJSON(<-next)
+		line, err := porcelain.MarshalJSON(<-next.answer)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		if err := b.shard.Add(shards.Item{Position: next.position, Result: line}); err != nil {
 			return err
 		}
 		if _, err := output.Write(append(line, '\n')); err != nil {
@@ -125,7 +151,7 @@ func (b batch) run(ctx context.Context, input io.Reader, output io.Writer) error
 }
 
 // start sets each line going, and queues the place where its answer will be.
-func (b batch) start(ctx context.Context, input io.Reader, pending chan<- chan batchAnswer) error {
+func (b *batch) start(ctx context.Context, input io.Reader, pending chan<- queued) error {
 	// Some shells on Windows save text as UTF-16.
 	lines := bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 64<<10)
 	working := make(chan struct{}, b.jobs)
@@ -134,7 +160,7 @@ func (b batch) start(ctx context.Context, input io.Reader, pending chan<- chan b
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if len(line) > maxBatchLine || len(bytes.TrimSpace(line)) > 0 {
+		if (len(line) > maxBatchLine || len(bytes.TrimSpace(line)) > 0) && b.takes(line) {
 			working <- struct{}{}
 			answer := make(chan batchAnswer, 1)
 			go func() {
@@ -142,7 +168,7 @@ func (b batch) start(ctx context.Context, input io.Reader, pending chan<- chan b
 				<-working
 			}()
 			select {
-			case pending <- answer:
+			case pending <- queued{b.lines - 1, answer}:
 			case <-ctx.Done():
 			}
 		}
@@ -150,6 +176,15 @@ func (b batch) start(ctx context.Context, input io.Reader, pending chan<- chan b
 			return ctx.Err()
 		}
 	}
+}
+
+// takes counts a line, and reports whether it falls to this shard.
+func (b *batch) takes(line []byte) bool {
+	if b.shard != nil {
+		_, _ = fmt.Fprintf(b.digest, "%s\n", bytes.TrimSpace(line))
+	}
+	b.lines++
+	return b.shard.Has(b.lines - 1)
 }
 
 // readLine keeps no more of a line than shows that it is too long.
@@ -166,7 +201,7 @@ func readLine(lines *bufio.Reader) ([]byte, error) {
 	}
 }
 
-func (b batch) answer(ctx context.Context, number int, line []byte) batchAnswer {
+func (b *batch) answer(ctx context.Context, number int, line []byte) batchAnswer {
 	var named struct {
 		ID json.RawMessage `json:"id"`
 	}
@@ -184,7 +219,7 @@ func (b batch) answer(ctx context.Context, number int, line []byte) batchAnswer 
 	return batchAnswer{ID: named.ID, Result: judging.NewResult(verdict, "")}
 }
 
-func (b batch) parse(number int, line []byte) (lean.Request, error) {
+func (b *batch) parse(number int, line []byte) (lean.Request, error) {
 	bad := func(format string, args ...any) (lean.Request, error) {
 		return lean.Request{}, object.Invalidf("line %d "+format, append([]any{number}, args...)...).
 			WithRemedy(`write each attempt on one line, as {"id": 1, "statement": "Lean text", "proof": "Lean text"}`)

@@ -6,6 +6,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/hunts"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -50,6 +51,7 @@ type checkInput struct {
 	NoCache    bool           `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
 	Jobs       int            `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
 	judging.Limits
+	shards.Flags
 }
 
 // Refine implements [porcelain.Refiner].
@@ -57,7 +59,8 @@ func (in *checkInput) Refine(needs *porcelain.Needs) {
 	if in.Statement.Given() || in.Batch != "" {
 		needs.Store = porcelain.NoStore
 	}
-	if in.Batch != "" && !anyProcessCanRead(in.Batch) {
+	// A shard keeps to its own process, which its scheduler accounts for and ends.
+	if in.Batch != "" && (!anyProcessCanRead(in.Batch) || in.Given()) {
 		needs.Daemon = false
 	}
 }
@@ -74,6 +77,8 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 	switch {
 	case in.Batch != "":
 		return checkBatch(ctx, s, in)
+	case in.Given():
+		return judging.Result{}, s.Usagef("shards divide a batch, so they need --batch")
 	case in.Ref != "" && !in.Proof.Given() && in.By == "" && in.Witness == "" && len(in.Answers) == 0 && !in.Statement.Given():
 		return checkOffered(ctx, s, in)
 	case in.Witness != "" && (in.Proof.Given() || in.By != "" || in.Statement.Given()):

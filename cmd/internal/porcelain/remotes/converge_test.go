@@ -1,0 +1,144 @@
+package remotes_test
+
+import (
+	"context"
+	"crypto/ed25519"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/remotes"
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// A peer is one clone, run in this process so that thousands of steps are cheap.
+type peer struct {
+	*porcelain.Session
+	t        *testing.T
+	random   *rand.Rand
+	reviewer ssh.Signer
+	verifier ssh.Signer
+}
+
+func seededKey(seed byte) ssh.Signer {
+	return must(ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(append(make([]byte, ed25519.SeedSize-1), seed))))
+}
+
+const sharedClaims = 4
+
+func claimID(n int) object.EntityID { return object.DeriveEntityID(object.KindClaim, fmt.Sprint(n)) }
+
+func (p peer) sync(action, hub string) {
+	_, err := porcelain.Call[struct{}](p.t.Context(), p.Session, action, map[string]string{"remote": hub})
+	if err != nil && (action != "fetch" || !object.HasCode(err, object.CodeNotFound)) {
+		p.t.Fatalf("%s: %v", action, err)
+	}
+}
+
+func (p peer) write(w *porcelain.Writer) error {
+	n := p.random.IntN(sharedClaims)
+	id, hash := claimID(n), fmt.Sprint("hash ", n)
+	heads := must(w.Heads(id))
+	claim, conflict := object.Current(heads)
+	environment := must(w.PutFact(&object.Environment{LeanVersion: "4.33.0"})).Body
+	statement := &object.Formalization{System: object.SystemLean4, Theorem: "t", Environment: environment, StatementHash: hash}
+	var err error
+	switch step := p.random.IntN(10); {
+	case len(heads) == 0 || step == 0 || conflict && step < 5:
+		must(w.Put(porcelain.Draft{Entity: id, Name: fmt.Sprint("claim-", n), Body: &object.Claim{Text: fmt.Sprint("wording ", p.random.IntN(2))}, Merge: true}))
+		_, err = w.PutFact(statement, id)
+	case conflict:
+	case step == 1:
+		_, err = w.Put(porcelain.Draft{Entity: id, Edit: func(v *object.Version) { v.Retracted = !v.Retracted }})
+	case step < 6:
+		review := &object.Review{
+			Type: object.ReviewFidelity, Accepts: p.random.IntN(12) > 0, Claim: id, ClaimBody: object.Mention{CID: claim.Body},
+			StatementHash: hash, Level: object.LevelStatement, Reviewer: "reviewer",
+		}
+		_, err = w.PutFact(must(review, object.Sign(review, p.reviewer)), id)
+	default:
+		evidence := &object.Evidence{
+			Type: object.EvidenceProof, Result: object.Accepted, Subject: must(object.Save(w.Tx, statement)), Environment: environment,
+			Check: &object.Check{StatementHash: hash, Terms: must(object.SaveFile(w.Tx, fmt.Append(nil, p.random.IntN(3))))},
+		}
+		_, err = w.PutFact(must(evidence, object.Sign(evidence, p.verifier)), id)
+	}
+	return err
+}
+
+type outcome struct {
+	Refs     []refs.Ref
+	Statuses []string
+}
+
+func (p peer) outcome(policy verify.Policy, seen map[verify.Research]bool) outcome {
+	var o outcome
+	for ref, err := range p.View.Refs("") {
+		o.Refs = append(o.Refs, must(ref, err))
+	}
+	for id, err := range p.View.Entities(object.KindClaim) {
+		status := must(verify.Assess(p.View, policy, must(id, err)))
+		o.Statuses, seen[status.Research] = append(o.Statuses, string(must(porcelain.MarshalJSON(status)))), true
+	}
+	return o
+}
+
+// withPeers opens count more stores, and calls use with them all.
+func withPeers(ctx context.Context, t *testing.T, host *porcelain.Host, count int, peers []peer, use func([]peer)) error {
+	if count == 0 {
+		use(peers)
+		return nil
+	}
+	caller := porcelain.Caller{Dir: string(must(workspace.Create(t.TempDir(), verify.DefaultPolicy()))), Actor: object.Actor{Name: fmt.Sprint("writer-", count)}}
+	return host.Session(ctx, caller, porcelain.Streams{}, func(s *porcelain.Session) error {
+		return withPeers(ctx, t, host, count-1, append(peers, peer{Session: s, t: t, reviewer: seededKey(byte(count)), verifier: seededKey(9)}), use)
+	})
+}
+
+func TestClonesConverge(t *testing.T) {
+	seen := map[verify.Research]bool{}
+	for seed := range uint64(6) {
+		random, hubs, host := rand.New(rand.NewPCG(seed, 0)), []string{t.TempDir(), t.TempDir()}, &porcelain.Host{}
+		err := withPeers(t.Context(), t, host, 3, nil, func(peers []peer) {
+			policy := verify.DefaultPolicy()
+			for _, p := range peers {
+				policy.Keys = append(policy.Keys,
+					verify.TrustedKey{Principal: "reviewer", Role: verify.Reviewer, Kind: object.Process, Key: object.KeyOf(p.reviewer.PublicKey())},
+					verify.TrustedKey{Principal: "judge", Role: verify.Verifier, Kind: object.Process, Key: object.KeyOf(p.verifier.PublicKey())})
+			}
+			for range 120 {
+				p := peers[random.IntN(len(peers))]
+				p.random = random
+				if step := random.IntN(4); step < 2 {
+					p.sync([]string{"push", "fetch"}[step], hubs[random.IntN(len(hubs))])
+				} else if err := p.Write(p.write); err != nil {
+					t.Fatal(err)
+				}
+			}
+			for _, action := range []string{"push", "fetch"} {
+				for _, p := range peers {
+					p.sync(action, hubs[0])
+				}
+			}
+			for _, p := range peers[1:] {
+				if a, b := peers[0].outcome(policy, seen), p.outcome(policy, seen); !reflect.DeepEqual(a, b) {
+					t.Fatalf("seed %d:\n%v\n%v", seed, a, b)
+				}
+			}
+			cloneOf(t, hubs[1]).Run("fsck")
+		})
+		if err := must(host, err).Close(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !seen[verify.Proved] || !seen[verify.Superseded] || !seen[verify.Ambiguous] {
+		t.Errorf("the runs reached only %v", seen)
+	}
+}
