@@ -39,10 +39,21 @@ func (st *Stage) Flush() error {
 	st.batch = s.db.NewBatch()
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	for c := range s.withheld {
-		if err := batch.Delete(cidKey(spaceObject, c), nil); err != nil {
+	if len(s.withheld) == 0 {
+		return s.commit(batch, pebble.Sync)
+	}
+	// Deleting a withheld block from the batch would still put its bytes in the log.
+	allowed := s.db.NewBatch()
+	for rows := batch.Reader(); ; {
+		_, key, value, more, err := rows.Next()
+		if err == nil && !more {
+			return s.commit(allowed, pebble.Sync)
+		}
+		if err == nil && !s.withheld[cidOf(key[1:])] {
+			err = allowed.Set(key, value, nil)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return s.commit(batch, pebble.Sync)
 }

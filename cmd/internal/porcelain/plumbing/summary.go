@@ -11,7 +11,9 @@ import (
 func summarize(g object.Graph, record object.Record) string {
 	body, err := object.Load[object.Body](g, record.Body)
 	text := "(withheld)"
-	if err == nil {
+	if head, _ := object.Head(g, record.Entity); record.Restricted || head.Version != nil && head.Restricted {
+		text = "(restricted)" // a listing is easily pasted elsewhere
+	} else if err == nil {
 		text = describe(g, body)
 	}
 	if record.Name != "" {

@@ -59,6 +59,7 @@ func cloneOf(t *testing.T, source string) *mcltest.User {
 
 func TestRestrictedBodiesReachOnlyAMarkedRemote(t *testing.T) {
 	alice, hub, vault := mcltest.NewStore(t), t.TempDir(), t.TempDir()
+	alice.Env = append(alice.Env, "MCL_LOG=stderr")
 	var said strings.Builder
 	run := func(args ...string) {
 		stdout, stderr, exit := alice.Try(args...)
