@@ -168,7 +168,7 @@ func Needs(edge object.Edge) (from, to object.EntityID, needs bool) {
 func (a Origin) Caveat() string {
 	caveat := "Results were weighed under the exporter's own policy."
 	if a.Reported {
-		caveat = "Results are as reported by the publisher; `mcl fsck PACK --replay` checks the proofs again."
+		caveat = "Results are as reported by the publisher; mcl fsck --replay checks the proofs again."
 	}
 	if !a.Public {
 		caveat += " This export is private: it was not checked for publication."

@@ -100,7 +100,7 @@ func (s *site) addStatements(view *claimView) error {
 		if err != nil {
 			return err
 		}
-		view.Statements = append(view.Statements, statementView{statement, clip(cmp.Or(text, statement.Body.Rendering, statement.Theorem), maxShown), path})
+		view.Statements = append(view.Statements, statementView{statement, clip(cmp.Or(withoutHole(text), statement.Body.Rendering, statement.Theorem), maxShown), path})
 	}
 	return nil
 }

@@ -153,8 +153,8 @@ func (s *site) sortNodes() {
 
 // compareNames puts problem-9 before problem-10.
 func compareNames(a, b string) int {
-	const digits = "0123456789"
-	return cmp.Or(strings.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+	stem := func(name string) string { return strings.ToLower(strings.TrimRight(name, "0123456789")) }
+	return cmp.Or(strings.Compare(stem(a), stem(b)), cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 
 // eachLive visits the unretracted entities whose bodies have the type B.

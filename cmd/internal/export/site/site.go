@@ -55,7 +55,7 @@ func Export(ctx context.Context, r *export.Release, folder *export.Folder, optio
 		nodes: map[object.EntityID]*node{}, named: map[string]*node{}, macros: map[string]string{},
 	}
 	var err error
-	if s.templates, err = template.New("").Funcs(template.FuncMap{"lean": highlightLean, "words": words}).ParseFS(embedded, "templates/*"); err != nil {
+	if s.templates, err = template.New("").Funcs(template.FuncMap{"lean": highlightLean, "words": words, "heading": s.heading}).ParseFS(embedded, "templates/*"); err != nil {
 		return err
 	}
 	// Pages show the status of their neighbours, so all are read before any is written.

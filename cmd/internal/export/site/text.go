@@ -116,6 +116,14 @@ func (s *site) typeset(text string) template.HTML {
 	return template.HTML(out.String()) // writeText escapes all that is not its own markup
 }
 
+// heading typesets a title. A name is never TeX.
+func (s *site) heading(title, name string) template.HTML {
+	if title == "" {
+		return template.HTML(html.EscapeString(name))
+	}
+	return s.typeset(title)
+}
+
 func (s *site) writeText(out *strings.Builder, text string) {
 	for text != "" {
 		plain := strings.IndexAny(text, "$\\\n~")
@@ -177,6 +185,11 @@ func (s *site) writeSpecial(out *strings.Builder, text string) int {
 var leanToken = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)/-.*?-/|--[^\n]*|"(?:[^"\\]|\\.)*"|[\pL_][\pL\pN_.'!?]*`)
 })
+
+var finalHole = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*:=\s*(?:by\s+)?sorry\s*$`) })
+
+// withoutHole drops the sorry that ends a statement file, which a reader would take for a gap in the proof.
+func withoutHole(statement string) string { return finalHole().ReplaceAllString(statement, "") }
 
 const leanKeywords = " abbrev axiom by calc class def deriving do else end example from fun have if import in inductive" +
 	" instance lemma let match namespace noncomputable open private section show structure then theorem variable where with "

@@ -46,7 +46,7 @@ func (r Result) Text(p *porcelain.Printer) {
 	p.Linef("wrote %s to %s", r.Format, p.Bold(r.Folder))
 	var rows [][]any
 	for _, unit := range slices.Sorted(maps.Keys(r.Counts)) {
-		rows = append(rows, []any{"  " + unit, r.Counts[unit]})
+		rows = append(rows, []any{unit, r.Counts[unit]})
 	}
 	p.Table(rows)
 	for _, blocker := range r.LeftOut[:min(len(r.LeftOut), maxListed)] {

@@ -193,6 +193,13 @@ func chosenEntities(view index.View, names []string) ([]object.EntityID, error) 
 	if len(chosen) == 0 {
 		return nil, object.Errorf(object.BadInput, object.CodeNotFound, "there is no claim to release").WithRemedy("record one with `mcl add`")
 	}
+	// A definition that no claim uses yet, and its lessons, are part of the whole too.
+	for id, err := range view.Entities(object.KindConcept) {
+		if err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, id)
+	}
 	return chosen, nil
 }
 
