@@ -153,10 +153,10 @@ func (b *batch) run(ctx context.Context, input io.Reader, output io.Writer) erro
 // start sets each line going, and queues the place where its answer will be.
 func (b *batch) start(ctx context.Context, input io.Reader, pending chan<- queued) error {
 	// Some shells on Windows save text as UTF-16.
-	lines := bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 64<<10)
+	lines := lineReader{Reader: bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))}
 	working := make(chan struct{}, b.jobs)
 	for number := 1; ; number++ {
-		line, err := readLine(lines)
+		line, err := lines.next()
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
@@ -187,16 +187,24 @@ func (b *batch) takes(line []byte) bool {
 	return b.shard.Has(b.lines - 1)
 }
 
-// readLine keeps no more of a line than shows that it is too long.
-func readLine(lines *bufio.Reader) ([]byte, error) {
-	var line []byte
+// A lineReader splits at LF, CRLF or CR, and never reads ahead to tell them apart.
+type lineReader struct {
+	*bufio.Reader
+	afterCR bool
+}
+
+// next keeps no more of a line than shows that it is too long.
+func (r *lineReader) next() (line []byte, err error) {
 	for {
-		part, err := lines.ReadSlice('\n')
-		if len(line) <= maxBatchLine {
-			line = append(line, part...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
+		b, err := r.ReadByte()
+		endsCRLF := r.afterCR && b == '\n'
+		r.afterCR = b == '\r'
+		switch {
+		case endsCRLF:
+		case err != nil || b == '\n' || b == '\r':
 			return line, err
+		case len(line) <= maxBatchLine:
+			line = append(line, b)
 		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
 )
 
@@ -108,5 +110,23 @@ func TestBatchAnswersWhileItsInputIsOpen(t *testing.T) {
 	}
 	if err := command.Wait(); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestBatchReadsFilesAsTheyAreSaved(t *testing.T) {
+	user := mcltest.NewUser(t)
+	const clean = "{\"id\":\"é\"}\n\n{\"id\":2}\n"
+	want := user.Run("check", "--batch", user.Write("clean.jsonl", clean))
+	if strings.Count(want, "\n") != 2 || !strings.Contains(want, "line 3") {
+		t.Fatalf("got %s", want)
+	}
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, saved := range []string{"\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), strings.TrimSpace(clean), wide} {
+		if got := user.Run("check", "--batch", user.Write("saved.jsonl", saved)); got != want {
+			t.Errorf("%q gave %s", saved, got)
+		}
 	}
 }
