@@ -49,7 +49,7 @@ func (in *Input) Table(file string, isHeader func(cells []string) bool, each fun
 			}
 			switch {
 			case err != nil:
-			case strings.Trim(strings.Join(cells, ""), " \t\n\u00a0\x1a") == "", slices.Equal(cells, header):
+			case strings.Trim(strings.Join(cells, ""), " \t\n\u00a0\x1a`") == "", slices.Equal(cells, header):
 			case len(cells) > len(header) && strings.TrimSpace(strings.Join(cells[len(header):], "")) != "":
 				err = object.Invalidf("the row has %d cells and the header %d", len(cells), len(header)).
 					WithRemedy("put double quotes around a cell that holds %q", comma)

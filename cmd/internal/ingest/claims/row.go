@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/mathclaim/mcl/cmd/internal/ingest"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/leantext"
 	"github.com/mathclaim/mcl/object"
@@ -26,7 +28,11 @@ func (c cells) text(column string) string { return strings.TrimSpace(c.raw(colum
 func (c cells) list(column string) []string {
 	var items []string
 	for item := range strings.FieldsFuncSeq(c.raw(column), func(r rune) bool { return strings.ContainsRune(",;|\n", r) }) {
-		items = append(items, ingest.OneLine(strings.Trim(item, ` []"'`)))
+		// Python writes a list as ['a', 'b'], but a lone prime belongs to its name.
+		if item = strings.Trim(item, " []"); strings.HasPrefix(item, "'") {
+			item = strings.Trim(item, "'")
+		}
+		items = append(items, norm.NFC.String(ingest.OneLine(strings.Trim(item, `"`))))
 	}
 	return ingest.Distinct(items)
 }
@@ -55,7 +61,8 @@ func (r reader) add(at ingest.Place, fields []ingest.Field) error {
 	if err != nil {
 		return err
 	}
-	claimName, text := row.text("name"), row.text("text")
+	// A name is typed again later, and keyboards give composed letters.
+	claimName, text := norm.NFC.String(row.text("name")), row.text("text")
 	switch {
 	case claimName == "":
 		return object.Invalidf("the record has no %s", r.columns.theirs("name")).WithRemedy("name it")

@@ -145,7 +145,7 @@ func (s *statement) fill(r *ingest.Record, key string, citation object.Citation)
 	main := r.Main(key, claim)
 	main.Tags = []string{"candidate", tex.Slug(s.kind, 2)}
 	for i, proof := range s.proofs {
-		r.Report(fmt.Sprint("proof ", i), main, &object.Report{By: "the paper " + r.Scope, Label: "proved in prose", Original: r.Keep(proof.Text)})
+		r.Report(fmt.Sprint("proof ", i), main, &object.Report{By: r.Scope, Label: "proved in prose", Original: r.Keep(proof.Text)})
 	}
 	return main
 }

@@ -83,6 +83,8 @@ func marksOf(v *object.Version) []string {
 	add(len(v.Aliases) > 0, "also named "+strings.Join(v.Aliases, " "))
 	if v.Origin != nil {
 		add(true, "imported from "+v.Origin.Format+" "+v.Origin.ID)
+		add(v.Origin.Place != "", "at "+v.Origin.Place)
+		add(!v.Origin.File.IsZero(), "of the file "+v.Origin.File.Short())
 	}
 	return marks
 }
