@@ -174,6 +174,11 @@ func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) erro
 	if r.Refute && c.Refutes != v.StatementHash || !r.Refute && c.Proves != v.StatementHash {
 		return j.mismatch(ctx, r, s, replay.Terms, c)
 	}
+	own, err := j.carry(ctx, r.Env, carrying{terms: replay.Terms, theorem: s.Theorem, libraries: r.Env.roots(isOwn)}, r.Limits)
+	if err != nil {
+		return err
+	}
+	replay.Terms = []byte(own.Terms)
 	return v.accept(c, replay)
 }
 

@@ -17,6 +17,9 @@ type Library struct {
 	Revision string
 	// Trusted spares the library's declarations their pass through the kernel.
 	Trusted bool
+	// Own marks the user's own project, which no environment pins. The terms of a
+	// [Statement] or a [Verdict] carry what they reach in it, and do not import it.
+	Own bool
 }
 
 // An Environment is everything that a file may import.

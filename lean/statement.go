@@ -19,6 +19,8 @@ type Statement struct {
 	Imports []string
 	// Terms are the file's declarations that the type reaches, with the theorem as an axiom.
 	Terms []byte
+	// Definitions lists all that the type reaches, for [ChangedDefinitions].
+	Definitions []byte
 	// Rendering shows a reviewer the theorem and its definitions, but for those of
 	// trusted libraries. The file's own notation has no part in it.
 	Rendering string
@@ -78,8 +80,11 @@ func (j *Judge) Elaborate(ctx context.Context, env Environment, source []byte, t
 		return Statement{}, statementError(err)
 	}
 	statement, err := j.present(ctx, env, []byte(s.Terms), s.Theorem, s.Checked, limits)
+	if err != nil {
+		return Statement{}, err
+	}
 	statement.AutoBound, statement.Diagnostics = s.AutoBound, s.Diagnostics
-	return statement, err
+	return j.detach(ctx, env, statement, "", limits)
 }
 
 // Describe gives the hash and rendering of a [Statement]'s stored terms. It runs no submitted code.

@@ -104,6 +104,8 @@ type Formalization struct {
 	StatementHash string   `json:"statement_hash,omitempty"`
 	Imports       []string `json:"imports,omitempty"`
 	Terms         CID      `json:"terms,omitzero"`
+	// Definitions is a file that lists what the statement reaches. It tells which of them a later change touched.
+	Definitions CID `json:"definitions,omitzero"`
 	// Rendering serves search and display. A review renders Terms afresh.
 	Rendering string   `json:"rendering,omitempty"`
 	AutoBound []string `json:"auto_bound,omitempty"`

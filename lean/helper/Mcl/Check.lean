@@ -83,7 +83,7 @@ def Terms.write (t : Terms) (imports : Array Name) (find : Lookup) (roots : Arra
   IO.ofExcept (writeTerms imports t.find (reached find roots))
 
 /-- The equation lemmas that the terms offer for `definition`, if the kernel accepts them outright. -/
-private def Terms.equations (t : Terms) (definition : Name) : RequestM (Array Name) := do
+def Terms.equations (t : Terms) (definition : Name) : RequestM (Array Name) := do
   let mut found := #[]
   repeat
     let some (.thmInfo v) := t.resolve ((writtenName definition).str s!"eq_{found.size + 1}") | break
@@ -92,6 +92,10 @@ private def Terms.equations (t : Terms) (definition : Name) : RequestM (Array Na
     found := found.push v.name
   return found
 
+/-- What a statement rests on. The proof of an imported theorem is no part of that. -/
+private def Terms.statementRoots (t : Terms) (target : ConstantInfo) : Array Name :=
+  if t.submitted.contains target.name then #[target.name] else constantsIn [target.type]
+
 /-- What a reader needs of a statement: its untrusted definitions, with their hashes and without proofs. -/
 private def Terms.outline (t : Terms) (target : ConstantInfo) : RequestM Json := do
   let stated : Lookup := fun n =>
@@ -99,20 +103,24 @@ private def Terms.outline (t : Terms) (target : ConstantInfo) : RequestM Json :=
     else if t.host.env.toKernelEnv.constants.contains n then none else withoutProofs t.find n
   let parts := (reached stated #[target.name]).filter (·.name != target.name)
   let equations ← parts.flatMapM fun info => if info.isDefinition then t.equations info.name else pure #[]
-  let hasher ← t.hasher (← t.admit (equations.push target.name))
+  let hasher ← t.hasher (← t.admit (equations ++ t.statementRoots target))
   let named := parts.filter fun info => !isAuxiliary info.name && !(t.find info.name).any (·.isTheorem)
   let hashes ← named.mapM fun info =>
     return Json.mkObj [("name", toString (writtenName info.name)), ("hash", hex (← digestOf hasher info.name).bytes)]
   let terms ← t.write (t.host.env.imports.map (·.module)) stated (equations.push target.name)
   return Json.mkObj [("parts", .arr hashes), ("terms", terms)]
 
-/-- Hashes a statement, whose target is an axiom in its terms. -/
+/-- Hashes a statement, whose target is an axiom in its terms or a declaration of their imports. -/
 private def describe (args : Json) : RequestM Json := do
   let t ← loadTerms (← argument String args "terms")
   let target ← t.target args
-  discard <| t.screen target.name fun _ => true
-  let env ← t.admit #[target.name]
-  confirm env target target.type
+  let roots := t.statementRoots target
+  roots.forM (discard <| t.screen · fun _ => true)
+  let env ← t.admit roots
+  if t.submitted.contains target.name then confirm env target target.type
+  else
+    discard <| kernelAdd env target.name <| .defnDecl
+      { name := confirmation, levelParams := target.levelParams, type := .sort .zero, value := target.type, hints := .abbrev, safety := .safe }
   let outline ← if ← argument Bool args "outline" then t.outline target else pure .null
   return Json.mkObj [("hash", ← statementHash (← t.hasher env) target.type), ("outline", outline)]
 

@@ -20,9 +20,9 @@ structure Digest where
   universes : Array Nat
   deriving Inhabited
 
-/-- Hashing reads `env`, which the kernel has checked. Imported digests outlive the request. -/
+/-- For a verdict, `find` reads what the kernel has checked. Imported digests outlive the request. -/
 structure Hasher where
-  env : Kernel.Environment
+  find : Lookup
   isImported : Name → Bool
   imported : IO.Ref (Std.HashMap Name Digest)
   submitted : IO.Ref (Std.HashMap Name Digest)
@@ -110,7 +110,7 @@ private partial def ofNominal (tag : Char) (v : ConstantVal) (terms : List Expr)
   finish v.levelParams (node tag (ofName v.name :: ofNumber v.levelParams.length :: parts))
 
 private partial def ofConstant (info : ConstantInfo) : HashM Digest := do
-  let find := (← read).env.find?
+  let find := (← read).find
   let head := blockHead find info
   if head != info.name then
     let block ← digestOf (← read) head
@@ -135,7 +135,7 @@ private partial def ofConstant (info : ConstantInfo) : HashM Digest := do
 partial def digestOf (h : Hasher) (n : Name) : IO Digest := do
   let memo := if h.isImported n then h.imported else h.submitted
   if let some known := (← memo.get)[n]? then return known
-  let some info := h.env.find? n | throw (.userError s!"{n} was hashed before it was checked")
+  let some info := h.find n | throw (.userError s!"{n} was hashed before it was checked")
   let digest ← (ofConstant info h).run' {}
   memo.modify (·.insert n digest)
   return digest

@@ -32,6 +32,7 @@ private structure Survey where
   seen : NameSet := {}
   trusted : Array Import := #[]
   untrusted : Std.HashMap Name ConstantInfo := {}
+  modules : Array (Name × ModuleData) := #[]
 
 /-- Reads untrusted modules as plain data, down to the trusted modules that they import. -/
 private partial def survey (roots : Array Root) (module : Name) : StateRefT Survey (ExceptT Refusal IO) Unit := do
@@ -47,6 +48,7 @@ private partial def survey (roots : Array Root) (module : Name) : StateRefT Surv
   if data.constants.any fun c => writtenName c.name != c.name then
     refuse "forbidden_import" s!"the module {module} declares a name that is reserved for submitted files"
   modify fun s => { s with untrusted := data.constants.foldl (fun all c => all.insertIfNew c.name c) s.untrusted }
+  modify fun s => { s with modules := s.modules.push (module, data) }
 
 private def loadChecker (roots : Array Root) (imports : Array Import) : ExceptT Refusal IO Host := do
   -- The kernel gives some names a meaning, so all of Init is loaded whatever the header says.
@@ -57,7 +59,7 @@ private def loadChecker (roots : Array Root) (imports : Array Import) : ExceptT 
     for module in env.header.moduleNames do
       unless (← locate roots module).1.trusted do
         refuse "unavailable" s!"a trusted library imports {module}, which is not trusted; trust both or neither"
-  return { role := .checker, env, header := "", untrusted := found.untrusted }
+  return { role := .checker, env, header := "", untrusted := found.untrusted, modules := found.modules }
 
 def loadHost (setup : Json) : ExceptT Refusal IO Host := do
   let roots ← (← argument (Array Json) setup "roots").mapM fun root =>

@@ -137,6 +137,6 @@ def Terms.admit (t : Terms) (roots : Array Name) : RequestM Kernel.Environment :
   submitted.foldlM (declare t.find) env
 
 def Terms.hasher (t : Terms) (env : Kernel.Environment) : IO Hasher :=
-  return { env, isImported := fun n => (t.host.imported n).isSome, imported := importedDigests, submitted := ← IO.mkRef {} }
+  return { find := env.find?, isImported := fun n => (t.host.imported n).isSome, imported := importedDigests, submitted := ← IO.mkRef {} }
 
 end Mcl

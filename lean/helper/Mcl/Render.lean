@@ -89,6 +89,7 @@ private partial def presentFrom (find : Lookup) (target n : Name) : StateRefT (N
 
 /-- Declares `info`. An instance gets the lowest priority, so it is assumed only where the libraries have none. -/
 def declare (find : Lookup) (info : ConstantInfo) : MetaM Unit := do
+  if (← getEnv).contains info.name then return -- the statement of a library's own theorem
   (declarationOf find info).forM (addDecl ·)
   if info.isDefinition && (← isClass? info.type).isSome then
     setReducibleAttribute info.name

@@ -20,6 +20,8 @@ structure Host where
   header : String
   /-- In a checker, the constants of untrusted modules. They count only once the kernel has seen them. -/
   untrusted : Std.HashMap Name ConstantInfo := {}
+  /-- In a checker, the untrusted modules, each after its imports. -/
+  modules : Array (Name × ModuleData) := #[]
 
 /-- A negative answer. `reason` is a code that package object knows. -/
 structure Refusal where

@@ -83,7 +83,7 @@ private def Elaborated.template (file : Elaborated) (target : ConstantInfo) (pla
     ("refutation", refutation)]
 
 /-- Lean's equation lemmas for definitions by cases, whose compiled form no one can read. -/
-private def equationsFor (definitions : Array ConstantInfo) : MetaM (Array Name) :=
+def equationsFor (definitions : Array ConstantInfo) : MetaM (Array Name) :=
   definitions.flatMapM fun info => do
     let .defnInfo v := info | return #[]
     if (writtenName v.name).isInternalDetail then return #[]

@@ -1,0 +1,113 @@
+package lake
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A Module is one built Lean file.
+type Module struct {
+	Name string
+	// File is its source, from its package's folder.
+	File string
+	// Stamp changes when it is built again.
+	Stamp string
+
+	path string // its name with slashes
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_']*$`)
+
+// Built lists the modules in a folder of .olean files.
+func Built(dir string) []Module {
+	var modules []Module
+	walk(dir, func(path string, entry fs.DirEntry) {
+		// Under the module system a change to a proof touches only the private part.
+		stem, isPrivatePart := strings.CutSuffix(path, ".private")
+		stem, isModule := strings.CutSuffix(stem, ".olean")
+		if !isModule {
+			return
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return
+		}
+		stamp := fmt.Sprintf("%d@%d;", info.Size(), info.ModTime().UnixNano())
+		if !isPrivatePart {
+			modules = append(modules, Module{Name: nameOf(stem), File: stem + ".lean", Stamp: stamp, path: stem})
+		} else if last := len(modules) - 1; last >= 0 && modules[last].path == stem {
+			modules[last].Stamp += stamp
+		}
+	})
+	return modules
+}
+
+func nameOf(path string) string {
+	parts := strings.Split(path, "/")
+	for i, part := range parts {
+		if !plainWord.MatchString(part) {
+			parts[i] = "«" + part + "»"
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+// walk visits in order the files under dir that are not hidden. What cannot be read holds no module.
+func walk(dir string, visit func(path string, entry fs.DirEntry)) {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == dir:
+		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case !entry.IsDir():
+			visit(filepath.ToSlash(path[len(dir)+1:]), entry)
+		}
+		return nil
+	})
+}
+
+// Modules lists the project's own built modules. Lake leaves a build behind
+// when its source is deleted or renamed; such a one is no part of the project.
+func (p *Project) Modules() []Module {
+	// A library may keep its sources in a folder of their own, so a module's path is the end of its file's.
+	sources := map[string]string{}
+	walk(p.Dir, func(file string, _ fs.DirEntry) {
+		for path, more := strings.CutSuffix(file, ".lean"); more; _, path, more = strings.Cut(path, "/") {
+			if known := sources[path]; known == "" || len(file) < len(known) {
+				sources[path] = file
+			}
+		}
+	})
+	modules := slices.DeleteFunc(Built(libraryDir(p.Dir)), func(m Module) bool { return sources[m.path] == "" })
+	for i, m := range modules {
+		modules[i].File = sources[m.path]
+	}
+	return modules
+}
+
+// Matches reports whether a pattern covers the module or one that it lies under.
+// In a pattern, * stands for part of one word of a name, and ** for any words.
+func (m Module) Matches(pattern string) bool {
+	pattern = strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(unquoted(pattern), ".lean"), ".*"), ".", "/")
+	under, _ := doublestar.Match(pattern+"/**", m.path)
+	same, _ := doublestar.Match(pattern, m.path)
+	return under || same
+}
+
+// Names returns the modules' names.
+func Names(modules []Module) []string {
+	names := make([]string, len(modules))
+	for i, m := range modules {
+		names[i] = m.Name
+	}
+	return names
+}

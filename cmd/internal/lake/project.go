@@ -1,0 +1,136 @@
+// Package lake reads a Lake project as Lake left it: what it pins, what it has
+// built and whether that build is current. It never downloads anything.
+package lake
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+)
+
+// CodeUnbuilt is the code of the error that says `lake build` has to run first.
+const CodeUnbuilt = "unbuilt_project"
+
+const manifestFile = "lake-manifest.json"
+
+// A Project is a Lake package with its dependencies.
+type Project struct {
+	Name, Dir string
+	Packages  []Package
+}
+
+// A Package is one entry of a manifest.
+type Package struct {
+	Name     string `json:"name"`
+	Type     string `json:"type"`
+	URL      string `json:"url"`
+	Revision string `json:"rev"`
+	SubDir   string `json:"subDir"`
+	Path     string `json:"dir"`
+
+	// Checkout is its repository, and Dir the package within that.
+	Checkout string `json:"-"`
+	Dir      string `json:"-"`
+}
+
+// FindDir returns the folder of the project that dir is in, or "" if there is none.
+func FindDir(dir string) string {
+	// A dependency's folder belongs to the project that fetched it.
+	separator := string(filepath.Separator)
+	dir, _, _ = strings.Cut(dir+separator, separator+".lake"+separator)
+	for dir = filepath.Clean(dir); ; dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, "lakefile.toml")) || exists(filepath.Join(dir, "lakefile.lean")) {
+			return dir
+		}
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func unbuilt(dir, format string, args ...any) *object.Error {
+	return object.Errorf(object.Unknown, CodeUnbuilt, format, args...).WithRemedy("run `lake build` in %s", dir)
+}
+
+// Open reads the manifest of the project in dir.
+func Open(dir string) (*Project, error) {
+	text, err := readText(filepath.Join(dir, manifestFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, unbuilt(dir, "the Lake project in %s has not been built: it has no %s", dir, manifestFile)
+	} else if err != nil {
+		return nil, err
+	}
+	var manifest struct {
+		Name        string    `json:"name"`
+		PackagesDir string    `json:"packagesDir"`
+		Packages    []Package `json:"packages"`
+	}
+	err = json.Unmarshal(text, &manifest)
+	if err == nil && slices.ContainsFunc(manifest.Packages, func(p Package) bool { return p.Name == "" || p.Path == "" && p.Revision == "" }) {
+		err = errors.New("a package has no name, or neither a revision nor a folder")
+	}
+	if err != nil {
+		return nil, object.Errorf(object.BadInput, "invalid_manifest", "%s cannot be read: %w", filepath.Join(dir, manifestFile), err).
+			WithRemedy("restore it from version control, or delete it and run `lake update`")
+	}
+	p := &Project{Name: cmp.Or(unquoted(manifest.Name), filepath.Base(dir)), Dir: dir, Packages: manifest.Packages}
+	for i := range p.Packages {
+		pkg := &p.Packages[i]
+		pkg.Name = unquoted(pkg.Name)
+		if pkg.Checkout = p.path(pkg.Path); pkg.Type != "path" {
+			pkg.Checkout = filepath.Join(p.path(cmp.Or(manifest.PackagesDir, ".lake/packages")), pkg.Name)
+		}
+		pkg.Dir = filepath.Join(pkg.Checkout, filepath.FromSlash(pkg.SubDir))
+	}
+	return p, nil
+}
+
+func (p *Project) path(written string) string {
+	if filepath.IsAbs(written) {
+		return written
+	}
+	return filepath.Join(p.Dir, filepath.FromSlash(written))
+}
+
+func readText(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	return bytes.TrimPrefix(text, []byte("\ufeff")), err
+}
+
+func unquoted(name string) string { return strings.NewReplacer("«", "", "»", "").Replace(name) }
+
+// CheckToolchain refuses a Lean other than the release that the project in dir names.
+func CheckToolchain(dir string, toolchain lean.Toolchain) error {
+	text, _ := readText(filepath.Join(dir, "lean-toolchain"))
+	pin := strings.TrimSpace(string(text))
+	version := strings.TrimPrefix(pin[strings.LastIndex(pin, ":")+1:], "v")
+	// A channel such as stable or nightly names no release to compare with.
+	if !strings.HasPrefix(version, "4.") || version == toolchain.Version {
+		return nil
+	}
+	return object.Errorf(object.Unknown, lean.CodeNoLean, "the project in %s asks for Lean %s, but %s is Lean %s", dir, version, toolchain.Root, toolchain.Version).
+		WithRemedy("point MCL_LEAN at Lean %s, or unset it and run `mcl toolchain install`", version)
+}
+
+// libraryDir is where Lake puts a package's built modules. Before Lean 4.18 it was one level up.
+func libraryDir(packageDir string) string {
+	lib := filepath.Join(packageDir, ".lake", "build", "lib")
+	if exists(lib) && !exists(filepath.Join(lib, "lean")) {
+		return lib
+	}
+	return filepath.Join(lib, "lean")
+}

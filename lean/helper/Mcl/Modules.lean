@@ -1,0 +1,99 @@
+import Lean.Data.DeclarationRange
+import Mcl.Kernel
+
+/-! Which module declares what, read as plain data. -/
+
+open Lean
+namespace Mcl
+
+structure Modules where
+  host : Host
+  untrusted : Std.HashMap Name ModuleData
+  /-- For each untrusted constant, the first module that declares it. -/
+  owners : Std.HashMap Name Name
+
+initialize knownModules : IO.Ref (Option Modules) ← IO.mkRef none
+initialize knownLines : IO.Ref (Std.HashMap Name (Std.HashMap Name Nat)) ← IO.mkRef {}
+
+def loadModules : RequestM Modules := do
+  if let some known ← knownModules.get then return known
+  let host ← read
+  let owners := host.modules.foldl (init := {}) fun all (module, data) =>
+    data.constants.foldl (·.insertIfNew ·.name module) all
+  let modules : Modules := { host, owners, untrusted := host.modules.foldl (fun all (module, data) => all.insert module data) {} }
+  knownModules.set modules
+  return modules
+
+def Modules.data? (m : Modules) (module : Name) : Option ModuleData :=
+  m.untrusted[module]? <|> (m.host.env.getModuleIdx? module).bind (m.host.env.header.moduleData[·.toNat]?)
+
+def Modules.owner? (m : Modules) (n : Name) : Option Name :=
+  m.owners[n]? <|> do
+    guard (m.host.env.toKernelEnv.constants.contains n)
+    return (← m.host.env.header.modules[(← m.host.env.getModuleIdxFor? n).toNat]?).module
+
+/-- A module's entries in one of Lean's tables of declarations, which hold values of type `α`. -/
+def entriesOf (α) (data : ModuleData) (table : Name) : Array (Name × α) :=
+  (data.entries.find? (·.1 == table)).elim #[] fun (_, entries) => unsafe unsafeCast entries
+
+/-- The line of each declaration that the module's source spells out. -/
+def linesIn (data : ModuleData) : Std.HashMap Name Nat :=
+  (entriesOf DeclarationRanges data `Lean.declRangeExt).foldl (fun all (n, ranges) => all.insert n ranges.selectionRange.pos.line) {}
+
+/-- The line of `n`, or of the declaration that Lean made it for. -/
+def Modules.lineOf (m : Modules) (module n : Name) : IO Nat := do
+  let lines := (← knownLines.get)[module]?.getD ((m.data? module).elim {} linesIn)
+  knownLines.modify (·.insert module lines)
+  let rec search : Name → Nat
+    | .anonymous => 0
+    | n@(.str p _) | n@(.num p _) => lines[n]?.getD (search p)
+  return search n
+
+def Modules.place (m : Modules) (n : Name) : IO (List (String × Json)) := do
+  let some module := m.owner? n | return [("name", toString n)]
+  return [("name", toString n), ("module", toString module), ("line", ← m.lineOf module n)]
+
+def kindOf : ConstantInfo → String
+  | .axiomInfo _ => "axiom" | .defnInfo _ => "def" | .thmInfo _ => "theorem" | .opaqueInfo _ => "opaque"
+  | .quotInfo _ => "quot" | .inductInfo _ => "inductive" | .ctorInfo _ => "constructor" | .recInfo _ => "recursor"
+
+def valueOf : ConstantInfo → List Expr
+  | .defnInfo v => [v.value] | .thmInfo v => [v.value] | .opaqueInfo v => [v.value]
+  | _ => []
+
+/-- Lean proves equation lemmas on demand, so two modules may hold the same one. -/
+private def isSameAs (data : ModuleData) (info seen : ConstantInfo) : Bool :=
+  (unsafe ptrEq info seen) || info.isTheorem && seen.isTheorem && info.type == seen.type &&
+    info.levelParams == seen.levelParams && !(entriesOf DeclarationRanges data `Lean.declRangeExt).any (·.1 == info.name)
+
+/-- The untrusted modules that cannot be read here, since another module took a name of theirs or of their imports. -/
+def Modules.shadowed (m : Modules) : NameSet :=
+  m.host.modules.foldl (init := {}) fun shadowed (module, data) =>
+    if data.imports.any (shadowed.contains ·.module) || !data.constants.all fun c => (m.host.imported c.name).any (isSameAs data c)
+    then shadowed.insert module else shadowed
+
+/-- Libraries, known as Lean knows them: by the first part of their modules' names. -/
+def librariesIn (args : Json) : IO (Name → Bool) := do
+  let roots := (← argument (Array String) args "libraries").map Name.mkSimple
+  return (roots.contains ·.getRoot)
+
+/-- The declarations of the chosen modules. -/
+def Modules.within (m : Modules) (chosen : Name → Bool) : Lookup := fun n => do
+  guard (chosen (← m.owner? n))
+  m.host.untrusted[n]? <|> m.host.imported n
+
+/-- Hashes each constant by its name alone, so that a digest tells which declaration itself changed. -/
+def shallowHasher (find : Lookup) : IO Hasher := do
+  let stub : Lookup := fun n => some <| .axiomInfo
+    { name := n, levelParams := (find n).elim [] (·.levelParams), type := .sort .zero, isUnsafe := false }
+  let memo ← IO.mkRef {}
+  return { find := stub, isImported := fun _ => true, imported := memo, submitted := memo }
+
+/-- Hashes the text of one declaration, or of the inductive block that it heads. -/
+def shallowHash (h : Hasher) (find : Lookup) (info : ConstantInfo) : IO String := do
+  let types : List InductiveVal := if let .inductInfo v := info then blockTypes find v else []
+  let members : List ConstantVal := types.map (·.toConstantVal) ++ (blockConstructors find types).map (·.toConstantVal)
+  let parts := members.map (fun v => Expr.app (.const v.name []) v.type) ++ valueOf info
+  statementHash h (parts.foldl .app (.app (mkStrLit s!"{kindOf info} {isUnchecked info}") info.type))
+
+end Mcl
