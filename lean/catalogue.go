@@ -18,7 +18,8 @@ type Listing struct {
 const modulesPerRequest = 24
 
 // Catalogue reads the declarations of built modules, and hands them to visit one module at a time.
-// It runs none of their code, and passes over a module that declares a name of the toolchain again.
+// Only the user's own modules get printed types, which costs far more than the rest. It passes over
+// a module that declares a name of the toolchain again.
 func (j *Judge) Catalogue(ctx context.Context, env Environment, modules []string, limits Limits, visit func(Listing) error) error {
 	err := j.together(ctx, env, modules, limits, func(loaded []byte, read []string) error {
 		for batch := range slices.Chunk(read, modulesPerRequest) {
@@ -29,7 +30,9 @@ func (j *Judge) Catalogue(ctx context.Context, env Environment, modules []string
 			if _, err := j.askChecker(ctx, env, loaded, limits, "catalogue", args, &listed); err != nil {
 				return err
 			}
-			for i, module := range listed[:min(len(listed), len(batch))] {
+			listed = listed[:min(len(listed), len(batch))]
+			j.printTypes(ctx, env, loaded, batch, listed, limits)
+			for i, module := range listed {
 				if err := visit(module.listing(batch[i])); err != nil {
 					return err
 				}
@@ -38,6 +41,31 @@ func (j *Judge) Catalogue(ctx context.Context, env Environment, modules []string
 		return nil
 	})
 	return libraryError(err, "the built modules could not be read")
+}
+
+// printTypes fills in what it can: a catalogue serves without printed types.
+func (j *Judge) printTypes(ctx context.Context, env Environment, loaded []byte, modules []string, listed []listedModule, limits Limits) {
+	var args struct {
+		Names []string `json:"names"`
+	}
+	var entries []*object.CatalogueEntry
+	own := env.roots(isOwn)
+	for i, module := range listed {
+		for n, entry := range module.Entries {
+			if !entry.Generated && slices.Contains(own, rootOf(modules[i])) {
+				args.Names, entries = append(args.Names, entry.Name), append(entries, &module.Entries[n])
+			}
+		}
+	}
+	if len(entries) == 0 {
+		return
+	}
+	var types []string
+	imports, _ := importsOf(loaded)
+	_, _ = j.do(ctx, call{env: env, role: worker, header: headerFor(imports), limits: limits, name: "types", args: args}, &types)
+	for i, text := range types[:min(len(types), len(entries))] {
+		entries[i].Type = printable(clip(text, 2000))
+	}
 }
 
 // A listedModule cites constants by their offsets, as a stored page does.

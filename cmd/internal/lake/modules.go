@@ -48,6 +48,9 @@ func Built(dir string) []Module {
 	return modules
 }
 
+// PathOf turns a module's name into the path of its file, with no extension.
+func PathOf(module string) string { return strings.ReplaceAll(unquoted(module), ".", "/") }
+
 func nameOf(path string) string {
 	parts := strings.Split(path, "/")
 	for i, part := range parts {
@@ -97,7 +100,7 @@ func (p *Project) Modules() []Module {
 // Matches reports whether a pattern covers the module or one that it lies under.
 // In a pattern, * stands for part of one word of a name, and ** for any words.
 func (m Module) Matches(pattern string) bool {
-	pattern = strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(unquoted(pattern), ".lean"), ".*"), ".", "/")
+	pattern = PathOf(strings.TrimSuffix(strings.TrimSuffix(pattern, ".lean"), ".*"))
 	under, _ := doublestar.Match(pattern+"/**", m.path)
 	same, _ := doublestar.Match(pattern, m.path)
 	return under || same

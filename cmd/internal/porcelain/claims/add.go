@@ -25,7 +25,8 @@ version: what you leave out stays, and the old version is kept. Reviews count on
 wording and the statement that they saw. It points out claims and library theorems that this
 one may repeat, and wording that may be ambiguous.`,
 		Example: `mcl add odd-sum "The first n odd numbers sum to n²." --lean Statement.lean --license CC0-1.0
-mcl add odd-sum --lean Corrected.lean`,
+mcl add odd-sum --lean Corrected.lean
+mcl add main "The main theorem." --decl My.main_theorem`,
 	}, func(ctx context.Context, s *porcelain.Session, in AddInput) (Added, error) {
 		return add(ctx, s, in, false)
 	})

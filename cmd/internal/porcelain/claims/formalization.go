@@ -7,6 +7,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/projects"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -49,15 +50,24 @@ func init() {
 type StatementFlags struct {
 	Lean    porcelain.File `json:"lean" help:"a Lean file whose theorem ends in sorry"`
 	Theorem string         `json:"theorem" help:"the statement's theorem, if several end in sorry"`
+	Decl    string         `json:"decl" help:"in place of a file, a built theorem of the Lake project or its libraries"`
+	Module  string         `json:"module" only:"cli" help:"the module of --decl, if the project does not import it or several have that name"`
 	Variant string         `json:"variant" help:"a name for this statement, if the claim has several"`
 	Answers []string       `json:"answer_holes" flag:"answer-hole" only:"cli" help:"a definition that the solver is to fill in"`
 	judging.Limits
 }
 
-func (f StatementFlags) given() bool { return f.Lean.Given() }
+func (f StatementFlags) given() bool { return f.Lean.Given() || f.Decl != "" }
 
 // elaborate returns nil if no statement was given.
 func (f StatementFlags) elaborate(ctx context.Context, s *porcelain.Session) (*judging.Elaborated, error) {
+	if f.Decl != "" && (f.Lean.Given() || f.Theorem != "") || f.Decl == "" && f.Module != "" {
+		return nil, s.Usagef("a statement is either a Lean file with its theorem, or a declaration with its module")
+	}
+	if f.Decl != "" {
+		statement, err := projects.State(ctx, s, f.Decl, f.Module, f.Limits)
+		return &statement, err
+	}
 	if !f.given() {
 		if f.Theorem != "" || f.Variant != "" || len(f.Answers) > 0 {
 			return nil, s.Usagef("a theorem, a variant or an answer hole needs its Lean statement")

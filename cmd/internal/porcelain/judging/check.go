@@ -70,15 +70,9 @@ func Try(ctx context.Context, s *porcelain.Session, target Target, attempt Attem
 	if err != nil {
 		return Judged{}, err
 	}
-	allowed := s.Policy.Allowlist()
-	if attempt.Bind && !s.Agent {
-		for _, name := range s.Policy.Unbound() {
-			allowed = append(allowed, object.Axiom{Name: name})
-		}
-	}
 	verdict, err := Judge(s).Check(ctx, lean.Request{
 		Env: environment.Lean, Statement: source, Theorem: target.Body.Theorem, Proof: attempt.Proof.Data,
-		Tactics: attempt.Tactics, Refute: attempt.Refute, Axioms: allowed, Limits: attempt.Limits.For(s),
+		Tactics: attempt.Tactics, Refute: attempt.Refute, Axioms: allowedAxioms(s, attempt.Bind), Limits: attempt.Limits.For(s),
 	})
 	if err != nil {
 		return Judged{}, err
@@ -92,6 +86,28 @@ func Try(ctx context.Context, s *porcelain.Session, target Target, attempt Attem
 		}
 	}
 	return Seal(ctx, s, environment, target, verdict, attempt.Details)
+}
+
+// TryDeclaration judges the built declaration that a target is bound to, and records no evidence yet.
+func TryDeclaration(ctx context.Context, s *porcelain.Session, environment Environment, target Target, d lean.Declaration, limits Limits) (Judged, error) {
+	verdict, err := Judge(s).CheckDeclaration(ctx, environment.Lean, d, target.Body.StatementHash, allowedAxioms(s, true), limits.For(s))
+	if err == nil {
+		err = bindAxioms(s, verdict.Axioms)
+	}
+	if err != nil {
+		return Judged{}, err
+	}
+	return Seal(ctx, s, environment, target, verdict, Details{})
+}
+
+func allowedAxioms(s *porcelain.Session, bind bool) []object.Axiom {
+	allowed := s.Policy.Allowlist()
+	if bind && !s.Agent {
+		for _, name := range s.Policy.Unbound() {
+			allowed = append(allowed, object.Axiom{Name: name})
+		}
+	}
+	return allowed
 }
 
 // bindAxioms ties each named axiom to what it stated at its first use.

@@ -63,6 +63,9 @@ func (e Elaborated) Save(w *porcelain.Writer, body *object.Formalization) error 
 	body.System, body.Module, body.Theorem, body.Needs = object.SystemLean4, e.Module, e.Theorem, ""
 	body.Environment, body.StatementHash, body.Imports = environment.Body, e.Hash, e.Imports
 	body.Rendering, body.AutoBound = clip(e.Rendering, maxRendering), e.AutoBound
+	if body.Definitions, err = object.SaveFile(w.Tx, e.Definitions); err != nil {
+		return err
+	}
 	body.Terms, err = object.SaveFile(w.Tx, e.Terms)
 	return err
 }
@@ -146,9 +149,14 @@ func Reelaborate(ctx context.Context, s *porcelain.Session, target Target, limit
 	if err != nil {
 		return target, porcelain.Written{}, err
 	}
+	return Restate(s, target, statement)
+}
+
+// Restate records a statement that Lean has read as the target's next version.
+func Restate(s *porcelain.Session, target Target, statement Elaborated) (Target, porcelain.Written, error) {
 	body := *target.Body
 	var written porcelain.Written
-	err = s.Write(func(w *porcelain.Writer) (err error) {
+	err := s.Write(func(w *porcelain.Writer) (err error) {
 		if err := w.Unmoved(target.Formalization); err != nil {
 			return err
 		}

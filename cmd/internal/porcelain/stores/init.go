@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/projects"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -16,6 +17,9 @@ func init() {
 		Name: "init", Group: porcelain.Everyday, Attributed: true,
 		Summary: "Make a store in this folder",
 		Help: `The store lives in .mcl, with its own keys and trust policy. Running init again changes nothing.
+
+In a built Lake project it trusts the dependencies at the revisions that the manifest pins:
+their declarations are taken as built. The project's own always go through the kernel.
 
 An axiom beyond propext, Quot.sound and Classical.choice is bound to its statement when a
 proof first uses it, and makes that result conditional.`,
@@ -32,6 +36,8 @@ type initOutput struct {
 	Path    string   `json:"path"`
 	Created bool     `json:"created"`
 	Axioms  []string `json:"axioms"`
+	// Project is set if the new store is in a Lake project.
+	Project *projects.Adopted `json:"project,omitempty"`
 }
 
 func (o initOutput) Text(p *porcelain.Printer) {
@@ -40,10 +46,14 @@ func (o initOutput) Text(p *porcelain.Printer) {
 		return
 	}
 	p.Linef("made a store in %s", o.Path)
+	if o.Project != nil {
+		o.Project.Text(p)
+		return
+	}
 	p.Linef(`next: mcl add NAME "informal text" --lean Statement.lean`)
 }
 
-func initStore(_ context.Context, s *porcelain.Session, in initInput) (initOutput, error) {
+func initStore(ctx context.Context, s *porcelain.Session, in initInput) (initOutput, error) {
 	root := workspace.Root(cmp.Or(string(in.Dir), s.Dir))
 	policy := verify.DefaultPolicy()
 	if in.Axioms != nil {
@@ -58,9 +68,9 @@ func initStore(_ context.Context, s *porcelain.Session, in initInput) (initOutpu
 			err = object.Errorf(object.BadInput, "store_exists", "there is a store in %s already, with other axioms", root).
 				WithRemedy("change them with `mcl policy set --axioms`")
 		}
-		return initOutput{string(root), false, existing.Axioms}, err
+		return initOutput{string(root), false, existing.Axioms, nil}, err
 	}
-	out := initOutput{string(root), true, policy.Axioms}
+	out := initOutput{string(root), true, policy.Axioms, projects.Adopt(ctx, string(root), &policy)}
 	if s.DryRun {
 		return out, nil
 	}

@@ -1,0 +1,203 @@
+package projects
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+)
+
+// A pass checks statements against one build.
+type pass struct {
+	*build
+	// moving lets it pin statements of other environments to this one.
+	moving bool
+	// fileLimits are the user's own, which hold for a statement or proof file.
+	fileLimits judging.Limits
+	found      lean.Survey
+	// verdicts holds the item of each declaration that was judged.
+	verdicts map[string]Item
+	report   Report
+}
+
+// Check judges whatever has changed in the project's declarations, and tries the
+// proofs that came with imports. With names, it looks at those claims alone.
+func Check(ctx context.Context, s *porcelain.Session, names []string, limits judging.Limits) (Report, error) {
+	b, err := openBuild(ctx, s, limits)
+	if err != nil {
+		return Report{}, err
+	}
+	return (&pass{build: b, fileLimits: limits}).run(ctx, names)
+}
+
+func (p *pass) run(ctx context.Context, names []string) (Report, error) {
+	all, err := selectBindings(p.session, names)
+	if err != nil {
+		return Report{}, err
+	}
+	if err := p.checkDeclared(ctx, all); err != nil {
+		return Report{}, err
+	}
+	if err := p.checkWritten(ctx, all.written); err != nil {
+		return Report{}, err
+	}
+	if len(names) == 0 {
+		if err := p.relate(all); err != nil {
+			return Report{}, err
+		}
+		if p.report.Findings, err = p.compareBlueprints(ctx); err != nil {
+			return Report{}, err
+		}
+	}
+	p.report.finish()
+	return p.report, nil
+}
+
+func selectBindings(s *porcelain.Session, names []string) (all bindings, err error) {
+	if len(names) == 0 {
+		return readBindings(s.View, s.Agent)
+	}
+	targets, err := namedTargets(s.View, names)
+	for _, target := range targets {
+		all.add(target)
+	}
+	return all, err
+}
+
+func (p *pass) look(ctx context.Context, all bindings) (err error) {
+	p.verdicts = map[string]Item{}
+	if names, modules := all.wanted(); len(names) > 0 {
+		p.found, err = p.survey(ctx, names, modules)
+	}
+	return err
+}
+
+func (p *pass) checkDeclared(ctx context.Context, all bindings) error {
+	if err := p.look(ctx, all); err != nil {
+		return err
+	}
+	// Lemmas come first, so that each step adds little to what the kernel has seen.
+	order := func(target judging.Target) int {
+		d, _ := p.declarationOf(target)
+		return d.Order
+	}
+	slices.SortStableFunc(all.declared, func(a, b judging.Target) int { return cmp.Compare(order(a), order(b)) })
+	progress := p.session.Progress("checking declarations", int64(len(all.declared)))
+	defer progress.Done()
+	for _, target := range all.declared {
+		progress.Add(1)
+		if p.Project == nil && (target.Body.Module == "" || !p.has(target.Body.Module)) {
+			p.report.Absent++
+			continue
+		}
+		item, err := p.checkDeclaration(ctx, target)
+		if err != nil {
+			if item, err = item.failed(err); err != nil {
+				return err
+			}
+		}
+		p.report.Items = append(p.report.Items, item)
+	}
+	return nil
+}
+
+func (p *pass) declarationOf(target judging.Target) (lean.Declaration, error) {
+	return choose(target.Body.Theorem, target.Body.Module, p.found.Found[target.Body.Theorem])
+}
+
+// environmentOf returns the environment to check a target in, or false if that would move it unasked.
+func (p *pass) environmentOf(target judging.Target) (environment judging.Environment, here bool, err error) {
+	if environment = p.Environment; !target.Body.Elaborated() {
+		return environment, true, nil
+	}
+	recorded, err := object.Load[*object.Environment](p.session.View, target.Body.Environment)
+	if err != nil || !p.Is(recorded) {
+		return environment, p.moving, err
+	}
+	environment.Pinned = *recorded
+	return environment, true, nil
+}
+
+func (p *pass) checkDeclaration(ctx context.Context, target judging.Target) (Item, error) {
+	item := newItem(target)
+	environment, here, err := p.environmentOf(target)
+	if err != nil {
+		return item, err
+	} else if !here {
+		return item.with(object.Undecided, reasonOtherEnvironment, "it is pinned to another Lean or other libraries; `mcl bump` moves it to these"), nil
+	}
+	d, err := p.declarationOf(target)
+	if object.HasCode(err, object.CodeNotFound) {
+		return item.with(object.Rejected, string(object.ReasonMissingTheorem), "no built module declares it"), nil
+	} else if err != nil {
+		return item, err
+	}
+	item.Place = p.where(d.Place)
+	inputs := d.Module + " " + d.Fingerprint + " " + pinsOf(environment)
+	if last, ok := p.recall(target, p.key(target, inputs)); ok {
+		last.Place, p.verdicts[target.Body.Theorem] = item.Place, last
+		last.Reviews, err = p.reviewsOf(target)
+		return last, err
+	}
+	statement, err := p.state(ctx, d)
+	if object.HasCode(err, lean.CodeBadStatement) && d.Kind != "theorem" && !target.Body.Elaborated() {
+		return p.checkDefinition(ctx, item, d)
+	} else if err != nil {
+		return item, err
+	}
+	statement.Environment = environment
+	if target, err = p.restate(target, statement, &item); err != nil {
+		return item, err
+	}
+	judged, err := judging.TryDeclaration(ctx, p.session, environment, target, d, p.limits)
+	if err != nil {
+		return item, err
+	}
+	item = item.judged(judged.Verdict(), p.session.Policy)
+	p.verdicts[d.Name] = item
+	return item, p.record(target, judged, p.key(target, inputs))
+}
+
+// checkDefinition serves a blueprint's theorem whose \lean names a construction. That is no statement, so nothing is recorded.
+func (p *pass) checkDefinition(ctx context.Context, item Item, d lean.Declaration) (Item, error) {
+	blocker, err := p.blocker(ctx, d)
+	if err == nil && blocker != "" {
+		return item.with(object.Rejected, lean.CodeBadStatement, blocker), nil
+	}
+	item.Unchanged = true
+	return item, err
+}
+
+func pinsOf(environment judging.Environment) string {
+	block, _ := object.Encode(&environment.Pinned) // It was read from a store, or made from a working toolchain.
+	return block.CID.String()
+}
+
+// restate records what Lean now reads in a target, and notes in item what that changes.
+func (p *pass) restate(target judging.Target, statement judging.Elaborated, item *Item) (_ judging.Target, err error) {
+	s, before := p.session, target.Body
+	if item.Reviews, err = p.reviewsOf(target); err != nil {
+		return target, err
+	}
+	if item.StatementChanged = before.Elaborated() && before.StatementHash != statement.Hash; item.StatementChanged && !before.Definitions.IsZero() {
+		definitions, err := object.LoadFile(s.View, before.Definitions)
+		if err != nil && !object.HasCode(err, object.CodeMissingObject) {
+			return target, err
+		}
+		item.Changed = lean.ChangedDefinitions(definitions, statement.Definitions)
+	}
+	target, _, err = judging.Restate(s, target, statement)
+	return target, err
+}
+
+func (p *pass) reviewsOf(target judging.Target) (n int, err error) {
+	if !target.Body.Elaborated() {
+		return 0, nil
+	}
+	statement, err := standingOf(p.session, target)
+	return len(statement.Reviews), err
+}

@@ -1,0 +1,239 @@
+package projects
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mathclaim/mcl/cmd/internal/lake"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// checkWritten looks at the statements that are files: it reads again those
+// whose imports may have changed, and tries the proofs that wait for them.
+func (p *pass) checkWritten(ctx context.Context, targets []judging.Target) error {
+	progress := p.session.Progress("checking statement files", int64(len(targets)))
+	defer progress.Done()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var lock sync.Mutex
+	for _, target := range targets {
+		group.Go(func() error {
+			defer progress.Add(1)
+			item, due, err := p.checkFile(ctx, target)
+			if err != nil {
+				item, err = item.failed(err)
+			}
+			lock.Lock()
+			defer lock.Unlock()
+			if due == absent {
+				p.report.Absent++
+			} else if due == looked {
+				p.report.Items = append(p.report.Items, item)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// An attention says whether a statement file needed any.
+type attention int
+
+const (
+	looked attention = iota
+	needless
+	absent
+)
+
+var importLine = regexp.MustCompile(`(?m)^[ \t]*(?:(?:public|meta)[ \t]+)*import[ \t]+(?:all[ \t]+)?(\S+)`)
+
+func (p *pass) checkFile(ctx context.Context, target judging.Target) (Item, attention, error) {
+	s, item := p.session, newItem(target)
+	environment, here, err := p.environmentOf(target)
+	if err != nil {
+		return item, looked, err
+	}
+	offers, accepted, err := proofsOf(s.View, target)
+	if err != nil {
+		return item, looked, err
+	}
+	moves := target.Body.Elaborated() && p.moving && pinsOf(environment) != target.Body.Environment.String()
+	follows := here && slices.ContainsFunc(target.Body.Imports, p.isLoose)
+	if !moves && !follows && len(offers) == 0 && (!p.moving || len(accepted) == 0) {
+		return item, needless, nil
+	}
+	source, err := target.Source(s.View)
+	if err != nil {
+		return item, looked, err
+	}
+	for _, match := range importLine.FindAllSubmatch(source, -1) {
+		if !target.Body.Elaborated() && !p.has(string(match[1])) {
+			return item, absent, nil
+		}
+	}
+	if moves || follows || !target.Body.Elaborated() {
+		statement, err := p.judge().Elaborate(ctx, p.Lean, source, target.Body.Theorem, p.fileLimits.For(s))
+		if err != nil {
+			return item, looked, err
+		}
+		if target, err = p.restate(target, judging.Elaborated{Statement: statement, Environment: environment, Source: source}, &item); err != nil {
+			return item, looked, err
+		}
+		item.Theorem = statement.Theorem
+	} else if !here {
+		if environment, err = judging.Locate(ctx, s, s.View, target.Body.Environment); err != nil {
+			return item, absent, nil //nolint:nilerr // The report counts it.
+		}
+	}
+	if !p.moving && !item.StatementChanged {
+		accepted = nil
+	}
+	return p.settle(ctx, environment, target, item, moves, append(accepted, offers...))
+}
+
+// isLoose reports whether a module can change while the environment stays the same.
+func (b *build) isLoose(module string) bool {
+	return b.isOwn(module) || len(b.Pinned.Unpinned()) > 0 && !b.inToolchain(module)
+}
+
+// settle tries proofs on a statement that has no result that counts.
+func (p *pass) settle(ctx context.Context, environment judging.Environment, target judging.Target, item Item, moved bool, proofs []proof) (Item, attention, error) {
+	standing, err := standingOf(p.session, target)
+	if err != nil {
+		return item, looked, err
+	}
+	isSettled := slices.ContainsFunc(standing.Results, func(r verify.Result) bool { return r.Standing == verify.Counts })
+	if isSettled || len(proofs) == 0 {
+		if moved || item.StatementChanged {
+			return item, looked, nil
+		}
+		return item, needless, nil
+	}
+	inputs := lake.Stamp(p.modules)
+	for _, proof := range proofs {
+		inputs += fmt.Sprint(proof.file, proof.refutes)
+	}
+	key := p.key(target, inputs)
+	if last, ok := p.recall(target, key); ok && last.Verdict == object.Rejected {
+		return last, looked, nil
+	}
+	for _, proof := range proofs {
+		judged, note, err := p.try(ctx, environment, target, proof)
+		if err != nil {
+			return item, looked, err
+		}
+		if item.Verdict != object.Accepted {
+			if item = item.judged(judged.Verdict(), p.session.Policy); note != "" {
+				item.Detail = note
+			}
+		}
+		// Only the last attempt is remembered, so that an interrupted run tries them all again.
+		remembered := ""
+		if proof == proofs[len(proofs)-1] && item.Verdict == object.Rejected {
+			remembered = key
+		}
+		if err := p.record(target, judged, remembered); err != nil {
+			return item, looked, err
+		}
+	}
+	return item, looked, nil
+}
+
+// standingOf returns how one statement stands under the store's policy.
+func standingOf(s *porcelain.Session, target judging.Target) (verify.Statement, error) {
+	status, err := s.Status(target.Claim.Entity)
+	for _, statement := range status.Statements {
+		// A dry run's new version is not in the store.
+		if statement.Entity == target.Formalization.Entity && statement.Body.Environment == target.Body.Environment && statement.StatementHash == target.Body.StatementHash {
+			return statement, err
+		}
+	}
+	return verify.Statement{}, err
+}
+
+// A proof is a file that an import offered, or a result that was accepted before.
+type proof struct {
+	file    object.CID
+	refutes bool
+	version object.Record
+	// earlier is the accepted evidence, if this is not an offer.
+	earlier *object.Evidence
+}
+
+func proofsOf(g object.Graph, target judging.Target) (offers, accepted []proof, err error) {
+	live, err := object.Live(g, target.Claim.Entity, object.KindEvidence)
+	if err != nil {
+		return nil, nil, err
+	}
+	seen := map[object.CID]bool{}
+	for _, version := range live {
+		evidence, err := object.Load[*object.Evidence](g, version.Body)
+		if isPassedOver(err) {
+			continue
+		} else if err != nil {
+			return nil, nil, err
+		}
+		switch report, check := evidence.Report, evidence.Check; {
+		case report != nil && !report.Proof.IsZero() && evidence.Result != object.Rejected:
+			offers = append(offers, proof{file: report.Proof, refutes: report.Refutes, version: version})
+		case evidence.Settles() && check.Theorem == target.Body.Theorem && check.StatementHash == target.Body.StatementHash:
+			if identity := cmp.Or(check.Proof, check.Terms); !seen[identity] {
+				seen[identity] = true
+				accepted = append(accepted, proof{check.Proof, check.Refutes, version, evidence})
+			}
+		}
+	}
+	return offers, accepted, nil
+}
+
+// try checks a proof's file. If that no longer passes, the terms that it once gave may still.
+func (p *pass) try(ctx context.Context, environment judging.Environment, target judging.Target, proof proof) (judged judging.Judged, note string, err error) {
+	s := p.session
+	details := judging.Details{Restricted: proof.version.Restricted, License: proof.version.License}
+	if proof.earlier != nil {
+		details.Witness = proof.earlier.Check.Witness
+	}
+	request := lean.Request{Env: environment.Lean, Theorem: target.Body.Theorem, Refute: proof.refutes, Axioms: s.Policy.Allowlist(), Limits: p.fileLimits.For(s)}
+	var verdict lean.Verdict
+	if !proof.file.IsZero() {
+		if request.Statement, err = target.Source(s.View); err != nil {
+			return judged, "", err
+		}
+		if request.Proof, err = object.LoadFile(s.View, proof.file); err != nil {
+			return judged, "", err
+		}
+		if verdict, err = p.judge().Check(ctx, request); err != nil {
+			return judged, "", err
+		}
+	}
+	if proof.earlier != nil && verdict.Outcome != object.Accepted {
+		terms, err := object.LoadFile(s.View, proof.earlier.Check.Terms)
+		if err != nil {
+			return judged, "", err
+		}
+		replayed, err := p.judge().Replay(ctx, lean.Replay{
+			Env: request.Env, Terms: terms, Theorem: request.Theorem, StatementHash: target.Body.StatementHash, Axioms: request.Axioms, Limits: request.Limits,
+		})
+		switch {
+		case err != nil:
+			return judged, "", err
+		case proof.file.IsZero():
+			verdict = replayed
+		case replayed.Outcome == object.Accepted:
+			verdict, note = replayed, "its file no longer passes ("+string(verdict.Reason)+"), but the terms that it gave still do"
+		}
+	}
+	judged, err = judging.Seal(ctx, s, environment, target, verdict, details)
+	return judged, note, err
+}
