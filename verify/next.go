@@ -73,6 +73,8 @@ func (s *Status) nextStep(file *dossier) string {
 		return "check it again with `mcl bump`"
 	case !statement.Body.Elaborated() && len(statement.Body.Answers) > 0:
 		return "answer it with `mcl check " + name + " Proof.lean`, which must define " + strings.Join(statement.Body.Answers, ", ")
+	case statement.Body.Source.IsZero():
+		return "in the built Lake project that declares " + statement.Body.Theorem + ", run `mcl check`; `mcl why " + name + "` shows what holds it back"
 	case !statement.Body.Elaborated():
 		return "in a project that has the statement's libraries, run `mcl formalization elaborate " + name + "`"
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/hunts"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/projects"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/verify"
@@ -18,8 +19,11 @@ func init() {
 		Usual:   judging.Result{},
 		Summary: "Have Lean's kernel judge a proof or a refutation",
 		Help: `A proof is a Lean file that repeats the statement's definitions and proves the theorem of
-that name. Every attempt on a claim is recorded, accepted or not. With a NAME alone, the
-proofs that came with an import are tried.
+that name. Every attempt on a claim is recorded, accepted or not.
+
+With no proof it checks what is waiting, for one claim or for all: the built declarations that
+claims are bound to, where they have changed, and the proofs that came with imports. With no
+NAME it also records which claims use which, and holds a blueprint against the project.
 
 Exit 0 means accepted, 1 rejected, and 3 that the judge could not tell.
 
@@ -31,6 +35,7 @@ and an error. It exits 0 once every line has an answer.`,
 mcl check odd-sum --by "intro n; omega"
 mcl check prime-odd Refutation.lean --refute
 mcl check prime-odd --witness 2
+mcl check
 mcl check --statement Statement.lean Proof.lean
 mcl check --batch attempts.jsonl --jobs 8 --timeout 20s`,
 	}, check)
@@ -79,7 +84,10 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 		return checkBatch(ctx, s, in)
 	case in.Given():
 		return judging.Result{}, s.Usagef("shards divide a batch, so they need --batch")
-	case in.Ref != "" && !in.Proof.Given() && in.By == "" && in.Witness == "" && len(in.Answers) == 0 && !in.Statement.Given():
+	case !in.Proof.Given() && in.By == "" && in.Witness == "" && len(in.Answers) == 0 && !in.Statement.Given():
+		if in.Ref == "" || projects.IsDeclared(s.View, in.Ref) {
+			return projects.Check(ctx, s, in.Ref, in.Limits)
+		}
 		return checkOffered(ctx, s, in)
 	case in.Witness != "" && (in.Proof.Given() || in.By != "" || in.Statement.Given()):
 		return judging.Result{}, s.Usagef("a witness goes with a claim's name, and with no other proof")

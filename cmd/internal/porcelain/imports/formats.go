@@ -16,6 +16,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest/oeis"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/proofsearch"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/projects"
 )
 
 const commonHelp = `
@@ -61,10 +62,20 @@ same name makes a new version.`,
 			return run(ctx, s, claims.Format, in.input, in.Map)
 		})
 
-	register(blueprint.Format, "Import a leanblueprint",
+	porcelain.Register(action(blueprint.Format, "Import a leanblueprint",
 		`Starts at web.tex and follows \input. Labels become names, statements claims, definitions
-concepts, \uses edges and \lean bindings. A \leanok is kept as the blueprint's own report.`,
-		"mcl import blueprint blueprint")
+concepts, \uses edges and \lean bindings. A \leanok is kept as the blueprint's own report.
+
+In a built Lake project it warns of each \leanok that the kernel does not support, each missing
+declaration, and each \uses that differs from the Lean code. mcl check then records the proofs.`,
+		"mcl import blueprint blueprint"),
+		func(ctx context.Context, s *porcelain.Session, in input) (output, error) {
+			out, err := run(ctx, s, blueprint.Format, in, nil)
+			if err == nil {
+				out.Warnings = append(projects.BlueprintWarnings(ctx, s), out.Warnings...)
+			}
+			return out, err
+		})
 	register(latex.Format, "Import a paper's theorems as candidate claims",
 		`Learns the theorem environments from \newtheorem and follows \input. Each statement is named by
 its label and cites its place in the paper; definitions become concepts. Remarks and examples

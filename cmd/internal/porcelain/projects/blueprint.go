@@ -13,14 +13,15 @@ import (
 )
 
 // BlueprintWarnings holds the imported blueprints against the Lake project around the caller, and records nothing.
-func BlueprintWarnings(ctx context.Context, s *porcelain.Session) (warnings []string) {
+func BlueprintWarnings(ctx context.Context, s *porcelain.Session) []string {
 	if lake.FindDir(s.Dir) == "" || s.DryRun {
-		return nil
+		return []string{}
 	}
 	findings, err := blueprintFindings(ctx, s)
 	if err != nil {
 		return []string{"the blueprint was not compared with the Lean project: " + withRemedy(err) + ", then `mcl check`"}
 	}
+	warnings := []string{}
 	for _, finding := range findings {
 		warnings = append(warnings, finding.String())
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 )
@@ -25,13 +26,23 @@ type pass struct {
 }
 
 // Check judges whatever has changed in the project's declarations, and tries the
-// proofs that came with imports. With names, it looks at those claims alone.
-func Check(ctx context.Context, s *porcelain.Session, names []string, limits judging.Limits) (Report, error) {
+// proofs that came with imports. With a name, it looks at that claim alone.
+func Check(ctx context.Context, s *porcelain.Session, name string, limits judging.Limits) (Report, error) {
 	b, err := openBuild(ctx, s, limits)
 	if err != nil {
 		return Report{}, err
 	}
-	return (&pass{build: b, fileLimits: limits}).run(ctx, names)
+	p := &pass{build: b, fileLimits: limits}
+	if name == "" {
+		return p.run(ctx, nil)
+	}
+	return p.run(ctx, []string{name})
+}
+
+// IsDeclared reports whether word names a claim or a statement that is bound to a declaration.
+func IsDeclared(view index.View, word string) bool {
+	targets, _ := namedTargets(view, []string{word})
+	return slices.ContainsFunc(targets, func(target judging.Target) bool { return target.Body.Source.IsZero() })
 }
 
 func (p *pass) run(ctx context.Context, names []string) (Report, error) {

@@ -113,8 +113,11 @@ func (p *pass) settle(ctx context.Context, environment judging.Environment, targ
 	if err != nil {
 		return item, looked, err
 	}
-	isSettled := slices.ContainsFunc(standing.Results, func(r verify.Result) bool { return r.Standing == verify.Counts })
-	if isSettled || len(proofs) == 0 {
+	counted := slices.IndexFunc(standing.Results, func(r verify.Result) bool { return r.Standing == verify.Counts })
+	if counted >= 0 && len(proofs) > 0 {
+		item.Verdict, item.Conditions, item.Unchanged = object.Accepted, standing.Results[counted].Conditions, !moved
+		return item, looked, nil
+	} else if len(proofs) == 0 {
 		if moved || item.StatementChanged {
 			return item, looked, nil
 		}

@@ -68,7 +68,9 @@ func (i Item) failed(err error) (Item, error) {
 
 // A Report is the result of checking a store's statements together.
 type Report struct {
-	Items []Item `json:"items"`
+	// Verdict is accepted only if every item is, and the kernel bears out every \leanok.
+	Verdict object.Outcome `json:"verdict"`
+	Items   []Item         `json:"items"`
 	// Counts holds the number of items by verdict, and Breaks those not accepted by reason.
 	Counts map[object.Outcome]int `json:"counts"`
 	Breaks map[string]int         `json:"breaks"`
@@ -96,10 +98,11 @@ func (r *Report) finish() {
 			r.Checked++
 		}
 	}
+	r.Verdict = r.sum()
 }
 
-// Verdict sums the report up. Where \uses and the Lean code differ, that alone rejects nothing.
-func (r Report) Verdict() object.Outcome {
+// sum rejects nothing just because \uses and the Lean code differ.
+func (r *Report) sum() object.Outcome {
 	switch {
 	case r.Counts[object.Rejected] > 0 || slices.ContainsFunc(r.Findings, func(f blueprint.Finding) bool {
 		return f.Kind == blueprint.UnsupportedLeanOK || f.Kind == blueprint.MissingDeclaration
@@ -112,7 +115,7 @@ func (r Report) Verdict() object.Outcome {
 }
 
 // ExitCode implements [porcelain.Exiter].
-func (r Report) ExitCode() int { return judging.Result{Verdict: r.Verdict()}.ExitCode() }
+func (r Report) ExitCode() int { return judging.Result{Verdict: r.Verdict}.ExitCode() }
 
 // Text implements [porcelain.Texter].
 func (r Report) Text(p *porcelain.Printer) {

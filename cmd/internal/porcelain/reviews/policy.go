@@ -6,6 +6,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/projects"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -24,9 +25,9 @@ func init() {
 	}, setPolicy)
 	porcelain.Register(porcelain.Action{
 		Name: "policy assume", Needs: porcelain.Needs{Store: porcelain.Writes, Daemon: true},
-		Summary: "Admit a named hypothesis, exactly as a Lean file states it",
+		Summary: "Admit a named hypothesis, exactly as a Lean file or the project states it",
 		Help:    "A proof may then declare it as an axiom. Its claim is at most conditionally_resolved, and says on what.",
-		Example: "mcl policy assume goldbach --lean Goldbach.lean\nmcl policy assume goldbach --remove",
+		Example: "mcl policy assume goldbach --lean Goldbach.lean\nmcl policy assume My.riemann\nmcl policy assume goldbach --remove",
 	}, assume)
 }
 
@@ -97,7 +98,7 @@ func environmentBodies(s *porcelain.Session, words []string) ([]object.CID, erro
 
 type assumeInput struct {
 	Name   string         `json:"name" arg:"AXIOM" help:"its full Lean name"`
-	Lean   porcelain.File `json:"lean" help:"a Lean file that states it"`
+	Lean   porcelain.File `json:"lean" help:"a Lean file that states it (default: as the Lake project declares it)"`
 	Remove bool           `json:"remove" help:"stop admitting it"`
 }
 
@@ -116,13 +117,20 @@ func (a assumed) Text(p *porcelain.Printer) {
 	p.Block("  ", a.Rendering)
 }
 
+func (in assumeInput) statement(ctx context.Context, s *porcelain.Session) (judging.Elaborated, error) {
+	if in.Lean.Given() {
+		return judging.Elaborate(ctx, s, in.Lean, in.Name, judging.Limits{})
+	}
+	return projects.State(ctx, s, in.Name, "", judging.Limits{})
+}
+
 func assume(ctx context.Context, s *porcelain.Session, in assumeInput) (assumed, error) {
-	if in.Lean.Given() == in.Remove {
-		return assumed{}, s.Usagef("policy assume needs either --lean or --remove")
+	if in.Lean.Given() && in.Remove {
+		return assumed{}, s.Usagef("policy assume takes --lean or --remove, not both")
 	}
 	out := assumed{Axiom: object.Axiom{Name: in.Name}, Removed: in.Remove}
 	if !in.Remove {
-		statement, err := judging.Elaborate(ctx, s, in.Lean, in.Name, judging.Limits{})
+		statement, err := in.statement(ctx, s)
 		if err != nil {
 			return out, err
 		}
