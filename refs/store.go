@@ -126,6 +126,9 @@ func (s *Store) open() (err error) {
 		return diskError(err)
 	}
 	s.Reader = &Reader{kv: s.db}
+	if !s.options.ReadOnly {
+		s.removeStaged()
+	}
 	return nil
 }
 

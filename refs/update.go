@@ -107,6 +107,9 @@ func (tx *Tx) Put(block object.Block) error {
 // NewBlocks returns how many blocks this update has added so far.
 func (tx *Tx) NewBlocks() int { return tx.newBlocks }
 
+// Size returns how many bytes this update holds in memory so far.
+func (tx *Tx) Size() int { return tx.batch.Len() }
+
 // Delete removes a block. The caller must know that nothing needs it.
 func (tx *Tx) Delete(c object.CID) error { return tx.batch.Delete(cidKey(spaceObject, c), nil) }
 

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"os"
+	"slices"
 
 	"github.com/mathclaim/mcl/object"
 )
@@ -26,12 +27,22 @@ func (r Root) noteHead(head object.CID) {
 	}
 }
 
+func (r Root) notedHead(file string) object.CID {
+	text, _ := os.ReadFile(r.Path(file))
+	head, _ := object.ParseCID(string(text))
+	return head
+}
+
+// NotedHeads returns the journal entries that this store is known to have written.
+func (r Root) NotedHeads() []object.CID {
+	return slices.DeleteFunc([]object.CID{r.notedHead(lostHeadFile), r.notedHead(lastHeadFile)}, object.CID.IsZero)
+}
+
 // absentHead returns the head noted in a file, if the database lacks it.
 func (w *Workspace) absentHead(file string) (object.CID, error) {
-	text, _ := os.ReadFile(w.Root.Path(file))
-	var head object.CID
-	if noted := head.UnmarshalText(text) == nil && !head.IsZero(); !noted {
-		return object.CID{}, nil
+	head := w.Root.notedHead(file)
+	if head.IsZero() {
+		return head, nil
 	}
 	if found, err := w.Store.Has(head); found || err != nil {
 		return object.CID{}, err
@@ -59,7 +70,7 @@ func (w *Workspace) CheckJournal() error {
 		if !head.IsZero() {
 			return object.Errorf(object.No, CodeLostWrites, "the journal has gone backwards: its entry %s was written and is now missing", head).
 				WithObject(head.String()).
-				WithRemedy("`mcl fetch` from a remote that has it, or `mcl restore` a backup; to accept the loss, delete %s", w.Root.Path(file))
+				WithRemedy("`mcl fsck --repair --from REMOTE`, or `mcl restore` a backup; to accept the loss, delete %s", w.Root.Path(file))
 		}
 	}
 	return nil

@@ -141,8 +141,11 @@ type Workspace struct {
 
 // Open opens a store. It fails with [refs.CodeLocked] while another process has it.
 func Open(root Root, readOnly bool) (*Workspace, error) {
-	if _, err := root.Format(); err != nil {
+	if format, err := root.Format(); err != nil {
 		return nil, err
+	} else if format < Format {
+		return nil, object.Errorf(object.BadInput, "older_store", "the store has format %d, and this mcl writes %d", format, Format).
+			WithRemedy("run `mcl migrate`")
 	}
 	options := refs.Options{ReadOnly: readOnly, Indexers: index.Indexers()}
 	if !readOnly {

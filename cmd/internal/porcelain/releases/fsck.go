@@ -1,20 +1,16 @@
 package releases
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/upkeep"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/refs"
@@ -42,6 +38,8 @@ Exit 0 means sound, 1 damaged or a proof failed, and 3 that a proof could not be
 type fsckInput struct {
 	Pack   porcelain.Path `json:"pack" arg:"[PACK]" help:"a pack (default: this store)"`
 	Replay bool           `json:"replay" help:"check every proof again with Lean's kernel"`
+	Repair bool           `json:"repair" help:"rebuild the store from its objects, and get damaged ones from a remote"`
+	From   []string       `json:"from" help:"with --repair, a remote, pack or backup to get them from (default: every remote)"`
 	Policy porcelain.Path `json:"policy" help:"the policy to read a pack under"`
 	judging.Limits
 	shards.Flags
@@ -50,6 +48,8 @@ type fsckInput struct {
 // Refine implements [porcelain.Refiner].
 func (in *fsckInput) Refine(needs *porcelain.Needs) {
 	switch {
+	case in.Repair:
+		needs.Store, needs.Terminal = porcelain.NoStore, true // the store may not open
 	case in.Pack != "":
 		needs.Store = porcelain.NoStore
 	case in.Replay:
@@ -59,6 +59,10 @@ func (in *fsckInput) Refine(needs *porcelain.Needs) {
 
 func fsck(ctx context.Context, s *porcelain.Session, in fsckInput) (*report, error) {
 	switch {
+	case in.Repair && (in.Pack != "" || in.Replay) || !in.Repair && len(in.From) > 0:
+		return nil, s.Usagef("--repair is for a store, and takes only --from")
+	case in.Repair:
+		return repair(ctx, s, in)
 	case in.Pack == "" && in.Policy != "":
 		return nil, s.Usagef("--policy is for a pack; a store has its own")
 	case in.Given() && (in.Pack == "" || !in.Replay):
@@ -180,11 +184,25 @@ func auditPack(ctx context.Context, s *porcelain.Session, r *pack.Reader, in fsc
 	return a, a.saveShard(r, len(claims))
 }
 
+func repair(ctx context.Context, s *porcelain.Session, in fsckInput) (found *report, err error) {
+	if err := upkeep.Repair(ctx, s, in.From); err != nil {
+		return nil, err
+	}
+	err = s.Host.Session(ctx, s.Caller, s.Streams, func(repaired *porcelain.Session) (err error) {
+		found, err = fsckStore(ctx, repaired, in)
+		return err
+	})
+	return found, err
+}
+
 func fsckStore(ctx context.Context, s *porcelain.Session, in fsckInput) (*report, error) {
+	if err := s.Workspace.CheckJournal(); err != nil {
+		return nil, err
+	}
 	a := newAudit(s, in, s.Policy)
 	var found *verify.Integrity
 	err := s.Workspace.Store.View(func(snapshot *refs.Reader) (err error) {
-		found, err = checkStore(ctx, snapshot, a.visit)
+		found, err = packs.CheckStore(ctx, snapshot, a.visit)
 		return err
 	})
 	if err != nil {
@@ -199,45 +217,4 @@ func fsckStore(ctx context.Context, s *porcelain.Session, in fsckInput) (*report
 		return a.report, nil
 	}
 	return a.report, a.weigh(ctx, a.candidates())
-}
-
-// checkStore runs fsck on all that a store's refs reach. Visit may be nil.
-func checkStore(ctx context.Context, store *refs.Reader, visit func(object.Block, object.Body) error) (*verify.Integrity, error) {
-	var roots []object.CID
-	for ref, err := range store.Refs("") {
-		if err != nil {
-			return nil, err
-		}
-		roots = append(roots, ref.Targets...)
-	}
-	return verify.Fsck(ctx, storeScanner{store}, verify.FsckOptions{
-		Roots: roots, Lenient: store, Visit: visit,
-		Excused: func(body object.CID) (verify.Withheld, bool, error) { return packs.Excuse(store, body) },
-	})
-}
-
-type storeScanner struct{ store *refs.Reader }
-
-func (s storeScanner) Scan(ctx context.Context, visit func([]object.Block) error) error {
-	const batchSize = 256 << 10
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	var batch []object.Block
-	size := 0
-	dispatch := func() {
-		full := batch
-		batch, size = nil, 0
-		group.Go(func() error { return visit(full) })
-	}
-	for block, err := range s.store.Blocks() {
-		if err != nil || running.Err() != nil {
-			return cmp.Or(group.Wait(), err, ctx.Err())
-		}
-		batch = append(batch, object.Block{CID: block.CID, Data: bytes.Clone(block.Data)})
-		if size += object.CIDSize + len(block.Data); size >= batchSize {
-			dispatch()
-		}
-	}
-	dispatch()
-	return group.Wait()
 }
