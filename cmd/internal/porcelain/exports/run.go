@@ -3,6 +3,8 @@ package exports
 import (
 	"context"
 	"maps"
+	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
@@ -61,8 +63,15 @@ func (r Result) Text(p *porcelain.Printer) {
 	p.Linef("%s", p.Dim(r.Caveat()))
 }
 
+// softMemoryLimit makes the collector work harder on a large release, rather
+// than let the heap grow to twice what is in use. GOMEMLIMIT overrides it.
+const softMemoryLimit = 900 << 20
+
 // Run opens and screens the pack, and has fill write the folder.
 func Run(ctx context.Context, in Input, format string, fill func(*export.Release, *export.Folder) error) (Result, error) {
+	if debug.SetMemoryLimit(-1) == math.MaxInt64 {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(softMemoryLimit))
+	}
 	opened, err := packs.Open(ctx, string(in.Pack), string(in.Policy))
 	if err != nil {
 		return Result{}, err
