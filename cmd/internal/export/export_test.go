@@ -174,3 +174,28 @@ func TestWriteTouchesOnlyItsOwnFiles(t *testing.T) {
 	}
 	expect("CNAME mcl-export.json new")
 }
+
+// A claim bound to a project's declaration has terms and no Lean files.
+func TestProofWithNoFile(t *testing.T) {
+	b := exporttest.New()
+	environment, err := object.Save(b.Blocks, &object.Environment{LeanVersion: "4.33.0"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.Put("bound", &object.Claim{Text: "It holds."})
+	statement := b.Put("statement", &object.Formalization{
+		System: object.SystemLean4, Module: "Demo", Theorem: "holds", Environment: environment, StatementHash: "1", Rendering: "theorem holds : True",
+	}, exporttest.About("bound"))
+	b.Put("proof", &object.Evidence{
+		Type: object.EvidenceProof, Result: object.Accepted, Subject: statement.Body, Environment: environment,
+		Check: &object.Check{Theorem: "holds", StatementHash: "1", Terms: b.File("terms")},
+	}, exporttest.About("bound"))
+	r, err := b.Release(false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := exportAll(t, r)
+	if redacted := holders(files, `"proof_body_redacted": true`); len(redacted) != 2 || len(holders(files, `"family":"proof_generation"`)) > 0 {
+		t.Errorf("the packet and bundle are %v; there must be no proof task", redacted)
+	}
+}
