@@ -58,7 +58,7 @@ const DefaultSimilarity = 60
 const (
 	maxDuplicates = 5
 	// candidatesRead is how many texts with the same rare words are compared in full.
-	candidatesRead = 24
+	candidatesRead = 16
 )
 
 // Duplicates returns up to five library theorems and five claims that a candidate may repeat, the likeliest first.

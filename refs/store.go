@@ -114,6 +114,12 @@ func (s *Store) pebbleOptions() *pebble.Options {
 		Logger:             s.health,
 		EventListener:      s.health.listener(),
 		DisableTableStats:  true,
+		// Each command flushes one small table that spans every key, and merging it
+		// rewrites the level below. Keeping that level small keeps the cost of a
+		// write from growing with the store.
+		LBaseMaxBytes:         1 << 20,
+		L0CompactionThreshold: 8,
+		L0StopWritesThreshold: 24,
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	options.EnsureDefaults()

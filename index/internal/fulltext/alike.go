@@ -7,6 +7,8 @@ const (
 	// Alike reads the rarest few words of a text, which a near copy shares.
 	rareWords  = 6
 	firstLimit = 64
+	// A word in more documents than this is read only while fewer than two are rarer.
+	lastLimit = 1024
 )
 
 // Alike ranks the documents that share a text's rarest words. It stops
@@ -15,7 +17,7 @@ const (
 func (c *Corpus) Alike(text string, without Marks) (*Ranking, error) {
 	common := Loosely(text, alikeWords).clauses
 	var rare [][]posting
-	for limit := firstLimit; len(common) > 0 && len(rare) < rareWords; limit *= 4 {
+	for limit := firstLimit; len(common) > 0 && len(rare) < rareWords && (limit <= lastLimit || len(rare) < 2); limit *= 4 {
 		var left []clause
 		for _, word := range common {
 			list, err := c.upTo(word, limit)
