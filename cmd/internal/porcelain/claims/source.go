@@ -29,7 +29,8 @@ func init() {
 		Example: `mcl source cite odd-sum elements --place "Book IX"`,
 	}, cite)
 	porcelain.Register(porcelain.Action{
-		Name: "concept propose", Aliases: []string{"concept add"}, Needs: writes, Summary: "Record a mathematical idea, or correct one",
+		Name: "concept propose", Aliases: []string{"concept add"}, Needs: writes, MCP: "claim.define",
+		Summary: "Record a mathematical idea, or correct one",
 		Example: `mcl concept propose prime "A natural number with exactly two divisors." --domain "number theory"`,
 	}, putConcept)
 }

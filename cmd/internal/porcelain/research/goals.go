@@ -31,6 +31,8 @@ type obligation struct {
 	proof   object.CID
 	refuted bool
 	lemma   object.EntityID
+	// failures are the evidence of the attempts on it that were not accepted.
+	failures []object.Mention
 }
 
 type sketch struct {
@@ -79,7 +81,9 @@ func (g *goals) advance(step *object.Step, result *object.StepResult) {
 	for _, check := range result.Checks {
 		o := g.obligation(check.Obligation)
 		switch {
-		case o == nil || check.Result != object.Accepted:
+		case o == nil:
+		case check.Result != object.Accepted:
+			o.failures = append(o.failures, check.Evidence)
 		case check.Refutes:
 			o.refuted = true
 		default:

@@ -2,6 +2,7 @@ package research
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
@@ -63,6 +64,9 @@ func summarize(last entry) StepOutcome {
 	default:
 		check := result.Checks[len(result.Checks)-1]
 		out.Outcome, out.Reason, out.Detail, out.Diagnostics = outcomeOfCheck(check), string(check.Reason), check.Detail, check.Diagnostics
+		if len(check.Diagnostics) > 0 && strings.HasSuffix(out.Detail, check.Diagnostics[0].Message) {
+			out.Detail, _, _ = strings.Cut(out.Detail, "\n") // the diagnostic has the rest
+		}
 		if out.Evidence = check.Evidence.CID; out.Outcome == Failed && len(result.Checks) > 1 {
 			out.Detail = "the obligation is checked, but the assembled proof of " + cmp.Or(check.Obligation, check.Theorem) + " is not: " + out.Detail
 		}

@@ -93,7 +93,9 @@ func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out pr
 	if err != nil {
 		return out, err
 	}
-	if at := slices.IndexFunc(intake.Duplicates, func(d query.Duplicate) bool { return d.Likeness == query.InLibrary || d.Likeness == query.SameStatement }); at >= 0 {
+	if at := slices.IndexFunc(intake.Duplicates, func(d query.Duplicate) bool {
+		return d.Likeness == query.InLibrary || d.Likeness == query.SameStatement
+	}); at >= 0 {
 		return out, object.Errorf(object.No, "duplicate", "%s states just that already", intake.Duplicates[at].Name).
 			WithObject(intake.Duplicates[at].Name).WithRemedy("use that one")
 	}
@@ -164,12 +166,9 @@ func (h *history) addLemma(ctx context.Context, s *porcelain.Session, w *porcela
 	if _, err := judged.Record(w); err != nil {
 		return none, err
 	}
-	edge := object.Edge{Type: object.EdgeDerivedFrom, From: added.Entity, To: parent.Entity, Notes: in.Reason}
+	edge := object.Edge{Type: object.EdgeDerivedFrom, From: added.Entity, To: parent.Entity}
 	if o, _ := h.findObligation(in.Obligation); h.current(o) && (h.state != Closed || h.assembled()) {
 		edge.Type, edge.From, edge.To = object.EdgeDependsOn, parent.Entity, added.Entity
-	}
-	if h.head.Restricted {
-		edge.Notes = "" // an edge is never restricted
 	}
 	if _, err := w.Relate(edge); err != nil {
 		return none, err

@@ -341,6 +341,9 @@ func (h *history) finishStep(w *porcelain.Writer, job object.Job, t *trial) erro
 	if err := h.append(w, object.Event{Type: object.EventFinished, Job: &job, Result: result, Amount: charge}); err != nil {
 		return err
 	}
+	if err := h.relateRepairs(w, result); err != nil {
+		return err
+	}
 	switch outcome, limit := summarize(h.lastOf(job.ID)).Outcome, exhausted(h.budget, h.spent); {
 	case outcome == ProofChecked:
 		return h.stop(w, object.Event{Type: object.EventClosed, Ending: object.EndedWithProof})
@@ -350,4 +353,26 @@ func (h *history) finishStep(w *porcelain.Writer, job object.Job, t *trial) erro
 		return h.stop(w, object.Event{Type: object.EventPaused, Note: "its budget of " + limit + " is spent"})
 	}
 	return h.changeLease(w, true)
+}
+
+// relateRepairs links the failures on each obligation that the last event closed to that event.
+// A failure on the claim's own statement needs no edge: the accepted evidence is its repair.
+func (h *history) relateRepairs(w *porcelain.Writer, result *object.StepResult) error {
+	repair := object.EventID(h.head.Entity, len(h.events))
+	for _, check := range result.Checks {
+		closed := h.obligation(check.Obligation)
+		if closed == nil || check.Result != object.Accepted {
+			continue
+		}
+		for _, failure := range closed.failures {
+			evidence, err := object.LoadRecord(w, failure.CID)
+			if err == nil {
+				_, err = w.Relate(object.Edge{Type: object.EdgeRepairs, From: repair, To: evidence.Entity})
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
