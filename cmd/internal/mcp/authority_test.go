@@ -23,29 +23,31 @@ const (
 // effective gives the actions that their examples would not get through on this store arguments that do.
 // RUN, JOB and HEAD are filled in.
 var effective = map[string]args{
-	"claim.propose":          {"ref": "fresh", "text": "Fresh.", "lean": oneStatement},
-	"claim.version":          {"ref": "odd-sum", "text": "One is less than two.", "expect": "HEAD"},
-	"claim.normalize":        {"ref": "odd-sum", "text": "One is below two.", "normalization": "plainer", "expect": "HEAD"},
-	"claim.define":           {"ref": "order", "text": "Less than."},
-	"claim.relate":           {"ref": "odd-sum", "relation": "equivalent_to", "to": "false"},
-	"claim.repair":           {"ref": "false", "name": "mended", "text": "Mended.", "lean": oneStatement},
-	"claim.review_fidelity":  {"ref": "odd-sum", "opinion": "attest"},
-	"formalization.propose":  {"ref": "false", "lean": oneStatement, "variant": "other"},
-	"formalization.version":  {"ref": "odd-sum/lean", "lean": "-- again\n" + oneStatement, "expect": "HEAD"},
-	"formalization.compare":  {"ref": "odd-sum", "other": "fresh"},
-	"source.propose":         {"ref": "notes", "text": "Notes."},
-	"source.version":         {"ref": "book", "text": "Revised.", "expect": "HEAD"},
-	"source.cite":            {"ref": "odd-sum", "source": "book"},
-	"source.attach_artifact": {"ref": "odd-sum", "content": "verified", "name": "note.txt"},
-	"research.start":         {"ref": "odd-sum"},
-	"research.promote":       {"run": "RUN", "obligation": "o1", "name": "three-four", "text": "3 < 4.", "reason": "small"},
-	"research.submit":        {"run": "RUN", "by": "decide"},
-	"research.observe":       {"run": "RUN"},
-	"research.close":         {"run": "RUN"},
-	"research.freeze":        {"run": "RUN", "reason": "stuck", "reopen_if": "never"},
-	"research.cancel":        {"job": "JOB"},
-	"system.job":             {"job": "JOB"},
-	"verify.check":           {"ref": "odd-sum", "proof": oneProof},
+	"claim.propose":                    {"ref": "fresh", "text": "Fresh.", "lean": oneStatement},
+	"claim.version":                    {"ref": "odd-sum", "text": "One is less than two.", "expect": "HEAD"},
+	"claim.normalize":                  {"ref": "odd-sum", "text": "One is below two.", "normalization": "plainer", "expect": "HEAD"},
+	"claim.define":                     {"ref": "order", "text": "Less than."},
+	"claim.relate":                     {"ref": "odd-sum", "relation": "equivalent_to", "to": "false"},
+	"claim.repair":                     {"ref": "false", "name": "mended", "text": "Mended.", "lean": oneStatement},
+	"claim.review_fidelity":            {"ref": "odd-sum", "opinion": "attest"},
+	"formalization.propose":            {"ref": "false", "lean": oneStatement, "variant": "other"},
+	"formalization.version":            {"ref": "odd-sum/lean", "lean": "-- again\n" + oneStatement, "expect": "HEAD"},
+	"formalization.compare":            {"ref": "odd-sum", "other": "fresh"},
+	"formalization.attach_environment": {"ref": "odd-sum/lean", "expect": "HEAD"},
+	"pedagogy.path":                    {"ref": "false"},
+	"source.propose":                   {"ref": "notes", "text": "Notes."},
+	"source.version":                   {"ref": "book", "text": "Revised.", "expect": "HEAD"},
+	"source.cite":                      {"ref": "odd-sum", "source": "book"},
+	"source.attach_artifact":           {"ref": "odd-sum", "content": "verified", "name": "note.txt"},
+	"research.start":                   {"ref": "odd-sum"},
+	"research.promote":                 {"run": "RUN", "obligation": "o1", "name": "three-four", "text": "3 < 4.", "reason": "small"},
+	"research.submit":                  {"run": "RUN", "by": "decide"},
+	"research.observe":                 {"run": "RUN"},
+	"research.close":                   {"run": "RUN"},
+	"research.freeze":                  {"run": "RUN", "reason": "stuck", "reopen_if": "never"},
+	"research.cancel":                  {"job": "JOB"},
+	"system.job":                       {"job": "JOB"},
+	"verify.check":                     {"ref": "odd-sum", "proof": oneProof},
 	"pedagogy.propose": {
 		"name": "lesson", "text": "One comes first.", "unit_kind": "explanation", "title": "Order", "target": "odd-sum",
 		"audience": "school", "objectives": "count", "grounds": "odd-sum",
@@ -65,6 +67,9 @@ func TestNoActionVerifiesOrChangesTrust(t *testing.T) {
 	user.Run("add", "false", "2 < 1", "--lean", user.Write("Two.lean", "theorem goal : 2 < 1 := sorry"))
 	user.Run("check", "false", "--by", "decide", "--refute")
 	agent, before := user.Agent("bob"), authority(t, user)
+	lesson := maps.Clone(effective["pedagogy.propose"])
+	lesson["name"], lesson["target"] = "first-lesson", "false"
+	agent.Call(nil, "pedagogy.propose", lesson)
 
 	for _, tool := range mcp.Tools() {
 		for _, action := range tool.Actions {

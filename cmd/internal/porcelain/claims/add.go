@@ -36,6 +36,15 @@ mcl add main "The main theorem." --decl My.main_theorem`,
 	}, func(ctx context.Context, s *porcelain.Session, in AddInput) (Added, error) {
 		return add(ctx, s, in, true)
 	})
+	porcelain.Register(porcelain.Action{
+		Name: "claim normalize", Needs: writes, MCP: "claim.normalize", Summary: "Make a claim's wording exact, and record how that departs from its source",
+		Example: `mcl claim normalize odd-sum "For every natural number n, the first n odd numbers sum to n²." --normalization "n ranges over ℕ"`,
+	}, func(ctx context.Context, s *porcelain.Session, in normalizeInput) (Added, error) {
+		if len(in.Normalization)+len(in.Ambiguities) == 0 {
+			return Added{}, s.Usagef("say how the wording departs from the source's, or how else it can be read")
+		}
+		return add(ctx, s, AddInput{Ref: in.Ref, Text: in.Text, Assumptions: in.Assumptions, Variables: in.Variables, Notes: in.Notes}, true)
+	})
 }
 
 // AddInput is the input of `mcl add`.
@@ -53,6 +62,14 @@ type AddInput struct {
 	Notes
 	Cites
 	Marks
+}
+
+type normalizeInput struct {
+	Ref         string   `json:"ref" arg:"NAME" help:"the claim's name"`
+	Text        string   `json:"text" arg:"[TEXT]" help:"the claim in words"`
+	Assumptions []string `json:"assumptions" flag:"assumption" help:"something that it assumes"`
+	Variables   []string `json:"variables" flag:"variable" help:"a variable and its domain"`
+	Notes
 }
 
 // Notes are the flags that record how a claim was read.

@@ -49,7 +49,7 @@ definition is done once all that it needs is.` + edgesHelp,
 	})
 	porcelain.Register(porcelain.Action{
 		Name: "graph walk", Summary: "Follow edges from a claim or declaration: closure, rdeps, path or frontier", Needs: reads,
-		Hidden: true, MCP: "query.graph", Example: "mcl graph closure odd-sum",
+		Hidden: true, MCP: "query.graph", Example: "mcl graph walk --walk rdeps --ref odd-sum",
 	}, walk)
 }
 

@@ -76,9 +76,16 @@ func (h *history) enqueue(w *porcelain.Writer, job object.Job, request object.Ev
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "jobs adopt", Hidden: true, Needs: porcelain.Needs{Store: porcelain.Writes, Daemon: true},
+		Name: "jobs adopt", Hidden: true, Needs: waiting,
 		Summary: "Make a job of an agent's call that is taking long", Example: "mcl jobs adopt",
-	}, adopt)
+	}, func(ctx context.Context, s *porcelain.Session, in adoptInput) (view JobView, err error) {
+		// As an ordinary write it would wait its turn behind the call whose key it shares.
+		err = inStore(ctx, s, func(s *porcelain.Session) error {
+			view, err = adopt(s, in)
+			return err
+		})
+		return view, err
+	})
 }
 
 type adoptInput struct {
@@ -87,7 +94,7 @@ type adoptInput struct {
 }
 
 // adopt gives the call a run of its own. That run is restricted, since nothing here knows what the input holds.
-func adopt(_ context.Context, s *porcelain.Session, in adoptInput) (JobView, error) {
+func adopt(s *porcelain.Session, in adoptInput) (JobView, error) {
 	caller := s.Caller
 	caller.Agent = true
 	s.Expect, s.Run, s.DryRun = "", "", false
