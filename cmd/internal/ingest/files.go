@@ -26,6 +26,11 @@ func (p *Plan) file(name string) *keptFile {
 	return p.files[name]
 }
 
+// mark gives a file the marks of a record in it.
+func (f *keptFile) mark(r *Record) {
+	f.restricted, f.quarantined = f.restricted || r.Restricted, f.quarantined || r.Quarantined
+}
+
 // keepFiles spools the files that a record came from, and adds the record's own blocks to its frame.
 func (p *Plan) keepFiles(r *Record, f *frame) error {
 	for _, name := range append([]string{r.File}, r.OtherFiles...) {
@@ -37,8 +42,7 @@ func (p *Plan) keepFiles(r *Record, f *frame) error {
 		}
 		_, held := r.blocks[kept.artifact.Content]
 		kept.held = kept.held || held
-		kept.restricted = kept.restricted || r.Restricted
-		kept.quarantined = kept.quarantined || r.Quarantined
+		kept.mark(r)
 	}
 	for c, data := range r.blocks {
 		f.Blocks = append(f.Blocks, spooledBlock{c, data})

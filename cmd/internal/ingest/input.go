@@ -160,6 +160,7 @@ func (in *Input) Count(unit string, n int) { in.plan.result.Counts[unit] += n }
 // Empty notes a file of the right format that holds no record.
 func (in *Input) Empty(file, why string) {
 	in.plan.recognized = true
+	in.plan.file(file)
 	in.Warn(Place{File: file}, "%s", why)
 }
 

@@ -11,7 +11,10 @@ import (
 func (p *Plan) add(r *Record) (taken bool, err error) {
 	if !p.filter.takes(r) {
 		p.result.Filtered++
-		p.file(r.File)
+		// Its file may be kept for the sake of other records, and holds this one too.
+		for _, name := range append([]string{r.File}, r.OtherFiles...) {
+			p.file(name).mark(r)
+		}
 		return false, nil
 	}
 	main := r.entities[0]

@@ -128,11 +128,11 @@ func (r *Reader) addBundle(at ingest.Place, bundle canon.Object, data []byte) er
 	for i, fields := range records {
 		record := newRecord(at, fields)
 		record.Quarantined = record.Quarantined || why != ""
-		earlier, err := r.earlier(record)
+		p := packets[fields.Text("packet_id")]
+		earlier, err := r.earlier(record, p != nil)
 		if err != nil {
 			return err
 		}
-		p := packets[fields.Text("packet_id")]
 		if earlier.conflicts {
 			r.in.Warn(at, "%s is quarantined: a different record has that ID", record.Origin.ID)
 			record.Quarantined, p = true, nil
@@ -177,7 +177,8 @@ type precedent struct {
 	conflicts, read, attached bool
 }
 
-func (r *Reader) earlier(record *ingest.Record) (precedent, error) {
+// earlier lets a record that fits its packet replace one that never did.
+func (r *Reader) earlier(record *ingest.Record, fits bool) (precedent, error) {
 	id, hash := record.Origin.ID, record.Origin.Hash
 	found := precedent{id: ingest.ID(object.KindArtifact, name, id)}
 	heads, err := r.in.Store.Heads(found.id)
@@ -185,7 +186,7 @@ func (r *Reader) earlier(record *ingest.Record) (precedent, error) {
 		return found, err
 	}
 	first := cmp.Or(r.hashes[id], hash)
-	if len(heads) > 0 && heads[0].Origin != nil {
+	if len(heads) > 0 && heads[0].Origin != nil && (!fits || len(heads[0].About) > 0) {
 		first, found.attached = heads[0].Origin.Hash, len(heads[0].About) > 0
 	}
 	found.read = r.hashes[id+"#"+hash] != ""
