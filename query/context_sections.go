@@ -184,7 +184,7 @@ func (c *compiling) library() (items []Item, err error) {
 		}
 		for _, d := range found {
 			isOwn := c.statement != nil && c.statement.Body.Module == d.Module && c.statement.Theorem == d.Name
-			if isOwn || len(items) == contextLibrary || slices.ContainsFunc(items, func(item Item) bool { return item.Name == d.Name }) {
+			if isOwn || d.Generated || len(items) == contextLibrary || slices.ContainsFunc(items, func(item Item) bool { return item.Name == d.Name }) {
 				continue
 			}
 			item := Item{Section: SectionDeclaration, Name: d.Name, Entity: d.Entity, CID: d.CID, Note: d.Module}

@@ -34,7 +34,7 @@ func TestContext(t *testing.T) {
 	whole := sure(s.Context(request))
 	expect(t, "items", whole.Items, func(item query.Item) string { return string(item.Section) + ":" + item.Name },
 		"claim:swap statement:swap obligation:step dependency:zero-add failure:swap declaration:Nat.add_comm declaration:Int.add_comm "+
-			"declaration:Nat.add_left_comm declaration:Nat.add_comm._proof_1 concept:addition source:book accepted:zero-add")
+			"declaration:Nat.add_left_comm concept:addition source:book accepted:zero-add")
 	for _, item := range whole.Items {
 		if version := sure(object.LoadRecord(s.View, item.CID)); version.Entity != item.Entity {
 			t.Errorf("the %s %s has the version of another entity", item.Section, item.Name)

@@ -69,7 +69,7 @@ func (e Engine) Duplicates(c Candidate) ([]Duplicate, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, d := range slices.DeleteFunc(theorems, func(d Declaration) bool { return d.Name == c.Declaration }) {
+		for _, d := range slices.DeleteFunc(theorems, func(d Declaration) bool { return d.Generated || d.Name == c.Declaration }) {
 			found = append(found, Duplicate{
 				Name: d.Name, Likeness: InLibrary, Entity: d.Entity, CID: d.CID, Similarity: 100,
 				Text: opening(cmp.Or(d.Type, d.Doc)), Module: d.Module,

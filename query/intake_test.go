@@ -20,7 +20,7 @@ func TestDuplicates(t *testing.T) {
 	for want, candidate := range map[string]query.Candidate{
 		"goldbach:same_text":                          {Text: "every even  integer greater than 2\nis the sum of two primes"},
 		"goldbach:similar_text":                       {Text: "Each even number greater than two is a sum of two prime numbers"},
-		"Nat.add_comm:in_library swap:same_statement": {Text: "x + y = y + x", StatementHashes: []string{"", hashOf("a + b = b + a")}},
+		"Nat.add_comm:in_library swap:same_statement": {Text: "x + y = y + x", StatementHashes: []string{"", hashOf("generated"), hashOf("a + b = b + a")}},
 		"": {Self: goldbach.Entity, Text: "Every even integer greater than 2 is the sum of two primes."},
 	} {
 		expect(t, candidate.Text, sure(s.Duplicates(candidate)), func(d query.Duplicate) string { return d.Name + ":" + string(d.Likeness) }, want)

@@ -142,7 +142,7 @@ func (s *shelf) library() object.Record {
 	return s.add("", s.module("Init.Basic",
 		object.Declaration{Name: "Int.add_comm", Kind: "theorem", TypeUses: []string{"Int", "Eq", "HAdd.hAdd"}, ValueUses: []string{"Nat.add_comm"}},
 		object.Declaration{Name: "Nat.add_comm", Kind: "theorem", StatementHash: hashOf("a + b = b + a"), TypeUses: nat, ValueUses: []string{"Nat.rec"}},
-		object.Declaration{Name: "Nat.add_comm._proof_1", Kind: "theorem", Generated: true, TypeUses: nat},
+		object.Declaration{Name: "Nat.add_comm._proof_1", Kind: "theorem", Generated: true, StatementHash: hashOf("generated"), TypeUses: nat},
 		object.Declaration{Name: "Nat.add_left_comm", Kind: "theorem", TypeUses: nat, ValueUses: []string{"Nat.add_comm"}},
 		object.Declaration{Name: "Nat.gcd", Kind: "def", Doc: "The greatest common divisor, by Euclid's algorithm.", TypeUses: nat[:1]},
 	))
