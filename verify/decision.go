@@ -83,7 +83,9 @@ func DecisionsOn(g object.Graph, policy Policy, status Status) (Decisions, error
 	return found, nil
 }
 
-func (d Decision) repeats(other Decision) bool { return d.Hash == other.Hash && d.Fingerprint == other.Fingerprint }
+func (d Decision) repeats(other Decision) bool {
+	return d.Hash == other.Hash && d.Fingerprint == other.Fingerprint
+}
 
 func weighDecision(item filed[*object.Decision], policy Policy, status Status) (decision Decision, err error) {
 	body, signer := item.body, signerOf(item.body)

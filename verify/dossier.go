@@ -41,6 +41,8 @@ type filedReview struct {
 	filed[*object.Review]
 	signer object.PublicKey
 	hash   string
+	// unsourced is what [Unsourced] has against it.
+	unsourced string
 }
 
 // open reads a version's body. One that is withheld is not an error.
@@ -178,6 +180,9 @@ func (d *dossier) readReviews(g object.Graph) error {
 		}
 		review := filedReview{filed: item, signer: signerOf(item.body)}
 		if review.hash, err = object.PayloadHash(item.body); err != nil {
+			return err
+		}
+		if review.unsourced, err = Unsourced(g, item.body); err != nil {
 			return err
 		}
 		all = append(all, review)

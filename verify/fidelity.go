@@ -73,6 +73,9 @@ func spellings(person string) []string {
 	return slices.DeleteFunc([]string{actor.Name, actor.Email}, func(s string) bool { return s == "" })
 }
 
+// Verifies reports whether this review is enough for [Verified], if none rejects.
+func (r Review) Verifies() bool { return r.Accepts && r.gives() == Verified }
+
 // gives returns the most that an accepting review can establish.
 func (r Review) gives() Fidelity {
 	switch {

@@ -160,6 +160,10 @@ func (s *Status) deriveNovelty(file *dossier, policy Policy) {
 		}
 		review := weighReview(item, policy, []string{file.head.Actor.String()})
 		conclusion := body.Novelty
+		if item.unsourced != "" {
+			s.explain(AxisNovelty, "the review by %s does not count: %s", review, item.unsourced)
+			continue
+		}
 		if conclusion == object.NoveltyExpertReviewed && (!review.Trusted || review.Kind != object.Human || review.ByAuthor) {
 			s.explain(AxisNovelty, "expert_reviewed needs a trusted person other than the claim's author, which %s is not", review)
 			continue

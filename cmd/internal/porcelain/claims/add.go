@@ -181,7 +181,14 @@ func (in AddInput) Record(s *porcelain.Session, w *porcelain.Writer, statement *
 
 func (a *Added) advise(s *porcelain.Session, w *porcelain.Writer) error {
 	status, err := verify.Assess(w, s.Policy, a.Entity)
+	if err != nil {
+		return err
+	}
 	a.Next = status.Next
+	decisions, err := verify.DecisionsOn(w, s.Policy, status)
+	if slices.ContainsFunc(decisions.Locks(), func(lock verify.Decision) bool { return !lock.Current }) {
+		a.Warnings = append(a.Warnings, "it has changed behind a lock, so `mcl gate` fails until the change is undone or a reviewer unlocks it")
+	}
 	return err
 }
 

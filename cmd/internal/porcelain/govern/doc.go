@@ -1,2 +1,3 @@
-// Package govern holds the actions for decisions, locks, gates, provenance and audits.
+// Package govern holds the actions that say who decided and contributed what,
+// and whether anything has drifted since. None of them changes a status.
 package govern

@@ -1,29 +1,12 @@
 package plumbing
 
 import (
-	"context"
-
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
-
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "diff", Group: porcelain.Explore, Needs: reads, Summary: "Show how two objects differ",
-		Help:    "With one name, it compares that version with its parent.",
-		Example: "mcl diff odd-sum\nmcl diff odd-sum/lean odd-sum/integers",
-	}, func(_ context.Context, s *porcelain.Session, in diffInput) (ObjectDiff, error) {
-		return DiffObjects(s.View, in.A, in.B)
-	})
-}
-
-type diffInput struct {
-	A string `json:"a" arg:"A" help:"the older object"`
-	B string `json:"b" arg:"[B]" help:"the newer object"`
-}
 
 // An ObjectDiff is how two objects differ, with their marks and Lean text.
 type ObjectDiff struct {

@@ -50,6 +50,10 @@ func describe(g object.Graph, body object.Body) string {
 			return body.Reviewer + " accepts the statement"
 		}
 		return body.Reviewer + " rejects the statement"
+	case *object.Decision:
+		return fmt.Sprintf("%s by %s", body.Type, body.Decider)
+	case *object.Credit:
+		return fmt.Sprintf("%s as %s", body.Who.Name, body.Role)
 	case object.Searchable:
 		title, text := body.Prose()
 		return strings.TrimSpace(title + " " + text)

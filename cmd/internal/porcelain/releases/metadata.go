@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mathclaim/mcl/cmd/internal/credit"
 	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/object"
@@ -73,114 +74,12 @@ func publishMetadata(ctx context.Context, s *porcelain.Session, in metadataInput
 	return out, err
 }
 
-// The roles that a disclosure tells apart, in its order.
-const (
-	roleSource    = "Authors of the sources"
-	roleLineage   = "Sources"
-	roleClaim     = "Wrote the claims"
-	roleStatement = "Wrote the Lean statements"
-	roleProof     = "Submitted the accepted proofs and refutations"
-	roleReview    = "Reviewed"
-	roleVerifier  = "Checked by"
-	roleLesson    = "Wrote the lessons"
-)
-
-type credits struct {
-	roles map[string]map[string]bool
-	// authors are those who wrote content, models apart; licenses counts entities.
-	authors, models map[string]bool
-	licenses        map[string]int
-}
-
-func describeActor(actor object.Actor) string {
-	details := slices.DeleteFunc([]string{string(actor.Kind), actor.Provider, actor.Model}, func(s string) bool { return s == "" })
-	if len(details) == 0 {
-		return actor.Name
-	}
-	return actor.Name + " (" + strings.Join(details, ", ") + ")"
-}
-
-func (c *credits) name(role, who string) {
-	if c.roles[role] == nil {
-		c.roles[role] = map[string]bool{}
-	}
-	c.roles[role][who] = true
-}
-
-func (c *credits) author(role string, version object.Record) {
-	switch actor := version.Actor; {
-	case version.Origin != nil:
-		c.name(role, cmp.Or(version.Origin.Author, "an outside record")+", imported from "+version.Origin.Format)
-		c.authors[actor.Name] = true
-	case actor.Kind == object.Model || actor.Model != "":
-		c.name(role, describeActor(actor))
-		c.models[describeActor(actor)] = true
-	default:
-		c.name(role, describeActor(actor))
-		c.authors[actor.Name] = true
-	}
-}
-
-func (c *credits) take(version object.Record, body object.Body) {
-	switch body := body.(type) {
-	case *object.Source:
-		c.name(roleLineage, strings.TrimSuffix(body.Title+", "+body.Locator, ", "))
-		for _, author := range body.Authors {
-			c.name(roleSource, author)
-		}
-	case *object.Claim:
-		c.author(roleClaim, version)
-	case *object.Formalization:
-		c.author(roleStatement, version)
-	case *object.Unit:
-		c.author(roleLesson, version)
-	case *object.Evidence:
-		if !body.Settles() {
-			return
-		}
-		if signer, _ := object.Signer(body); signer != "" {
-			c.name(roleVerifier, "the kernel of Lean "+body.Check.Kernel+", as the key "+signer.Fingerprint()+" reports")
-		}
-		if body.Check.Replays.IsZero() {
-			c.author(roleProof, version)
-		}
-	}
-}
-
-func (e *edition) credits() (*credits, error) {
-	c := &credits{map[string]map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]int{}}
-	err := eachEntity(e.Graph, func(versions, heads []object.Record) error {
-		bodies := map[object.CID]object.CID{}
-		for _, version := range versions {
-			bodies[version.CID] = version.Body
-			if version.License != "" && version.CID == heads[0].CID {
-				c.licenses[version.License]++
-			}
-		}
-		for _, version := range versions {
-			// Marking or merging is not writing.
-			if slices.ContainsFunc(version.Parents, func(parent object.Mention) bool { return bodies[parent.CID] == version.Body }) {
-				continue
-			}
-			body, err := bodyOf(e.Graph, version)
-			if err != nil {
-				return err
-			}
-			c.take(version, body)
-		}
-		return nil
-	})
+func (e *edition) credits() (*credit.Roll, error) {
+	roll := credit.NewRoll(e.Graph)
 	for _, status := range e.claims {
-		for _, statement := range status.Statements {
-			for _, review := range statement.Reviews {
-				c.name(roleReview, review.String()+", "+cmp.Or(review.Fingerprint, "unsigned"))
-				if review.Kind == object.Model {
-					c.models[review.String()] = true
-				}
-			}
-		}
+		roll.TakeReviews(status)
 	}
-	return c, err
+	return roll, eachEntity(e.Graph, roll.Take)
 }
 
 func sorted(set map[string]bool) []string { return slices.Sorted(maps.Keys(set)) }
@@ -208,22 +107,22 @@ type identifier struct {
 	Description string `yaml:"description"`
 }
 
-func (e *edition) metadata(c *credits, title string) (metadata, error) {
+func (e *edition) metadata(c *credit.Roll, title string) (metadata, error) {
 	tag := e.Release.Cover.Tag
 	citation := citationFile{
 		Format: "1.2.0", Message: "If you use these results, please cite this release.", Type: "dataset",
 		Title: cmp.Or(title, "Release "+tag+" of "+porcelain.Count(len(e.claims), "mathematical claim")), Version: tag,
 		Identifiers: []identifier{{"other", e.Release.CID.String(), "The CID of the release's manifest"}},
 	}
-	for _, name := range sorted(c.authors) {
+	for _, name := range sorted(c.Authors) {
 		citation.Authors = append(citation.Authors, cffEntity{name})
 	}
 	if len(citation.Authors) == 0 {
 		citation.Authors = []cffEntity{{"anonymous"}}
 	}
 	// In this format a list of licences means a choice, so only a single plain one is given.
-	for license := range c.licenses {
-		if len(c.licenses) == 1 && verify.KnownLicense(license) && !strings.ContainsAny(license, " +") {
+	for license := range c.Licenses {
+		if len(c.Licenses) == 1 && verify.KnownLicense(license) && !strings.ContainsAny(license, " +") {
 			citation.License = license
 		}
 	}
@@ -231,24 +130,24 @@ func (e *edition) metadata(c *credits, title string) (metadata, error) {
 	return metadata{Citation: string(encoded), Disclosure: e.disclosure(c)}, err
 }
 
-func (e *edition) disclosure(c *credits) string {
+func (e *edition) disclosure(c *credit.Roll) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "# Disclosure for release %s\n\nManifest `%s`. ", plain(e.Release.Cover.Tag), e.Release.CID)
-	if len(c.models) == 0 {
+	if len(c.Models()) == 0 {
 		text.WriteString("No contribution is recorded as a model's.")
 	} else {
-		fmt.Fprintf(&text, "These models contributed: %s.", plain(strings.Join(sorted(c.models), "; ")))
+		fmt.Fprintf(&text, "These models contributed: %s.", plain(strings.Join(c.Models(), "; ")))
 	}
 	text.WriteString(" Names are as each writer gave them; only keys are checked.\n")
-	for _, role := range []string{roleLineage, roleSource, roleClaim, roleStatement, roleProof, roleReview, roleVerifier, roleLesson} {
-		names := sorted(c.roles[role])
-		for i, name := range names {
-			names[i] = plain(name)
+	for _, role := range object.CreditRole("").Values() {
+		var names []string
+		for _, contribution := range c.Contributions(object.CreditRole(role)) {
+			names = append(names, plain(contribution.String()))
 		}
-		writeList(&text, role, names)
+		writeList(&text, credit.Heading(object.CreditRole(role)), names)
 	}
 	var licenses []string
-	for _, license := range slices.Sorted(maps.Keys(c.licenses)) {
+	for _, license := range slices.Sorted(maps.Keys(c.Licenses)) {
 		licenses = append(licenses, plain(license))
 	}
 	writeList(&text, "Licences", licenses)

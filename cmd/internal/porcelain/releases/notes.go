@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/object"
@@ -49,17 +48,7 @@ func releaseNotes(ctx context.Context, s *porcelain.Session, in notesInput) (out
 	return out, err
 }
 
-// plain keeps someone's text from being read as Markdown or HTML, on one line.
-func plain(text string) string {
-	var escaped strings.Builder
-	for _, r := range strings.Join(strings.Fields(porcelain.Sanitize(text)), " ") {
-		if r < unicode.MaxASCII && strings.ContainsRune("\\`*_[]<>|&#!~$", r) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
-}
+func plain(text string) string { return porcelain.PlainMarkdown(text) }
 
 func wording(status verify.Status) string {
 	if status.Claim == nil {

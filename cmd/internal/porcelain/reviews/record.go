@@ -50,6 +50,12 @@ func complete(_ context.Context, s *porcelain.Session, in unsigned) (object.Revi
 		}
 		review.Citations = append(review.Citations, object.Citation{Source: source})
 	}
+	if fault, err := verify.Unsourced(s.View, &review); err != nil {
+		return review, err
+	} else if fault != "" {
+		return review, object.Errorf(object.BadInput, "unsourced", "no reader could follow this review up: %s", fault).
+			WithRemedy("cite a source with --cite, and give it an --author or a --locator with `mcl source version`")
+	}
 	standing, err := verify.StandingReviews(s.View, review.Claim, in.Key)
 	if err != nil {
 		return review, err
