@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/mathclaim/mcl/object"
 )
@@ -26,15 +27,21 @@ func newHealth() *health {
 	return &health{ctx, fail}
 }
 
-type fatal struct{ error }
-
 func (*health) Infof(string, ...any)  {}
 func (*health) Errorf(string, ...any) {}
 
-func (h *health) Fatalf(format string, args ...any) {
-	err := fmt.Errorf(format, args...)
-	h.fail(diskError(err))
-	panic(fatal{err})
+func (h *health) Fatalf(format string, args ...any) { h.halt(fmt.Errorf(format, args...)) }
+
+// halt never returns to Pebble, which cannot go on safely. To the files on
+// disk this is a crash, and they are built to survive one.
+func (h *health) halt(cause error) {
+	h.fail(diskError(cause))
+	select {}
+}
+
+// guard halts at the first write that finds the disk full.
+func (h *health) guard(fs vfs.FS) vfs.FS {
+	return vfs.OnDiskFull(fs, func() { h.halt(syscall.ENOSPC) })
 }
 
 func (h *health) listener() *pebble.EventListener {
@@ -52,8 +59,6 @@ func (h *health) listener() *pebble.EventListener {
 func (h *health) recover(err *error) {
 	switch cause := recover().(type) {
 	case nil:
-	case fatal:
-		*err = diskError(cause.error)
 	case error:
 		if !isDiskFault(cause) {
 			panic(cause)

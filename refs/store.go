@@ -8,6 +8,7 @@
 package refs
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -104,7 +105,7 @@ func makeDir(fs vfs.FS, dir string) error {
 
 func (s *Store) pebbleOptions() *pebble.Options {
 	options := &pebble.Options{
-		FS:                 s.options.fs,
+		FS:                 s.health.guard(s.options.fs),
 		Lock:               s.lock,
 		ReadOnly:           s.options.ReadOnly,
 		ErrorIfNotExists:   !s.options.Create,
@@ -126,17 +127,24 @@ func (s *Store) pebbleOptions() *pebble.Options {
 	return options
 }
 
-func (s *Store) open() (err error) {
-	defer s.health.recover(&err)
-	if s.db, err = pebble.Open(s.dir, s.pebbleOptions()); err != nil {
-		return diskError(err)
-	}
-	s.Reader = &Reader{kv: s.db}
+func (s *Store) open() error {
 	if !s.options.ReadOnly {
 		s.removeStaged()
+		if err := s.checkSpace(0); err != nil {
+			return err
+		}
 	}
-	return nil
+	return s.health.await(func() (err error) {
+		if s.db, err = pebble.Open(s.dir, s.pebbleOptions()); err == nil {
+			s.Reader = &Reader{kv: s.db}
+		}
+		return err
+	})
 }
+
+// Err returns the disk fault that has stopped the store, if one has.
+// Only a new process can open the store after that.
+func (s *Store) Err() error { return context.Cause(s.health.ctx) }
 
 // load reads the little state that every update needs.
 func (s *Store) load() error {

@@ -20,6 +20,12 @@ import (
 // paragraphs returns real text, prose and formulas mixed: the paragraphs of
 // the Lean toolchain's own sources, shuffled alike in every run.
 func (b *bench) paragraphs() ([]string, error) {
+	texts, err := b.paragraphsInOrder()
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
+	return texts[:min(len(texts), b.size(len(texts)))], err
+}
+
+func (b *bench) paragraphsInOrder() ([]string, error) {
 	toolchain, err := lean.Find(b.dir, os.Getenv)
 	if err != nil {
 		return nil, err
@@ -37,8 +43,7 @@ func (b *bench) paragraphs() ([]string, error) {
 		}
 		return err
 	})
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
-	return texts[:min(len(texts), b.size(len(texts)))], err
+	return texts, err
 }
 
 func paragraphName(i int) string { return fmt.Sprint("p", i) }

@@ -69,7 +69,7 @@ func unknownCommand(command *cobra.Command, args []string) error {
 	failure := object.Errorf(object.BadInput, "usage", "%s has no command %q", command.CommandPath(), args[0])
 	command.SuggestionsMinimumDistance = 2
 	if similar := command.SuggestionsFor(args[0]); len(similar) > 0 {
-		return failure.WithRemedy("did you mean `%s %s`?", command.CommandPath(), strings.Join(similar, "` or `"))
+		return failure.WithRemedy("did you mean `%s %s`?", command.CommandPath(), strings.Join(similar, "` or `"+command.CommandPath()+" "))
 	}
 	return failure.WithRemedy("see `%s --help`", command.CommandPath())
 }

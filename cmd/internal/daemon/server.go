@@ -115,7 +115,7 @@ func (s *server) watch() {
 		}
 		_, socketErr := os.Stat(s.socket)
 		switch idle := s.host.Idle(); {
-		case s.root != "" && !s.root.Exists():
+		case s.root != "" && !s.root.Exists() || s.host.Failed():
 			s.abort()
 		case idle > limit || socketErr != nil:
 			s.drain()

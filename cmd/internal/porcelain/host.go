@@ -27,6 +27,7 @@ type Host struct {
 	services map[string]Service
 	busy     int
 	lastUsed time.Time
+	failed   bool
 }
 
 type openStore struct {
@@ -138,6 +139,7 @@ func (h *Host) tryAcquire(root workspace.Root, readOnly bool) (*openStore, error
 	if open == nil {
 		opened, err := workspace.Open(root, readOnly)
 		if err != nil {
+			h.failed = h.failed || object.HasCode(err, "disk_full")
 			return nil, err
 		}
 		if h.stores == nil {
@@ -153,6 +155,7 @@ func (h *Host) tryAcquire(root workspace.Root, readOnly bool) (*openStore, error
 func (h *Host) release(open *openStore) {
 	h.lock.Lock()
 	defer h.lock.Unlock()
+	h.failed = h.failed || open.workspace.Store.Err() != nil
 	if open.users--; open.users == 0 && open.leaving {
 		_ = h.closeStore(open) // every acknowledged write is in the log already
 	}
@@ -160,7 +163,16 @@ func (h *Host) release(open *openStore) {
 
 func (h *Host) closeStore(open *openStore) error {
 	delete(h.stores, open.workspace.Root)
-	return open.workspace.Close()
+	err := open.workspace.Close()
+	h.failed = h.failed || err != nil
+	return err
+}
+
+// Failed reports whether a disk fault has stopped a store. This process keeps its lock, so it must exit.
+func (h *Host) Failed() bool {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	return h.failed
 }
 
 // CloseStores closes each store as soon as no action is using it. The next
