@@ -22,7 +22,7 @@ func (p *Plan) add(r *Record) (taken bool, err error) {
 		return false, object.Invalidf("%q appears twice, first at %s", r.Origin.ID, first).WithRemedy("remove or rename one")
 	}
 	r.License = p.licenses.of(r)
-	r.Origin.Place = r.Place.String()
+	r.Origin.Place = r.String()
 	r.Origin.Mentions = Distinct(r.Origin.Mentions)
 	f := &frame{Sweep: !r.Partial}
 	for _, e := range r.entities {
@@ -158,7 +158,7 @@ func (p *Plan) chooseName(r *Record, v *object.Version) error {
 		}
 	}
 	if v.Name != wanted {
-		p.warn(r.Place.String() + ": another " + string(v.Of) + " is named " + wanted + ", so this one is " + v.Name)
+		p.warn(r.Origin.Place + ": another " + string(v.Of) + " is named " + wanted + ", so this one is " + v.Name)
 	}
 	return object.CheckName(v.Name)
 }

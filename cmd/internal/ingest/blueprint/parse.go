@@ -116,7 +116,7 @@ func (b *blueprint) addNode(in *ingest.Input, e *tex.Environment) {
 		// Unlike its position, a node's text stays the same when another is put before it.
 		n.key = tex.Slug(n.kind, 2) + "-" + canon.Sum([]byte(ingest.OneLine(e.Title + " " + e.Text)))[:8]
 		for b.byLabel[n.key] != nil {
-			n.key = tex.Slug(n.kind, 2) + "-" + canon.Sum([]byte(n.key + e.Place.String()))[:8]
+			n.key = tex.Slug(n.kind, 2) + "-" + canon.Sum([]byte(n.key + e.String()))[:8]
 		}
 		b.byLabel[n.key] = n
 	}

@@ -16,6 +16,9 @@ const (
 	common canon.Shape = `schema_version! record_type! record_id! packet_id!:packet environment_hash! artifact_hashes:object created_at!:time
 		trust_status!:candidate_unverified|tracked_episode|kernel_verified|quarantined|superseded|not_proof_bearing
 		export_eligibility!:public|restricted|private_only|quarantined|disallowed record_hash!:sha `
+)
+
+const (
 	proofClass = "theorem_lookup|normalization|arithmetic_automation|induction|witness_construction|case_analysis|multi_lemma_composition"
 	bin        = "D0|D1|D2|D3|D4|D5"
 	costs      = " tokens:int? cost:number? wall_time_ms:number? lean_cpu_time_ms:number? public_metadata:object"
