@@ -2,11 +2,14 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
@@ -19,7 +22,7 @@ const MaxResult = 20_000
 
 // answer puts the whole result in both places, since clients show one or the other.
 func answer(result json.RawMessage, isError bool) *protocol.CallToolResult {
-	result = fit(result)
+	result = fit(inAgentsTerms(result))
 	return &protocol.CallToolResult{
 		Content: []protocol.Content{protocol.NewTextContent(string(result))}, RawStructuredContent: result, IsError: isError,
 	}
@@ -31,9 +34,38 @@ func refusal(err error, action Action) *protocol.CallToolResult {
 	if action.Action != nil && (strings.HasPrefix(failure.Remedy, "for example: mcl") || strings.HasSuffix(failure.Remedy, "--help")) {
 		failure.Remedy = "for example: " + string(action.ExampleCall())
 	}
+	failure.Remedy = namingActions(failure.Remedy)
 	return answer(mustJSON(struct {
 		Error *object.Error `json:"error"`
 	}{failure}), true)
+}
+
+// inAgentsTerms rewrites a result's advice, which is written for the command line.
+func inAgentsTerms(result json.RawMessage) json.RawMessage {
+	var advice struct{ Next string }
+	if !bytes.Contains(result, []byte("`mcl ")) || json.Unmarshal(result, &advice) != nil {
+		return result
+	}
+	field := func(text string) []byte { return append([]byte(`"next":`), mustJSON(text)...) }
+	return bytes.Replace(result, field(advice.Next), field(namingActions(advice.Next)), 1)
+}
+
+var quotedCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`mcl [^`]+`") })
+
+// namingActions follows each command in a text with its action, or says that it has none.
+func namingActions(text string) string {
+	return quotedCommand().ReplaceAllStringFunc(text, func(command string) string {
+		words := strings.Fields(strings.Trim(command, "`"))[1:]
+		for length := min(len(words), 2); length > 0; length-- {
+			name := strings.Join(words[:length], " ")
+			for _, action := range porcelain.Actions() {
+				if action.Name == name || slices.Contains(action.Aliases, name) {
+					return command + " (" + cmp.Or(action.MCP, "for a person to run") + ")"
+				}
+			}
+		}
+		return command
+	})
 }
 
 // fit shortens the longest texts and lists of a result until it is small

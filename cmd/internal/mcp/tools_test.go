@@ -43,3 +43,11 @@ func TestExamplesAreValidCalls(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceNamesActionsAndUsersTextStays(t *testing.T) {
+	got := inAgentsTerms([]byte(`{"text":"` + "`mcl check a`" + `","next":"` + "`mcl check a`, then `mcl review a`" + `"}`))
+	want := `{"text":"` + "`mcl check a`" + `","next":"` + "`mcl check a` (verify.check), then `mcl review a` (for a person to run)" + `"}`
+	if string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}

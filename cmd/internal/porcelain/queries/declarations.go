@@ -38,7 +38,10 @@ type declarationsInput struct {
 	Paging
 }
 
-type declarations struct{ query.Declarations }
+type declarations struct {
+	query.Declarations
+	Note string `json:"note,omitempty"`
+}
 
 func lookUpDeclarations(_ context.Context, s *porcelain.Session, in declarationsInput) (declarations, error) {
 	return Ask(s, func(e query.Engine) (out declarations, err error) {
@@ -46,7 +49,9 @@ func lookUpDeclarations(_ context.Context, s *porcelain.Session, in declarations
 		if q.Environment, err = environmentOf(e, in.Environment); err != nil {
 			return out, err
 		}
-		out.Declarations, err = e.Declarations(q, in.page(s))
+		if out.Declarations, err = e.Declarations(q, in.page(s)); out.Catalogued == 0 && s.Agent {
+			out.Note = "nothing is catalogued until a person runs `mcl import lean`; the tactic exact? searches the library meanwhile"
+		}
 		return out, err
 	})
 }

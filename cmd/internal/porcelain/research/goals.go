@@ -81,7 +81,7 @@ func (g *goals) advance(step *object.Step, result *object.StepResult) {
 	for _, check := range result.Checks {
 		o := g.obligation(check.Obligation)
 		switch {
-		case o == nil:
+		case o == nil || check.Proof.IsZero():
 		case check.Result != object.Accepted:
 			o.failures = append(o.failures, check.Evidence)
 		case check.Refutes:

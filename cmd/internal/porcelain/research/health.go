@@ -53,7 +53,10 @@ func CurrentLoad(s *porcelain.Session) (load Load, err error) {
 		case held.live(s):
 			load.Leases++
 		case time.Since(held.Expires) < staleNews:
-			load.StaleLeases++
+			// A claim that the kernel has settled some other way is waiting for no one.
+			if status, err := s.Status(object.EntityID(row.Key)); err == nil && !status.Verification.Checked() {
+				load.StaleLeases++
+			}
 		}
 	}
 	return load, nil

@@ -165,7 +165,7 @@ func (h *history) apply(e entry) {
 	case object.EventPaused:
 		h.state, h.note = Paused, e.Note
 	case object.EventClosed:
-		h.state, h.ending, h.note = Closed, e.Ending, e.Note
+		h.state, h.ending, h.note, h.spent = Closed, e.Ending, e.Note, plus(h.spent, e.Amount)
 	case object.EventFrozen:
 		h.state, h.note, h.reopenIf = Frozen, e.Note, e.ReopenIf
 	case object.EventReopened:

@@ -42,6 +42,8 @@ type StepOutcome struct {
 	Reason      string              `json:"reason,omitempty"`
 	Detail      string              `json:"detail,omitempty"`
 	Diagnostics []object.Diagnostic `json:"diagnostics,omitempty"`
+	// Line is the text of the line that the first diagnostic points to.
+	Line string `json:"line,omitempty"`
 	// Times is set when this very attempt has failed before.
 	Times    int             `json:"times,omitempty"`
 	Evidence object.CID      `json:"evidence,omitzero"`
@@ -110,6 +112,10 @@ func (h *history) outcomeOf(s *porcelain.Session, job object.EntityID) (StepOutc
 		out.Research, out.Note = status.Research, status.Why(verify.AxisResearch)
 		return out, err
 	case out.Outcome == Failed && !out.Evidence.IsZero():
+		if out.Reason == string(object.ReasonSorry) && h.state == Open && h.request(last.Job).Step.Type != object.StepDecompose {
+			out.Next = "to leave each sorry for later, send the same again as the step decompose"
+		}
+		out.Line = faultyLine(s.View, last.Result.Checks[len(last.Result.Checks)-1])
 		evidence, err := object.LoadRecord(s.View, out.Evidence)
 		if err != nil || len(evidence.Parents) == 0 {
 			return out, err
@@ -119,6 +125,16 @@ func (h *history) outcomeOf(s *porcelain.Session, job object.EntityID) (StepOutc
 		return out, err
 	}
 	return out, nil
+}
+
+// faultyLine helps whoever sent tactics, and never saw the file that they went into.
+func faultyLine(from object.Getter, check object.StepCheck) string {
+	proof, _ := object.LoadFile(from, check.Proof) // without it there is no line to show
+	lines := strings.Split(string(proof), "\n")
+	if len(check.Diagnostics) == 0 || check.Diagnostics[0].Line < 1 || check.Diagnostics[0].Line > len(lines) {
+		return ""
+	}
+	return clip(strings.TrimSpace(lines[check.Diagnostics[0].Line-1]), 300)
 }
 
 // ExitCode implements [porcelain.Exiter].

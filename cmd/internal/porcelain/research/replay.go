@@ -91,6 +91,9 @@ func replayStep(ctx context.Context, s *porcelain.Session, judge *lean.Judge, li
 		return nil, err
 	}
 	for _, check := range e.Result.Checks {
+		if check.Proof.IsZero() {
+			continue
+		}
 		request, err := loadRequest(s, environment, check.Statement, check.Theorem, &object.Step{Proof: check.Proof, Refutes: check.Refutes})
 		if err != nil {
 			return nil, err

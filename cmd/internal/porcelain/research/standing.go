@@ -66,7 +66,7 @@ func (h *history) next() string {
 	case h.hasFalseHole():
 		return "an obligation is false, so its sketch cannot work; submit another"
 	case len(open) > 0:
-		return "submit a step for each open obligation (" + strings.Join(open, ", ") + "), starting with intro; mcl then assembles the proof"
+		return "submit a step for each open obligation (" + strings.Join(open, ", ") + "). Its statement also binds all that was in scope at the hole, so intro that first. mcl then assembles the proof"
 	}
 	return "submit tactics, a file, a refutation or a sketch to decompose, or give up"
 }

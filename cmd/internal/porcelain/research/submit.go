@@ -119,7 +119,9 @@ func inStore(ctx context.Context, s *porcelain.Session, use func(*porcelain.Sess
 
 func giveUp(s *porcelain.Session, in submitInput) (StepOutcome, error) {
 	standing, err := changeRun(s, in.Run, func(w *porcelain.Writer, h *history) error {
-		if h.state != Open {
+		if h.checked() {
+			return h.notOpen()
+		} else if h.state != Open {
 			return nil
 		}
 		return h.stop(w, object.Event{
