@@ -64,6 +64,7 @@ var (
 		MaxMapPairs:       MaxBlockSize,
 		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 		FieldNameMatching: cbor.FieldNameMatchingCaseSensitive,
+		UTF8:              cbor.UTF8DecodeInvalid, // ValidateCBOR has looked already
 	}.DecMode())
 )
 

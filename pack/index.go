@@ -2,6 +2,8 @@ package pack
 
 import (
 	"encoding/binary"
+	"math"
+	"math/bits"
 	"sync"
 )
 
@@ -32,9 +34,46 @@ func (r *Reader) entry(at int) (indexEntry, error) {
 	return page[at-first], nil
 }
 
+// bracket narrows a search. Digests are spread evenly, so an entry is near
+// the place that its prefix suggests.
+func (r *Reader) bracket(wanted indexEntry) (low, high int, err error) {
+	guess, _ := bits.Mul64(wanted.prefix, uint64(r.objects))
+	reach := 16 + 2*int(math.Sqrt(float64(r.objects)))
+	low, high = max(int(guess)-reach, 0), min(int(guess)+reach, r.objects)
+	if low > 0 {
+		if entry, err := r.entry(low - 1); err != nil || entry.compare(wanted) >= 0 {
+			return 0, r.objects, err
+		}
+	}
+	if high < r.objects {
+		if entry, err := r.entry(high); err != nil || entry.compare(wanted) < 0 {
+			return 0, r.objects, err
+		}
+	}
+	return low, high, nil
+}
+
+func (r *Reader) checkIndexOrder() error {
+	var previous indexEntry
+	for at := range r.objects {
+		entry, err := r.entry(at)
+		if err != nil {
+			return err
+		}
+		if at > 0 && previous.compare(entry) >= 0 {
+			return corrupt("its index is out of order")
+		}
+		previous = entry
+	}
+	return nil
+}
+
 // search returns the position of the first entry that is not less than wanted.
 func (r *Reader) search(wanted indexEntry) (int, error) {
-	low, high := 0, r.objects
+	low, high, err := r.bracket(wanted)
+	if err != nil {
+		return 0, err
+	}
 	for low < high {
 		middle := (low + high) / 2
 		entry, err := r.entry(middle)

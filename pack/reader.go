@@ -32,6 +32,8 @@ type Reader struct {
 	indexOffset int64
 	indexPages  []atomic.Pointer[[]indexEntry]
 	cache       frameCache
+	// sound is set once a scan has passed, so that the next checks only the checksum and the hashes.
+	sound atomic.Bool
 }
 
 func notAPack() *object.Error {

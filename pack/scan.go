@@ -22,6 +22,9 @@ func (r *Reader) Scan(ctx context.Context, visit func([]object.Block) error) err
 	if err := r.CheckChecksum(); err != nil {
 		return err
 	}
+	if err := r.checkIndexOrder(); err != nil {
+		return err
+	}
 	var next, found atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for range workers() {
@@ -46,11 +49,11 @@ func (r *Reader) Scan(ctx context.Context, visit func([]object.Block) error) err
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	// Each block was found by binary search at an entry of its own, so with
-	// equal counts the index has no other entry and is in order.
+	// Each block was found at an entry of its own, so with equal counts the index has no other.
 	if found.Load() != int64(r.objects) {
 		return corrupt("its index lists %d objects and its frames hold %d", r.objects, found.Load())
 	}
+	r.sound.Store(true)
 	return nil
 }
 
@@ -93,16 +96,23 @@ func (r *Reader) checkFrame(number int) ([]object.Block, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := block.Check(); err != nil {
-			return nil, err
-		}
-		if err := r.checkIndexed(block.CID, indexEntry{prefixOf(block.CID), uint32(number), uint32(offset)}); err != nil {
+		if err := r.checkBlock(block, indexEntry{prefixOf(block.CID), uint32(number), uint32(offset)}); err != nil {
 			return nil, err
 		}
 		blocks = append(blocks, block)
 		offset += length
 	}
 	return blocks, nil
+}
+
+func (r *Reader) checkBlock(block object.Block, place indexEntry) error {
+	if r.sound.Load() && object.Sum(block.CID.Codec(), block.Data) == block.CID {
+		return nil
+	}
+	if err := block.Check(); err != nil {
+		return err
+	}
+	return r.checkIndexed(block.CID, place)
 }
 
 func (r *Reader) checkIndexed(c object.CID, wanted indexEntry) error {

@@ -15,6 +15,8 @@ type UpdateOptions struct {
 	IdempotencyKey string
 	// DryRun does all the work and keeps none of it.
 	DryRun bool
+	// Checked says that fsck has passed the versions to be linked, so their bodies need not be read.
+	Checked bool
 }
 
 // A Tx is an update in progress. It reads its own writes.
@@ -27,6 +29,7 @@ type Tx struct {
 	unjournaled []object.CID
 	withheld    []object.CID
 	newBlocks   int
+	checked     bool
 	appended    object.CID
 }
 
@@ -40,7 +43,7 @@ func (s *Store) Update(options UpdateOptions, write func(*Tx) error) error {
 
 func (s *Store) update(options UpdateOptions, write func(*Tx) error) error {
 	batch := s.db.NewIndexedBatch()
-	tx := &Tx{Reader: &Reader{kv: batch}, store: s, batch: batch}
+	tx := &Tx{Reader: &Reader{kv: batch}, store: s, batch: batch, checked: options.Checked}
 	if err := write(tx); err != nil || options.DryRun {
 		return err
 	}
@@ -203,6 +206,9 @@ func (tx *Tx) link(version object.Record) (added bool, err error) {
 
 // checkBodyKind lets a missing body pass: it may be withheld, which fsck judges.
 func (tx *Tx) checkBodyKind(version object.Record) error {
+	if tx.checked {
+		return nil
+	}
 	data, found, err := tx.value(cidKey(spaceObject, version.Body))
 	if kind := object.KindOf(object.Block{CID: version.Body, Data: data}); found && kind != version.Of {
 		return object.Errorf(object.No, object.CodeCorrupt, "version %s is of a %s, but its body is not", version.CID, version.Of).

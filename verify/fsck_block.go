@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -47,7 +48,12 @@ func inspect(block object.Block, hashed bool) inspection {
 	return seen
 }
 
+var linkTag = []byte{0xd8, 42}
+
 func linksOf(block object.Block, body object.Body) ([]link, error) {
+	if !bytes.Contains(block.Data, linkTag) {
+		return nil, nil // far cheaper than parsing a long text again
+	}
 	targets, err := object.Links(block)
 	links := make([]link, len(targets))
 	for i, target := range targets {

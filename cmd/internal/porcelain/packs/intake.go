@@ -342,9 +342,9 @@ func adoptVersions(ctx context.Context, s *porcelain.Session, r *pack.Reader, ex
 	var waiting []object.Record
 	flush := func() error {
 		defer progress.Add(int64(len(waiting)))
-		return s.Write(func(w *porcelain.Writer) error {
+		return s.Workspace.Store.Update(refs.UpdateOptions{IdempotencyKey: s.IdempotencyKey, Checked: true}, func(tx *refs.Tx) error {
 			for ; len(waiting) > 0; waiting = waiting[1:] {
-				if err := w.Tx.Adopt(waiting[0]); err != nil {
+				if err := tx.Adopt(waiting[0]); err != nil {
 					return err
 				}
 			}

@@ -176,7 +176,7 @@ func (f *fetching) moveRefs(ctx context.Context, arrived int) (int, error) {
 	defer progress.Done()
 	followed := 0
 	for first := true; first || len(pending) > 0; first = false {
-		err := f.session.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error {
+		err := f.session.Workspace.Store.Update(refs.UpdateOptions{Checked: true}, func(tx *refs.Tx) error {
 			for size := 0; len(pending) > 0 && size < packs.VersionsPerUpdate; pending = pending[1:] {
 				if err := errors.Join(ctx.Err(), tx.Follow(pending[0].id)); err != nil {
 					return err
