@@ -99,6 +99,9 @@ func search(ctx context.Context, s *porcelain.Session, in searchInput) (searchOu
 	}
 	attempt := attemptOf(*found.Hit, judging.Attempt{Limits: in.Limits, Details: judging.Details{Minimality: found.Minimality}})
 	result, err := judging.Check(ctx, s, target, attempt)
+	if result.Verdict == object.Accepted {
+		result.Diagnostics = []object.Diagnostic{}
+	}
 	out.Found, out.Check, out.Evidence, out.Research = result.Verdict == object.Accepted, &result, result.Evidence, result.Research
 	out.Witness, out.Values, out.Facts, out.Minimality = attempt.Witness, found.Hit.Witness, attempt.Facts, found.Minimality
 	return out, err

@@ -72,9 +72,9 @@ func checkWitness(ctx context.Context, s *porcelain.Session, target judging.Targ
 		return judging.Result{}, object.Invalidf("a witness can prove %s, and cannot refute it", target.Body.Theorem).WithRemedy("leave out --refute")
 	}
 	result, err := judging.Check(ctx, s, target, attemptOf(candidate, attempt))
+	// Lean's messages are about a file that the user never saw. The evidence keeps them.
+	result.Diagnostics = []object.Diagnostic{}
 	if result.Reason == object.ReasonElaborationFailed {
-		// Lean's messages are about a file that the user never saw.
-		result.Diagnostics = []object.Diagnostic{}
 		result.Detail = fmt.Sprintf("the kernel did not confirm that %s %s %s, which takes: %s",
 			values, settles(candidate.Refutes), target.Body.Theorem, strings.Join(candidate.Facts, "; "))
 	}
