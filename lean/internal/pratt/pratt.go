@@ -32,7 +32,8 @@ func Parse(text []byte) (Certificate, error) {
 		return nil, object.Invalidf("the certificate is larger than 1 MiB").WithRemedy("give the proof as a Lean file")
 	}
 	var c Certificate
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n") {
+	plain := strings.NewReplacer("\uFEFF", "", "\r\n", "\n", "\r", "\n").Replace(string(text))
+	for i, line := range strings.Split(plain, "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		var numbers []*big.Int
 		for word := range strings.FieldsSeq(line) {

@@ -39,7 +39,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestParseReadsFilesAsPeopleSaveThem(t *testing.T) {
-	c, err := Parse([]byte("\uFEFF7 3 2 3 # seven\r\n\r\n3\t2 2"))
+	c, err := Parse([]byte("\uFEFF7 3 2 3 # seven\r\n\r\n3\t2 2\r2 1"))
 	if err != nil || c.String() != "2 1\n3 2 2\n7 3 2 3\n" {
 		t.Fatalf("got %q, %v", c, err)
 	}
