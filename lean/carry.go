@@ -97,9 +97,11 @@ func (j *Judge) detach(ctx context.Context, env Environment, s Statement, module
 }
 
 // SelfContained returns terms that hold all that they reach in env's libraries, so
-// that the toolchain alone can replay them. Statement hashes stay the same.
-func (j *Judge) SelfContained(ctx context.Context, env Environment, terms []byte, theorem string, limits Limits) ([]byte, error) {
-	all, err := j.carry(ctx, env, carrying{terms: terms, theorem: theorem, libraries: env.roots(func(Library) bool { return true })}, limits)
+// that the toolchain alone can replay them. Statement hashes stay the same. For the
+// terms of a [Statement], statementOnly leaves out the proof of a library's theorem.
+func (j *Judge) SelfContained(ctx context.Context, env Environment, terms []byte, theorem string, statementOnly bool, limits Limits) ([]byte, error) {
+	libraries := env.roots(func(Library) bool { return true })
+	all, err := j.carry(ctx, env, carrying{terms: terms, theorem: theorem, libraries: libraries, statementOnly: statementOnly}, limits)
 	return []byte(all.Terms), libraryError(err, "the library terms of "+theorem+" could not be written")
 }
 

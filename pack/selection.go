@@ -21,6 +21,8 @@ type Selector struct {
 	Graph object.Graph
 	// WithRestricted selects restricted bodies and what they refer to.
 	WithRestricted bool
+	// WithClosures selects the library terms that make a release self-contained.
+	WithClosures bool
 	// Visit, if set, sees every version of each selected entity, and its heads.
 	Visit func(versions, heads []object.Record) error
 }
@@ -117,7 +119,7 @@ func (s *selecting) take(ctx context.Context, id object.EntityID) error {
 		return err
 	}
 	versions, err := s.Graph.Versions(id)
-	if err != nil || len(versions) == 0 || versions[0].Of == object.KindRelease {
+	if err != nil || len(versions) == 0 || versions[0].Of == object.KindRelease || versions[0].Of == object.KindClosure && !s.WithClosures {
 		return err
 	}
 	if err := s.add(versions); err != nil {

@@ -27,11 +27,13 @@ const (
 	BlockIncompatibleLicense BlockerCode = "incompatible_license"
 	BlockUnpinned            BlockerCode = "unpinned_dependency"
 	BlockNoProvenance        BlockerCode = "missing_provenance"
+	// BlockNoCleanBuild stops only a release under the publication profile.
+	BlockNoCleanBuild BlockerCode = "no_clean_build"
 )
 
 // Values lists them.
 func (BlockerCode) Values() []string {
-	return words(BlockRestricted, BlockQuarantined, BlockUnknownLicense, BlockIncompatibleLicense, BlockUnpinned, BlockNoProvenance)
+	return words(BlockRestricted, BlockQuarantined, BlockUnknownLicense, BlockIncompatibleLicense, BlockUnpinned, BlockNoProvenance, BlockNoCleanBuild)
 }
 
 func (b Blocker) String() string { return fmt.Sprintf("%s %s %s", b.Kind, b.Name, b.Text) }

@@ -51,6 +51,11 @@ func (s *Status) collectReports(file *dossier) (open bool) {
 		if report == nil || !item.current {
 			continue
 		}
+		if item.body.Type == object.EvidenceComparator && !slices.ContainsFunc(file.formalizations, func(f filed[*object.Formalization]) bool {
+			return f.Body == item.body.Subject
+		}) {
+			report = &object.Report{By: report.By, Label: "stale"}
+		}
 		open = open || report.Open
 		if !slices.ContainsFunc(s.Reports, func(r Reported) bool { return r.By == report.By && r.Label == report.Label }) {
 			s.Reports = append(s.Reports, Reported{report.By, report.Label, item.CID})

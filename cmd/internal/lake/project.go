@@ -108,8 +108,10 @@ func (p *Project) path(written string) string {
 
 func readText(path string) ([]byte, error) {
 	text, err := os.ReadFile(path)
-	return bytes.TrimPrefix(text, []byte("\ufeff")), err
+	return withoutBOM(text), err
 }
+
+func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }
 
 func unquoted(name string) string { return strings.NewReplacer("«", "", "»", "").Replace(name) }
 

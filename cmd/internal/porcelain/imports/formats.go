@@ -8,6 +8,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest/bibtex"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/blueprint"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/claims"
+	"github.com/mathclaim/mcl/cmd/internal/ingest/comparator"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/conjectures"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/erdos"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/latex"
@@ -76,6 +77,10 @@ declaration, and each \uses that differs from the Lean code. mcl check then reco
 			}
 			return out, err
 		})
+	register(comparator.Format, "Import a package for Lean's comparator",
+		`Each theorem that a configuration names becomes a claim, with the challenge as its statement.
+The solution is kept as an offered proof, which mcl check then tries.`,
+		"mcl import comparator challenge")
 	register(latex.Format, "Import a paper's theorems as candidate claims",
 		`Learns the theorem environments from \newtheorem and follows \input. Each statement is named by
 its label and cites its place in the paper; definitions become concepts. Remarks and examples

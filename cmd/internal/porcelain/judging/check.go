@@ -139,11 +139,20 @@ func Replay(ctx context.Context, s *porcelain.Session, from object.Getter, versi
 	if !evidence.Settles() {
 		return Judged{}, object.Invalidf("evidence %s holds no accepted proof", version.CID).WithRemedy("`mcl status` lists a claim's accepted results")
 	}
-	environment, err := Locate(ctx, s, from, evidence.Environment)
+	environment, terms, err := locateTerms(ctx, s, from, evidence.Environment, evidence.Check.Terms, version.About)
 	if err != nil {
 		return Judged{}, err
+	} else if terms == evidence.Check.Terms {
+		return ReplayIn(ctx, s, environment, from, version, evidence, policy, limits)
 	}
-	return ReplayIn(ctx, s, environment, from, version, evidence, policy, limits)
+	check, whole := *evidence.Check, *evidence
+	check.Terms, whole.Check = terms, &check
+	judged, err := ReplayIn(ctx, s, environment, from, version, &whole, policy, limits.Generous())
+	if err == nil {
+		// The closure stays an object of its own, so that a later release need not carry it.
+		judged.verdict.Terms, err = object.LoadFile(from, evidence.Check.Terms)
+	}
+	return judged, err
 }
 
 // ReplayIn is [Replay] in an environment that need not be the evidence's own.

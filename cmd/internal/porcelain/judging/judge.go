@@ -5,6 +5,7 @@ package judging
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/lean"
@@ -22,6 +23,12 @@ func (l Limits) For(s *porcelain.Session) lean.Limits {
 		Timeout: cmp.Or(l.Timeout, s.Config.Check.Timeout).Duration,
 		Memory:  cmp.Or(l.Memory, s.Config.Check.Memory).Bytes,
 	}
+}
+
+// Generous suits work on built modules, where one theorem may reach a whole library. A flag still decides.
+func (l Limits) Generous() Limits {
+	l.Timeout.Duration = cmp.Or(l.Timeout.Duration, 15*time.Minute)
+	return l
 }
 
 // Judge returns the judge that all of this process's actions share.

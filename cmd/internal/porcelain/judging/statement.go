@@ -170,16 +170,17 @@ func Restate(s *porcelain.Session, target Target, statement Elaborated) (Target,
 }
 
 // Describe has the checker render a target's stored terms, and confirms their hash.
-func Describe(ctx context.Context, s *porcelain.Session, from object.Getter, body *object.Formalization) (lean.Statement, error) {
+// Given their claim, it can do so from a closure.
+func Describe(ctx context.Context, s *porcelain.Session, from object.Getter, body *object.Formalization, claims ...object.EntityID) (lean.Statement, error) {
 	if !body.Elaborated() {
 		return lean.Statement{}, object.Errorf(object.BadInput, "unelaborated", "Lean has not read the statement of %s yet", body.Theorem).
 			WithRemedy("run `mcl formalization elaborate` on it, in a project that has its libraries")
 	}
-	environment, err := Locate(ctx, s, from, body.Environment)
+	environment, file, err := locateTerms(ctx, s, from, body.Environment, body.Terms, claims)
 	if err != nil {
 		return lean.Statement{}, err
 	}
-	terms, err := object.LoadFile(from, body.Terms)
+	terms, err := object.LoadFile(from, file)
 	if err != nil {
 		return lean.Statement{}, err
 	}

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
@@ -27,9 +26,6 @@ type build struct {
 	files   map[string]string
 }
 
-// declarationTimeout is generous, since the first theorem to be checked may reach a whole project.
-const declarationTimeout = 15 * time.Minute
-
 func openBuild(ctx context.Context, s *porcelain.Session, limits judging.Limits) (*build, error) {
 	environment, err := judging.Current(ctx, s)
 	if err != nil {
@@ -40,8 +36,7 @@ func openBuild(ctx context.Context, s *porcelain.Session, limits judging.Limits)
 }
 
 func newBuild(s *porcelain.Session, environment judging.Environment, limits judging.Limits) *build {
-	limits.Timeout.Duration = cmp.Or(limits.Timeout.Duration, declarationTimeout)
-	b := &build{Environment: environment, session: s, limits: limits, files: map[string]string{}}
+	b := &build{Environment: environment, session: s, limits: limits.Generous(), files: map[string]string{}}
 	if b.Project != nil {
 		b.modules = b.Project.Modules()
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -56,8 +55,6 @@ const (
 	absent
 )
 
-var importLine = regexp.MustCompile(`(?m)^[ \t]*(?:(?:public|meta)[ \t]+)*import[ \t]+(?:all[ \t]+)?(\S+)`)
-
 func (p *pass) checkFile(ctx context.Context, target judging.Target) (Item, attention, error) {
 	s, item := p.session, newItem(target)
 	environment, here, err := p.environmentOf(target)
@@ -70,15 +67,15 @@ func (p *pass) checkFile(ctx context.Context, target judging.Target) (Item, atte
 	}
 	moves := target.Body.Elaborated() && p.moving && pinsOf(environment) != target.Body.Environment.String()
 	follows := here && slices.ContainsFunc(target.Body.Imports, p.isLoose)
-	if !moves && !follows && len(offers) == 0 && (!p.moving || len(accepted) == 0) {
+	if len(target.Body.Answers) > 0 && !target.Body.Elaborated() || !moves && !follows && len(offers) == 0 && (!p.moving || len(accepted) == 0) {
 		return item, needless, nil
 	}
 	source, err := target.Source(s.View)
 	if err != nil {
 		return item, looked, err
 	}
-	for _, match := range importLine.FindAllSubmatch(source, -1) {
-		if !target.Body.Elaborated() && !p.has(string(match[1])) {
+	for _, module := range lake.ImportsIn(source) {
+		if !target.Body.Elaborated() && !p.has(module) {
 			return item, absent, nil
 		}
 	}

@@ -103,6 +103,11 @@ func build(ctx context.Context, s *porcelain.Session, in buildInput) (out buildO
 			return out, err
 		}
 	}
+	if in.SelfContained {
+		if err := contain(ctx, s, in.choice); err != nil {
+			return out, err
+		}
+	}
 	b := &building{session: s, in: in, signer: signer}
 	err = s.Workspace.Store.View(func(snapshot *refs.Reader) error { return b.write(ctx, index.View{Reader: snapshot}, &out) })
 	if err != nil {

@@ -27,20 +27,25 @@ runs nothing, so every result is only reported.
 --replay sends each stored proof through your own Lean kernel, under your own axioms, and runs
 none of its author's code. In a store it records the verdicts, which then count there.
 
+--challenge takes a Lean statement that you wrote, and exits 0 only if your kernel accepts a proof
+of just that from the pack. Libraries are listed with their revisions, and never fetched.
+
 A pack needs no store. It is read under --policy, else under the policy of the store you are
 in, else under one that trusts no key. An untrusted signer is reported, and is no failure.
 
 Exit 0 means sound, 1 damaged or a proof failed, and 3 that a proof could not be replayed.`,
-		Example: "mcl fsck\nmcl fsck v1.mclpack --replay\nmcl fsck v1.mclpack --replay --shard 2/8 --results shards --key worker",
+		Example: "mcl fsck\nmcl fsck v1.mclpack --replay\nmcl fsck v1.mclpack --challenge Statement.lean\nmcl fsck v1.mclpack --replay --shard 2/8 --results shards --key worker",
 	}, fsck)
 }
 
 type fsckInput struct {
-	Pack   porcelain.Path `json:"pack" arg:"[PACK]" help:"a pack (default: this store)"`
-	Replay bool           `json:"replay" help:"check every proof again with Lean's kernel"`
-	Repair bool           `json:"repair" help:"rebuild the store from its objects, and get damaged ones from a remote"`
-	From   []string       `json:"from" help:"with --repair, a remote, pack or backup to get them from (default: every remote)"`
-	Policy porcelain.Path `json:"policy" help:"the policy to read a pack under"`
+	Pack      porcelain.Path `json:"pack" arg:"[PACK]" help:"a pack (default: this store)"`
+	Replay    bool           `json:"replay" help:"check every proof again with Lean's kernel"`
+	Repair    bool           `json:"repair" help:"rebuild the store from its objects, and get damaged ones from a remote"`
+	From      []string       `json:"from" help:"with --repair, a remote, pack or backup to get them from (default: every remote)"`
+	Policy    porcelain.Path `json:"policy" help:"the policy to read a pack under"`
+	Challenge porcelain.File `json:"challenge" help:"a statement of your own: tell whether the pack proves it"`
+	Theorem   string         `json:"theorem" help:"the challenge's theorem, if several end in sorry"`
 	judging.Limits
 	shards.Flags
 }
@@ -67,6 +72,8 @@ func fsck(ctx context.Context, s *porcelain.Session, in fsckInput) (*report, err
 		return nil, s.Usagef("--policy is for a pack; a store has its own")
 	case in.Given() && (in.Pack == "" || !in.Replay):
 		return nil, s.Usagef("shards divide the work of replaying a pack, so they need PACK and --replay")
+	case in.Challenge.Given() && (in.Pack == "" || in.Given()) || in.Theorem != "" && !in.Challenge.Given():
+		return nil, s.Usagef("a challenge is put to one whole pack, so it needs PACK and --challenge, and no shard")
 	case in.Pack == "":
 		return fsckStore(ctx, s, in)
 	}
@@ -117,6 +124,8 @@ func (a *audit) visit(block object.Block, body object.Body) error {
 		if body.Settles() {
 			a.weighty[block.CID] = true
 		}
+	case *object.Environment:
+		a.takeDependencies(body)
 	case *object.Review:
 		a.weighty[block.CID] = true
 	case *object.Version:
@@ -179,6 +188,9 @@ func auditPack(ctx context.Context, s *porcelain.Session, r *pack.Reader, in fsc
 		}
 	}
 	if err := a.weigh(ctx, claims); err != nil {
+		return nil, err
+	}
+	if err := a.challenge(ctx, claims); err != nil {
 		return nil, err
 	}
 	return a, a.saveShard(r, len(claims))

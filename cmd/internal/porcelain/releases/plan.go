@@ -1,6 +1,7 @@
 package releases
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -17,10 +18,12 @@ import (
 
 // A choice is what the publisher decides about a release.
 type choice struct {
-	Names              []string `json:"names" arg:"[NAME...]" help:"claims or campaigns (default: every claim)"`
-	Public             bool     `json:"public" help:"fail unless everything in it may be published"`
-	WithholdRestricted bool     `json:"withhold_restricted" only:"cli" help:"with --public, leave restricted bodies out instead of failing"`
-	IncludeRestricted  bool     `json:"include_restricted" only:"cli" help:"put restricted bodies in a private release"`
+	Names              []string       `json:"names" arg:"[NAME...]" help:"claims or campaigns (default: every claim)"`
+	Public             bool           `json:"public" help:"fail unless everything in it may be published"`
+	WithholdRestricted bool           `json:"withhold_restricted" only:"cli" help:"with --public, leave restricted bodies out instead of failing"`
+	IncludeRestricted  bool           `json:"include_restricted" only:"cli" help:"put restricted bodies in a private release"`
+	SelfContained      bool           `json:"self_contained" help:"carry the library terms too, so that a bare toolchain replays it"`
+	Profile            object.Profile `json:"profile" help:"publication also demands --public's checks and a clean build of each result"`
 }
 
 type contents struct {
@@ -36,6 +39,7 @@ type plan struct {
 	contents
 	gate
 	selection *pack.Selection
+	claims    []object.EntityID
 	// blocks holds the manifest, its pages and the cover.
 	blocks  object.Blocks
 	signers map[object.PublicKey]bool
@@ -128,6 +132,7 @@ func (g *gate) refusal() error {
 		verify.BlockRestricted:          "leave its claim out, or publish without the restricted bodies with --withhold-restricted",
 		verify.BlockQuarantined:         "lift the quarantine, or leave its claim out",
 		verify.BlockUnpinned:            "pin the dependency to a published revision, then run `mcl bump`",
+		verify.BlockNoCleanBuild:        "run `mcl verify clean-build`",
 		verify.BlockNoProvenance:        "fetch what it cites, or correct the citation",
 	}[first.Code]
 	return object.Errorf(object.No, string(first.Code), "a public release may not hold these:%s", list).
@@ -135,6 +140,7 @@ func (g *gate) refusal() error {
 }
 
 func makePlan(ctx context.Context, s *porcelain.Session, view index.View, in choice) (*plan, error) {
+	in.Public = in.Public || in.Profile == object.ProfilePublication
 	if in.IncludeRestricted && (in.Public || in.WithholdRestricted) {
 		return nil, s.Usagef("--include-restricted is for a private release that withholds nothing")
 	}
@@ -148,9 +154,11 @@ func makePlan(ctx context.Context, s *porcelain.Session, view index.View, in cho
 	}
 	progress := s.Progress("selecting entities", 0)
 	defer progress.Done()
-	selector := pack.Selector{Graph: view, WithRestricted: in.IncludeRestricted, Visit: func(versions, heads []object.Record) error {
+	selector := pack.Selector{Graph: view, WithRestricted: in.IncludeRestricted, WithClosures: in.SelfContained, Visit: func(versions, heads []object.Record) error {
 		progress.Add(1)
-		p.Entities[versions[0].Of]++
+		if p.Entities[versions[0].Of]++; versions[0].Of == object.KindClaim {
+			p.claims = append(p.claims, versions[0].Entity)
+		}
 		if err := p.readSigned(versions); err != nil {
 			return err
 		}
@@ -162,8 +170,13 @@ func makePlan(ctx context.Context, s *porcelain.Session, view index.View, in cho
 	if err := p.weighResults(s.Policy); err != nil {
 		return nil, err
 	}
+	if in.Profile == object.ProfilePublication {
+		if err := p.demandCleanBuilds(s.Policy, p.claims); err != nil {
+			return nil, err
+		}
+	}
 	p.Claims = p.Entities[object.KindClaim]
-	p.CID, err = p.selection.Manifest(p.blocks, in.Public, object.ProfileLocal)
+	p.CID, err = p.selection.Manifest(p.blocks, in.Public, cmp.Or(in.Profile, object.ProfileLocal))
 	return p, err
 }
 

@@ -26,9 +26,11 @@ type report struct {
 	Withheld   []verify.Withheld `json:"withheld"`
 	Signers    []signerReport    `json:"signers"`
 
-	Replay replayCounts   `json:"replay"`
-	Axioms []string       `json:"axioms"`
-	Claims []*claimReport `json:"claims"`
+	Replay       replayCounts        `json:"replay"`
+	Axioms       []string            `json:"axioms"`
+	Claims       []*claimReport      `json:"claims"`
+	Dependencies []object.Dependency `json:"dependencies,omitempty"`
+	Challenge    *challengeReport    `json:"challenge,omitempty"`
 	// Unmet lists what "release verify" demands and the release lacks.
 	Unmet []string `json:"unmet,omitempty"`
 	// Warnings are about the kernel that replayed.
@@ -189,9 +191,9 @@ func (r *report) ExitCode() int {
 	switch {
 	case r.FaultCount > 0 && !slices.ContainsFunc(r.Faults, func(f verify.Fault) bool { return !newer(f) }):
 		return int(object.BadInput)
-	case r.FaultCount > 0 || r.Replay.Rejected > 0 || len(r.Unmet) > 0:
+	case r.FaultCount > 0 || r.Replay.Rejected > 0 || len(r.Unmet) > 0 || r.Challenge != nil && r.Challenge.Verdict == object.Rejected:
 		return int(object.No)
-	case r.Replay.Undecided > 0:
+	case r.Replay.Undecided > 0 || r.Challenge != nil && r.Challenge.Verdict == object.Undecided:
 		return int(object.Unknown)
 	}
 	return 0
@@ -275,10 +277,14 @@ func (r *report) Text(p *porcelain.Printer) {
 	s.section("withheld", withheldLines(r.Withheld)...)
 	s.section("signatures", r.signatureLines()...)
 	if r.FaultCount == 0 {
+		s.section("libraries", r.dependencyLines()...)
 		s.section("replay", r.replayLines()...)
 		s.section("axioms", r.axiomLine())
 		s.section("reviews", r.reviewLines()...)
 		s.section("claims", r.claimLines()...)
+	}
+	if r.Challenge != nil {
+		s.section("challenge", r.Challenge.line())
 	}
 	s.section("unmet", r.Unmet...)
 	s.section("warning", r.Warnings...)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -72,6 +73,11 @@ func verifyRelease(ctx context.Context, s *porcelain.Session, in verifyInput) (*
 	gate := newGate(a.graph, a.release.Manifest.Public, true)
 	if err := eachEntity(a.graph, gate.admit); err != nil {
 		return nil, err
+	}
+	if a.release.Manifest.Profile == object.ProfilePublication {
+		if err := gate.demandCleanBuilds(packs.ReportedPolicy(a.release), a.candidates()); err != nil {
+			return nil, err
+		}
 	}
 	a.Unmet = append(a.Unmet, gate.reasons()...)
 	a.OK = a.ExitCode() == 0

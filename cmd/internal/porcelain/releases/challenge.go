@@ -1,0 +1,130 @@
+package releases
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// A challengeReport says whether the auditor's own statement is proved. No review, name or signature has a part in that.
+type challengeReport struct {
+	Verdict       object.Outcome `json:"verdict"`
+	Reason        object.Reason  `json:"reason,omitempty"`
+	Detail        string         `json:"detail,omitempty"`
+	Theorem       string         `json:"theorem"`
+	StatementHash string         `json:"statement_hash"`
+	// Refuted means that the kernel accepted a proof of its negation.
+	Refuted bool     `json:"refuted"`
+	Claim   string   `json:"claim,omitempty"`
+	Axioms  []string `json:"axioms"`
+}
+
+func (c *challengeReport) line() string {
+	axioms := "no axioms"
+	if len(c.Axioms) > 0 {
+		axioms = strings.Join(c.Axioms, ", ")
+	}
+	switch {
+	case c.Verdict == object.Accepted:
+		return fmt.Sprintf("your statement %s is proved: the kernel here accepted the proof in %s, with %s", c.Theorem, c.Claim, axioms)
+	case c.Refuted:
+		return fmt.Sprintf("your statement %s is REFUTED: the kernel here accepted the refutation in %s, with %s", c.Theorem, c.Claim, axioms)
+	case c.Verdict == object.Undecided:
+		return fmt.Sprintf("could not tell whether %s is proved (%s): %s", c.Theorem, c.Reason, c.Detail)
+	}
+	return fmt.Sprintf("your statement %s is NOT proved (%s): %s", c.Theorem, c.Reason, c.Detail)
+}
+
+func (r *report) takeDependencies(environment *object.Environment) {
+	for _, d := range environment.Dependencies {
+		if !slices.Contains(r.Dependencies, d) {
+			r.Dependencies = append(r.Dependencies, d)
+		}
+	}
+	slices.SortFunc(r.Dependencies, func(a, b object.Dependency) int {
+		return strings.Compare(judging.DescribeDependency(a), judging.DescribeDependency(b))
+	})
+}
+
+func (r *report) dependencyLines() (lines []string) {
+	for _, d := range r.Dependencies {
+		lines = append(lines, judging.DescribeDependency(d))
+	}
+	return lines
+}
+
+// challenge replays the results that are recorded for the hash of the auditor's statement.
+func (a *audit) challenge(ctx context.Context, claims []object.EntityID) error {
+	if !a.in.Challenge.Given() {
+		return nil
+	}
+	statement, err := judging.Elaborate(ctx, a.session, a.in.Challenge, a.in.Theorem, a.in.Limits)
+	if lines := a.dependencyLines(); object.HasCode(err, lean.CodeBadStatement) && len(lines) > 0 {
+		return fmt.Errorf("%w\nthe results were made with: %s", err, strings.Join(lines, "; "))
+	} else if err != nil {
+		return err
+	}
+	if len(statement.AutoBound) > 0 {
+		a.Warnings = append(a.Warnings, "Lean made variables of unknown names in your statement, which may be typos: "+strings.Join(statement.AutoBound, ", "))
+	}
+	a.Challenge = &challengeReport{
+		Verdict: object.Rejected, Reason: object.ReasonStatementMismatch, Theorem: statement.Theorem, StatementHash: statement.Hash, Axioms: []string{},
+		Detail: "no result here is for that statement; its definitions must have the names and bodies that the author's have",
+	}
+	defer func() { a.OK = a.ExitCode() == 0 }()
+	for _, claim := range claims {
+		versions, err := a.graph.About(claim, object.KindEvidence)
+		if err != nil {
+			return err
+		}
+		for _, version := range versions {
+			evidence, err := object.Load[*object.Evidence](a.graph, version.Body)
+			if err != nil || !evidence.Settles() || evidence.Check.StatementHash != statement.Hash {
+				continue
+			}
+			if settled, err := a.answer(ctx, statement.Environment, claim, version, evidence); settled || err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// answer replays one result, in the auditor's own environment if its imports are there.
+func (a *audit) answer(ctx context.Context, own judging.Environment, claim object.EntityID, version object.Record, evidence *object.Evidence) (settled bool, err error) {
+	judged, err := judging.ReplayIn(ctx, a.session, own, a.graph, version, evidence, a.policy, a.in.Limits)
+	if err == nil && judged.Verdict().Outcome != object.Accepted && (judged.Verdict().Reason == object.ReasonUnavailable || len(own.Pinned.Dependencies) > 0) {
+		judged, err = judging.Replay(ctx, a.session, a.graph, version, a.policy, a.in.Limits)
+	}
+	c, verdict := a.Challenge, judged.Verdict()
+	if err != nil {
+		var failure resultReport
+		if err := failure.failed(ctx, err); err != nil {
+			return false, err
+		}
+		verdict = lean.Verdict{Outcome: failure.Verdict, Reason: failure.Reason, Detail: failure.Detail}
+	}
+	if verdict.Outcome == object.Rejected && c.Verdict == object.Undecided {
+		return false, nil // The result that could not be replayed may still prove it.
+	}
+	c.Verdict, c.Reason, c.Detail, c.Claim = verdict.Outcome, verdict.Reason, verdict.Detail, claim.String()
+	if heads, _ := a.graph.Heads(claim); len(heads) > 0 {
+		c.Claim = heads[0].Label()
+	}
+	if verdict.Outcome != object.Accepted {
+		return false, nil
+	}
+	if c.Axioms, c.Refuted = judging.NewResult(verdict, "").Axioms, verdict.Refutes; c.Refuted {
+		c.Verdict = object.Rejected
+	}
+	if warning := verify.KernelWarning(judged.Kernel()); warning != "" && !slices.Contains(a.Warnings, warning) {
+		a.Warnings = append(a.Warnings, warning)
+	}
+	return true, nil
+}

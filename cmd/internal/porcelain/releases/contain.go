@@ -1,0 +1,113 @@
+package releases
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// contain records the closure of each statement and result of the chosen claims that rests on a library.
+func contain(ctx context.Context, s *porcelain.Session, in choice) error {
+	p, err := makePlan(ctx, s, s.View, in)
+	if err != nil {
+		return err
+	} else if err := p.refusal(); err != nil {
+		return err
+	}
+	progress := s.Progress("gathering library terms", int64(len(p.claims)))
+	defer progress.Done()
+	c := container{s, map[object.CID]judging.Environment{}}
+	for _, claim := range p.claims {
+		status, err := s.Status(claim)
+		if err != nil {
+			return err
+		}
+		for _, statement := range status.Statements {
+			if err := c.containStatement(ctx, claim, statement); err != nil {
+				return fmt.Errorf("%s: %w", status.Name, err)
+			}
+		}
+		progress.Add(1)
+	}
+	return nil
+}
+
+type container struct {
+	session *porcelain.Session
+	located map[object.CID]judging.Environment
+}
+
+func (c container) containStatement(ctx context.Context, claim object.EntityID, statement verify.Statement) error {
+	body := statement.Body
+	if !body.Elaborated() || body.Terms.IsZero() {
+		return nil
+	}
+	pinned, err := object.Load[*object.Environment](c.session.View, body.Environment)
+	if err != nil || len(pinned.Dependencies) == 0 {
+		return err
+	}
+	for _, result := range statement.Results {
+		if check := result.Evidence.Check; result.Standing != verify.Withdrawn && result.Evidence.Environment == body.Environment {
+			if err := c.add(ctx, claim, result.Record, body.Environment, check.Terms, check.Theorem, false); err != nil {
+				return err
+			}
+		}
+	}
+	return c.add(ctx, claim, statement.Head, body.Environment, body.Terms, body.Theorem, true)
+}
+
+// add gives a closure the marks of the version that holds its terms.
+func (c container) add(ctx context.Context, claim object.EntityID, holder object.Record, recorded, terms object.CID, theorem string, statementOnly bool) error {
+	s := c.session
+	if _, done := judging.ClosureOf(s.View, claim, terms); done {
+		return nil
+	}
+	text, err := object.LoadFile(s.View, terms)
+	if err != nil {
+		return err
+	}
+	if _, known := c.located[recorded]; !known {
+		if c.located[recorded], err = judging.Locate(ctx, s, s.View, recorded); err != nil {
+			return err
+		}
+	}
+	whole, err := judging.Judge(s).SelfContained(ctx, c.located[recorded].Lean, text, theorem, statementOnly, judging.Limits{}.Generous().For(s))
+	if err != nil {
+		return err
+	}
+	return s.Write(func(w *porcelain.Writer) error {
+		file, err := object.SaveFile(w.Tx, whole)
+		if err != nil {
+			return err
+		}
+		_, err = w.Put(porcelain.Draft{
+			Entity: object.ClosureID(claim, terms), Body: &object.Closure{Terms: object.Mention{CID: terms}, Whole: file},
+			About: []object.EntityID{claim}, Restricted: holder.Restricted, License: holder.License, Merge: true,
+			Edit: func(v *object.Version) { v.Retracted = false },
+		})
+		return err
+	})
+}
+
+// demandCleanBuilds blocks each claim whose result has not been confirmed under the publication profile.
+func (g *gate) demandCleanBuilds(policy verify.Policy, claims []object.EntityID) error {
+	for _, claim := range claims {
+		status, err := verify.Assess(g.graph, policy, claim)
+		if err != nil {
+			return err
+		}
+		for _, statement := range status.Statements {
+			if len(statement.Results) > 0 && !status.Head.Retracted && statement.Verification != verify.PublicationVerified {
+				g.Blockers = append(g.Blockers, verify.Blocker{
+					Code: verify.BlockNoCleanBuild, Kind: object.KindClaim, Name: status.Name, Object: status.Head.CID,
+					Text: "has a result that no clean build under the publication profile has confirmed",
+				})
+			}
+		}
+	}
+	return nil
+}
