@@ -216,7 +216,7 @@ func elaborate(ctx context.Context, s *porcelain.Session, in elaborateInput, rep
 		return elaborated{}, err
 	}
 	if target.Body.Elaborated() && !repin {
-		statement, err := judging.Describe(ctx, s, s.View, target.Body)
+		statement, err := judging.Describe(ctx, s, s.View, target.Body, target.Formalization.About)
 		return elaborated{porcelain.Unchanged(target.Formalization), statement.Theorem, statement.Hash, statement.Rendering}, err
 	}
 	if repin {

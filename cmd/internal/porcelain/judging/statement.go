@@ -170,8 +170,8 @@ func Restate(s *porcelain.Session, target Target, statement Elaborated) (Target,
 }
 
 // Describe has the checker render a target's stored terms, and confirms their hash.
-// Given their claim, it can do so from a closure.
-func Describe(ctx context.Context, s *porcelain.Session, from object.Getter, body *object.Formalization, claims ...object.EntityID) (lean.Statement, error) {
+// It may do so from a closure that is about one of the claims.
+func Describe(ctx context.Context, s *porcelain.Session, from object.Getter, body *object.Formalization, claims []object.EntityID) (lean.Statement, error) {
 	if !body.Elaborated() {
 		return lean.Statement{}, object.Errorf(object.BadInput, "unelaborated", "Lean has not read the statement of %s yet", body.Theorem).
 			WithRemedy("run `mcl formalization elaborate` on it, in a project that has its libraries")

@@ -142,7 +142,7 @@ func (a *audit) replay(ctx context.Context, statement verify.Statement, result *
 			return nil
 		}
 		if !statement.Body.Terms.IsZero() {
-			if _, err := judging.Describe(ctx, s, a.graph, statement.Body, statement.Head.About...); err != nil {
+			if _, err := judging.Describe(ctx, s, a.graph, statement.Body, statement.Head.About); err != nil {
 				return result.failed(ctx, err)
 			}
 		}

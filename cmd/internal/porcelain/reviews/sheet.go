@@ -77,7 +77,7 @@ func prepareSheet(ctx context.Context, s *porcelain.Session, in sheetInput) (she
 	if page.Authors, err = verify.Authors(s.View, target.Formalization); err != nil {
 		return sheet{}, err
 	}
-	statement, err := judging.Describe(ctx, s, s.View, target.Body)
+	statement, err := judging.Describe(ctx, s, s.View, target.Body, target.Formalization.About)
 	if err != nil && in.Rejecting {
 		page.Warnings = append(page.Warnings, "the checker could not render the statement: "+err.Error())
 		return page, nil
