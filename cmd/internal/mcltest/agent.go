@@ -78,13 +78,13 @@ func (a *Agent) Call(result any, action string, args Args) {
 	}
 }
 
-// Refused makes a call that must fail with that code.
-func (a *Agent) Refused(code, action string, args Args) *object.Error {
+// Refused makes a call that must fail with that code, and returns the remedy.
+func (a *Agent) Refused(code, action string, args Args) (remedy string) {
 	a.t.Helper()
 	err := a.Try(nil, action, args)
 	refusal, _ := err.(*object.Error) //nolint:errorlint // Try wraps nothing
 	if refusal == nil || refusal.Code != code {
 		a.t.Fatalf("%s %v: got %#v, want the error %s", action, args, err, code)
 	}
-	return refusal
+	return refusal.Remedy
 }

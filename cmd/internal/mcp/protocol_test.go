@@ -128,8 +128,8 @@ func TestMistakesGetAnExampleAndWritesNeedTheHead(t *testing.T) {
 	user := mcltest.NewStore(t)
 	agent := user.Agent("bot", "--provider", "acme", "--model", "m1")
 	for _, wrong := range []args{{"ref": "a", "txet": "b"}, {"text": "b"}, {"ref": "a", "text": args{"Name": "/a/path"}}, {"ref": "a", "actor": "alice"}, {"ref": "a"}} {
-		if refusal := agent.Refused("usage", "claim.propose", wrong); !strings.Contains(refusal.Remedy, `{"action":"propose","ref":"odd-sum"`) {
-			t.Errorf("%v: %s", wrong, refusal.Remedy)
+		if remedy := agent.Refused("usage", "claim.propose", wrong); !strings.Contains(remedy, `{"action":"propose","ref":"odd-sum"`) {
+			t.Errorf("%v: %s", wrong, remedy)
 		}
 	}
 	agent.Refused("usage", "claim.mark_proved", args{"ref": "a"})
