@@ -20,7 +20,7 @@ func Root() *cobra.Command { return new(invocation).commands(nil) }
 func (run *invocation) commands(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mcl",
-		Short: "mcl keeps mathematical claims the way git keeps code, and derives what is proved.",
+		Short: "mcl keeps mathematical claims as git keeps code, and derives what is proved.",
 		Args:  cobra.ArbitraryArgs, RunE: unknownCommand,
 		Version: porcelain.Version, SilenceErrors: true, SilenceUsage: true,
 	}
@@ -44,6 +44,11 @@ func (run *invocation) commands(args []string) *cobra.Command {
 }
 
 const annotationAction = "action"
+
+// ActionOf returns the action that a command runs, or nil for a family's first word.
+func ActionOf(command *cobra.Command) *porcelain.Action {
+	return porcelain.Lookup(command.Annotations[annotationAction])
+}
 
 // commandAt finds or makes the command of those words, and its family.
 func commandAt(parent *cobra.Command, words []string) *cobra.Command {

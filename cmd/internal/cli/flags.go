@@ -59,10 +59,7 @@ func (v *fieldValue) Type() string {
 
 func (v *fieldValue) addTo(command *cobra.Command) {
 	// The flag library reads a back-quoted word as the placeholder.
-	usage := strings.ReplaceAll(v.field.Help, "`", "'")
-	if v.field.Enum != nil {
-		usage += ": " + strings.Join(v.field.Enum, ", ")
-	}
+	usage := strings.ReplaceAll(v.field.Usage(), "`", "'")
 	if v.field.Type.Kind() == reflect.Slice {
 		usage += " (repeatable)"
 	}

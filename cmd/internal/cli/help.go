@@ -20,7 +20,7 @@ var Groups = []porcelain.Group{
 
 // GroupOf returns the section of the help that lists a top-level command.
 func GroupOf(command *cobra.Command) porcelain.Group {
-	if action := porcelain.Lookup(command.Annotations[annotationAction]); action != nil && action.Group != "" {
+	if action := ActionOf(command); action != nil && action.Group != "" {
 		return action.Group
 	}
 	if family := porcelain.FamilyOf(command.Name()); family.Group != "" {
@@ -43,7 +43,7 @@ func help(standard func(*cobra.Command, []string)) func(*cobra.Command, []string
 			}
 		}
 		var page strings.Builder
-		fmt.Fprintf(&page, "%s\n\nUsage: mcl [-C DIR] [--json] COMMAND\n\n", command.Short)
+		fmt.Fprintf(&page, "%s\nUsage: mcl [-C DIR] [--json] COMMAND    (COMMAND --help shows an example)\n\n", command.Short)
 		everyday := grouped[porcelain.Everyday]
 		slices.SortStableFunc(everyday, func(a, b *cobra.Command) int { return stepOf(a) - stepOf(b) })
 		for _, child := range everyday {
@@ -53,7 +53,6 @@ func help(standard func(*cobra.Command, []string)) func(*cobra.Command, []string
 		for _, group := range Groups[1:] {
 			writeNames(&page, group, grouped[group])
 		}
-		page.WriteString("\n`mcl COMMAND --help` shows its flags and an example.\n")
 		_, _ = fmt.Fprint(command.OutOrStdout(), page.String())
 	}
 }
@@ -66,7 +65,7 @@ func stepOf(command *cobra.Command) int {
 }
 
 func writeNames(page *strings.Builder, group porcelain.Group, commands []*cobra.Command) {
-	const indent, width = 17, 80
+	const indent, width = 10, 80
 	line := fmt.Sprintf("%-*s", indent-1, group+":")
 	for _, command := range commands {
 		if len(line)+1+len(command.Name()) > width {

@@ -52,7 +52,7 @@ type Group string
 const (
 	Everyday Group = "Everyday"
 	Explore  Group = "Explore"
-	Share    Group = "Share and audit"
+	Share    Group = "Share"
 	Families Group = "In full"
 	Govern   Group = "Govern"
 	Maintain Group = "Maintain"

@@ -45,7 +45,7 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 		return Reply{}, object.Errorf(object.BadInput, "not_for_agents", "an agent cannot run %s", action.Name).WithRemedy("ask a person to run it")
 	}
 	s.Action = action
-	if err := action.checkInput(s, input); err != nil {
+	if err := action.CheckInput(s, input); err != nil {
 		return Reply{}, err
 	}
 	needs := action.NeedsFor(input)

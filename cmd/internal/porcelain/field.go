@@ -119,6 +119,14 @@ func fieldsOf(input reflect.Type, parent []int) []Field {
 	return fields
 }
 
+// Usage is the field's help, with the values that it allows.
+func (f Field) Usage() string {
+	if f.Enum == nil {
+		return f.Help
+	}
+	return f.Help + ": " + strings.Join(f.Enum, ", ")
+}
+
 // Label names the field as this session's caller knows it.
 func (f Field) Label(s *Session) string {
 	switch {
@@ -137,8 +145,8 @@ func isEmpty(value reflect.Value) bool {
 	return value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0
 }
 
-// checkInput applies the rules that the tags state, and settles the letter case of enums.
-func (a *Action) checkInput(s *Session, input any) error {
+// CheckInput applies the rules that the tags state, and settles the letter case of enums.
+func (a *Action) CheckInput(s *Session, input any) error {
 	for _, field := range a.Fields() {
 		value := field.In(input)
 		switch empty := isEmpty(value); {

@@ -29,7 +29,7 @@ func init() {
 		Example: "mcl hash-object -w notes.txt\nmcl hash-object --codec dag-cbor block.cbor",
 	}, hashObject)
 	porcelain.Register(porcelain.Action{
-		Name: "cat-object", Group: porcelain.Plumbing, Needs: reads,
+		Name: "cat-object", Usual: view{}, Group: porcelain.Plumbing, Needs: reads,
 		Summary: "Print an object",
 		Help: `A DAG-CBOR block is shown as JSON, and a file as it is. With --raw the stored bytes are printed,
 and a chunked file whole.

@@ -16,7 +16,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "report", Aliases: []string{"campaign report"}, MCP: "research.report", Group: porcelain.Everyday,
+		Name: "report", Aliases: []string{"campaign report"}, MCP: "research.report", Group: porcelain.Explore,
 		Needs:   porcelain.Needs{Store: porcelain.Reads, Daemon: true},
 		Summary: "Show where each claim of a campaign stands, what needs a person first",
 		Help: `Each claim is in exactly one section, so the counts add up. New lemmas are listed beside them.

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+)
+
+func TestHelpFitsOneScreenAndNamesEveryCommand(t *testing.T) {
+	var page strings.Builder
+	root := Root()
+	root.SetOut(&page)
+	root.SetArgs([]string{"--help"})
+	if err := root.Execute(); err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(strings.TrimSuffix(page.String(), "\n"), "\n")
+	if len(lines) > 24 {
+		t.Errorf("the help has %d lines:\n%s", len(lines), &page)
+	}
+	for _, line := range lines {
+		if utf8.RuneCountInString(line) > 80 {
+			t.Errorf("over 80 columns: %s", line)
+		}
+	}
+	for _, command := range root.Commands() {
+		if command.Name() != "help" && !slices.Contains(strings.Fields(page.String()), command.Name()) {
+			t.Errorf("the help leaves out %s", command.Name())
+		}
+		if command.Short == "" {
+			t.Errorf("%s has no summary", command.Name())
+		}
+	}
+}
+
+func TestEveryCommandHasASummaryAndExamplesThatParse(t *testing.T) {
+	for _, action := range porcelain.Actions() {
+		if action.Summary == "" && (!action.Hidden || action.MCP != "") {
+			t.Errorf("%s has no summary", action.Name)
+		}
+		if action.Hidden {
+			continue
+		}
+		shown := false
+		for _, args := range commandLines(action.Example) {
+			command, err := parse(args)
+			if err != nil {
+				t.Errorf("%s: the example %q: %v", action.Name, args, err)
+			}
+			shown = shown || err == nil && ActionOf(command) == action
+		}
+		if !shown {
+			t.Errorf("no example of %s runs it", action.Name)
+		}
+	}
+}
+
+func TestAWrongExampleDoesNotParse(t *testing.T) {
+	for _, example := range []string{
+		"mcl stauts x", "mcl trust ad bob", "mcl status x --verbosely", "mcl status x y", "mcl status", "mcl trust add bob bob.pub --role king",
+	} {
+		if _, err := parse(commandLines(example)[0]); err == nil {
+			t.Errorf("%q parsed", example)
+		}
+	}
+}
+
+var (
+	shellWord = regexp.MustCompile(`(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'])+|\n`)
+	quotes    = strings.NewReplacer(`"`, "", "'", "")
+)
+
+// commandLines returns the arguments of each run of mcl in some shell text.
+func commandLines(script string) (lines [][]string) {
+	var words []string
+	for _, word := range shellWord.FindAllString(strings.ReplaceAll(script, "\\\n", " ")+"\n", -1) {
+		if !slices.Contains([]string{"\n", "|", "&&", "<", ">", "#"}, word) {
+			words = append(words, quotes.Replace(word))
+			continue
+		}
+		if at := slices.Index(words, "mcl"); at >= 0 {
+			lines = append(lines, words[at+1:])
+		}
+		words = nil
+	}
+	return lines
+}
+
+// parse does what running a command line would, short of reading its files and acting.
+func parse(args []string) (*cobra.Command, error) {
+	command, rest, err := new(invocation).commands(args).Find(args)
+	if err != nil {
+		return nil, err
+	}
+	action := ActionOf(command)
+	if action == nil {
+		return nil, unknownCommand(command, append(rest, ""))
+	}
+	if err := command.ParseFlags(rest); err != nil {
+		return nil, err
+	}
+	input, arguments := action.NewInput(), command.Flags().Args()
+	if arranger, ok := input.(porcelain.Arranger); ok {
+		arguments = arranger.Arrange(arguments, command.Flags().Changed)
+	}
+	var positional, flagged []*fieldValue
+	for _, field := range action.Fields() {
+		if field.ForCLI && field.Arg != "" {
+			positional = append(positional, &fieldValue{field: field})
+		} else if field.ForCLI {
+			flagged = append(flagged, command.Flags().Lookup(field.Flag).Value.(*fieldValue))
+		}
+	}
+	if err := spread(action, positional, arguments); err != nil {
+		return nil, err
+	}
+	for _, value := range slices.Concat(positional, flagged) {
+		if file, ok := value.field.In(input).Addr().Interface().(*porcelain.File); ok {
+			file.Name = strings.Join(value.texts, "")
+		} else if value.Type() != "FILE" {
+			if err := value.store(input, "."); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return command, action.CheckInput(&porcelain.Session{}, input)
+}
