@@ -89,6 +89,7 @@ func (in buildInput) path(s *porcelain.Session) (string, error) {
 }
 
 func build(ctx context.Context, s *porcelain.Session, in buildInput) (out buildOutput, err error) {
+	defer packs.SpareMemory()()
 	out.Tag = in.Tag
 	if out.Path, err = in.path(s); err != nil {
 		return out, err

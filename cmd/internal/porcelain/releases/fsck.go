@@ -63,6 +63,7 @@ func (in *fsckInput) Refine(needs *porcelain.Needs) {
 }
 
 func fsck(ctx context.Context, s *porcelain.Session, in fsckInput) (*report, error) {
+	defer packs.SpareMemory()()
 	switch {
 	case in.Repair && (in.Pack != "" || in.Replay) || !in.Repair && len(in.From) > 0:
 		return nil, s.Usagef("--repair is for a store, and takes only --from")

@@ -92,6 +92,7 @@ func fetch(ctx context.Context, s *porcelain.Session, in fetchInput) (fetchOutpu
 
 // fetchFrom keeps its downloads in incoming only while there is a transfer to resume.
 func fetchFrom(ctx context.Context, s *porcelain.Session, source remote, in fetchInput, incoming string) (out fetchOutput, err error) {
+	defer packs.SpareMemory()()
 	defer func() {
 		if !resumable(err) {
 			_ = os.RemoveAll(incoming)

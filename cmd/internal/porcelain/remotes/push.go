@@ -85,6 +85,7 @@ func checkPushTarget(r remote) error {
 }
 
 func push(ctx context.Context, s *porcelain.Session, in pushInput) (pushOutput, error) {
+	defer packs.SpareMemory()()
 	specs, err := parseRefspecs(s, in.Refspecs)
 	if err != nil {
 		return pushOutput{}, err
