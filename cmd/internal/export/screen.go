@@ -33,7 +33,7 @@ func (s *screen) run(ctx context.Context) error {
 		queue = append(queue, id)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		versions, err := s.Graph.About(queue[0])
+		versions, err := s.About(queue[0])
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (s *screen) eachVersion(ctx context.Context, visit func(object.Record) erro
 		if len(versions) == 0 || versions[0].Of != object.KindClaim && versions[0].Of != object.KindRun {
 			return ctx.Err()
 		}
-		about, err := s.Graph.About(id)
+		about, err := s.About(id)
 		for i := 0; i < len(about) && err == nil; i++ {
 			err = take(about[i].Entity)
 		}

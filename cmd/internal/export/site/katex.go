@@ -13,7 +13,7 @@ type katexLink struct{ Base, ScriptHash, StyleHash string }
 
 var pinnedKatex = katexLink{
 	Base:       "https://cdn.jsdelivr.net/npm/katex@0.16.22/dist/",
-	ScriptHash: "sha384-cMkvdD8LoxVzGF/RPUKAcvmm49FQ0oxwDF3BGKtDXcEc+T1b2N+teh/OJfpU0jr6",
+	ScriptHash: "sha384-cMkvdD8LoxVzGF/RPUKAcvmm49FQ0oxwDF3BGKtDXcEc+T1b2N+teh/OJfpU0jr6", //nolint:misspell // a hash
 	StyleHash:  "sha384-5TcZemv2l/9On385z///+d7MSYlvIEw9FuZTIdZ14vJLqWphw7e7ZPuOiCHJcFCP",
 }
 
