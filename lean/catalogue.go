@@ -3,6 +3,9 @@ package lean
 import (
 	"context"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/object"
 )
@@ -14,33 +17,51 @@ type Listing struct {
 	Declarations []object.Declaration
 }
 
-// modulesPerRequest keeps a reply to a few megabytes.
-const modulesPerRequest = 24
+const (
+	// modulesPerRequest keeps a reply to a few megabytes.
+	modulesPerRequest = 24
+	// maxCataloguers bounds memory, since each checker hashes the common definitions for itself.
+	maxCataloguers = 4
+)
 
-// Catalogue reads the declarations of built modules, and hands them to visit one module at a time.
+// Catalogue reads the declarations of built modules, and hands them to visit one module at a time, in any order.
 // Only the user's own modules get printed types, which costs far more than the rest. It passes over
 // a module that declares a name of the toolchain again.
 func (j *Judge) Catalogue(ctx context.Context, env Environment, modules []string, limits Limits, visit func(Listing) error) error {
 	err := j.together(ctx, env, modules, limits, func(loaded []byte, read []string) error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(min(j.options.Jobs, maxCataloguers))
+		var visiting sync.Mutex
 		for batch := range slices.Chunk(read, modulesPerRequest) {
-			args := struct {
-				Modules []string `json:"modules"`
-			}{batch}
-			var listed []listedModule
-			if _, err := j.askChecker(ctx, env, loaded, limits, "catalogue", args, &listed); err != nil {
-				return err
-			}
-			listed = listed[:min(len(listed), len(batch))]
-			j.printTypes(ctx, env, loaded, batch, listed, limits)
-			for i, module := range listed {
-				if err := visit(module.listing(batch[i])); err != nil {
-					return err
+			group.Go(func() error {
+				listed, err := j.list(ctx, env, loaded, batch, limits)
+				visiting.Lock()
+				defer visiting.Unlock()
+				for i := 0; err == nil && i < len(listed); i++ {
+					err = visit(listed[i].listing(batch[i]))
 				}
-			}
+				return err
+			})
 		}
-		return nil
+		return group.Wait()
 	})
 	return libraryError(err, "the built modules could not be read")
+}
+
+func (j *Judge) list(ctx context.Context, env Environment, loaded []byte, modules []string, limits Limits) ([]listedModule, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	args := struct {
+		Modules []string `json:"modules"`
+	}{modules}
+	var listed []listedModule
+	if _, err := j.askChecker(ctx, env, loaded, limits, "catalogue", args, &listed); err != nil {
+		return nil, err
+	}
+	listed = listed[:min(len(listed), len(modules))]
+	j.printTypes(ctx, env, loaded, modules, listed, limits)
+	return listed, nil
 }
 
 // printTypes fills in what it can: a catalogue serves without printed types.

@@ -17,7 +17,8 @@ import (
 func init() { benchmarks["catalogue"] = benchCatalogue }
 
 // bareWalk visits the constants in every type and value. The visit is Lean's own compiled code; only the loop is interpreted.
-const bareWalk = `import Lean.Util.FoldConsts
+const bareWalk = `import Lean.Environment
+import Lean.Util.FoldConsts
 open Lean
 def main (roots : List String) : IO Unit := do
   initSearchPath (← findSysroot)

@@ -35,10 +35,12 @@ func (p *pass) checkWritten(ctx context.Context, targets []judging.Target) error
 			}
 			lock.Lock()
 			defer lock.Unlock()
-			if due == absent {
+			switch due {
+			case absent:
 				p.report.Absent++
-			} else if due == looked {
+			case looked:
 				p.report.Items = append(p.report.Items, item)
+			case needless:
 			}
 			return err
 		})
