@@ -1,13 +1,15 @@
 # `make demo` and `make test` need only Go: mcl finds or installs Lean itself.
 
 export CGO_ENABLED := 0
+# As `make dist` builds, so that its test compiles nothing twice.
+export GOFLAGS += -trimpath
 GO ?= go
 MCL := $(CURDIR)/bin/mcl$(shell $(GO) env GOEXE)
 
 # The packages whose own goroutines share state.
 CONCURRENT := ./refs ./pack ./cmd/internal/daemon ./cmd/internal/porcelain
 
-.PHONY: build lean demo test race lint generate bench dist clean
+.PHONY: build lean demo test race lint generate record-format-1 bench dist clean
 
 build:
 	$(GO) build -o "$(MCL)" ./cmd/mcl
@@ -35,6 +37,11 @@ lint:
 # Rewrites schemas/, docs/commands.md and the recorded interfaces from the code.
 generate:
 	$(GO) run ./cmd/internal/generate
+
+# Replaces what later releases are held to; see docs/compatibility.md.
+record-format-1: lean
+	$(GO) run ./cmd/internal/generate -record-format-1
+	MCL_TEST_BINARY="$(MCL)" $(GO) test -count=1 ./cmd/internal/golden -run '^TestRecord$$' -record-format-1
 
 bench: lean
 	$(GO) build -o bin/ ./cmd/mclbench

@@ -125,6 +125,9 @@ func (d *describer) describe(t reflect.Type) *jsonschema.Schema {
 		for _, word := range value.Values() {
 			schema.Enum = append(schema.Enum, word)
 		}
+		if t == reflect.TypeFor[object.Reason]() {
+			schema.Enum = append(schema.Enum, "") // an accepted proof has none
+		}
 		return schema
 	}
 	switch zero := reflect.Zero(t); {

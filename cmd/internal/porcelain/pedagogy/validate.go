@@ -57,7 +57,7 @@ func printFindings(p *porcelain.Printer, findings []lesson.Finding) {
 }
 
 func assess(g object.Graph, s *porcelain.Session, units []object.EntityID) (validation, error) {
-	out := validation{Units: map[lesson.State]int{}}
+	out := validation{Findings: []lesson.Finding{}, Units: map[lesson.State]int{}}
 	assessor := lesson.NewAssessor(g, s.Policy)
 	for _, id := range units {
 		status, err := assessor.Assess(id)
