@@ -41,7 +41,7 @@ func (h *health) halt(cause error) {
 
 // guard halts at the first write that finds the disk full.
 func (h *health) guard(fs vfs.FS) vfs.FS {
-	return vfs.OnDiskFull(fs, func() { h.halt(syscall.ENOSPC) })
+	return vfs.OnDiskFull(orderedFS{fs}, func() { h.halt(syscall.ENOSPC) })
 }
 
 func (h *health) listener() *pebble.EventListener {

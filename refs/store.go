@@ -91,18 +91,6 @@ func Open(dir string, options Options) (store *Store, err error) {
 	return s, nil
 }
 
-// makeDir syncs the parent too, or a crash could lose the whole new store.
-func makeDir(fs vfs.FS, dir string) error {
-	if err := fs.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	parent, err := fs.OpenDir(fs.PathDir(dir))
-	if err != nil {
-		return err
-	}
-	return errors.Join(parent.Sync(), parent.Close())
-}
-
 func (s *Store) pebbleOptions() *pebble.Options {
 	options := &pebble.Options{
 		FS:                 s.health.guard(s.options.fs),

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/mathclaim/mcl/cmd/internal/mcltest"
+)
+
+func readDoc(t *testing.T, path string) string {
+	text, err := os.ReadFile(filepath.Join(mcltest.Checkout(), path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+func blocksOf(text, language string) (blocks []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(text, -1) {
+		blocks = append(blocks, match[1])
+	}
+	return blocks
+}
+
+func userWith(t *testing.T, fixture string) *mcltest.User {
+	user := mcltest.NewUser(t)
+	if err := os.CopyFS(user.Dir, os.DirFS(filepath.Join(mcltest.Checkout(), "fixtures", fixture))); err != nil {
+		t.Fatal(err)
+	}
+	return user
+}
+
+// replay types each command of a transcript, which must print the lines shown under it.
+func replay(t *testing.T, user *mcltest.User, transcript string) {
+	t.Helper()
+	for _, step := range strings.Split("\n"+transcript, "\n$ ")[1:] {
+		typed, shown, _ := strings.Cut(step, "\n")
+		command := exec.Command(mcltest.Need(t, "sh"), "-c", typed)
+		command.Dir = user.Dir
+		command.Env = append(user.Command().Env, "PATH="+filepath.Dir(mcltest.Binary(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
+		output, err := command.CombinedOutput()
+		if (err != nil) != strings.HasPrefix(shown, "rejected") {
+			t.Fatalf("%s: %v\n%s", typed, err, output)
+		}
+		for line := range strings.Lines(shown) {
+			if !strings.Contains(string(output), strings.TrimSpace(line)) {
+				t.Errorf("%s did not print %q:\n%s", typed, line, output)
+			}
+		}
+	}
+}
+
+func TestTutorial(t *testing.T) {
+	t.Parallel()
+	mcltest.Need(t, "ssh-keygen")
+	tutorial := readDoc(t, "docs/tutorial.md")
+	if blocksOf(tutorial, "lean")[0] != readDoc(t, "fixtures/pilots/a/Statement.lean") {
+		t.Error("the statement shown is not the one in the fixture")
+	}
+	replay(t, userWith(t, "pilots/a"), strings.Join(blocksOf(tutorial, "console"), ""))
+}
+
+// The README's make and go install commands are run by CI and by the tests of cmd/internal/dist.
+func TestReadme(t *testing.T) {
+	t.Parallel()
+	readme := readDoc(t, "README.md")
+	transcripts := blocksOf(readme, "console")
+	if len(transcripts) != 3 {
+		t.Fatalf("the README has %d transcripts, and this test runs 3", len(transcripts))
+	}
+	alice := userWith(t, "pilots/b")
+	alice.Key("bob")
+	replay(t, alice, transcripts[0])
+	replay(t, alice, "$ mcl toolchain install\n$ mcl doctor\n$ mcl release build v1 -o v1.mclpack\n"+transcripts[2])
+
+	server := regexp.MustCompile(`"args": \["-C", "/path/to/store", "(\w+)", "(--\w+)", "([\w-]+)"\]`).FindStringSubmatch(readme)
+	serve := alice.Command(append([]string{"-C", alice.Dir}, server[1:]...)...)
+	serve.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}` + "\n")
+	if answer, err := serve.Output(); err != nil || !strings.Contains(string(answer), `"serverInfo"`) {
+		t.Errorf("the server answered %s (%v)", answer, err)
+	}
+
+	author := mcltest.NewUser(t)
+	author.Write("lakefile.toml", "name = \"sums\"\ndefaultTargets = [\"Sums\"]\n[[lean_lib]]\nname = \"Sums\"\n")
+	author.Write("Sums.lean", readDoc(t, "fixtures/pilots/b/ByInduction.lean"))
+	author.Write("blueprint/src/content.tex", `\begin{theorem}\label{odd-sum}\lean{odd_sum}\leanok Odd numbers sum to squares.\end{theorem}`)
+	var toolchain struct{ Root string }
+	author.JSON(&toolchain, "toolchain", "install")
+	replay(t, author, "$ '"+filepath.Join(toolchain.Root, "bin", "lake")+"' build\n"+transcripts[1]+"$ mcl status odd-sum\nkernel_verified\n")
+}
+
+func TestDocsLinkToFilesThatExist(t *testing.T) {
+	pages, _ := filepath.Glob(filepath.Join(mcltest.Checkout(), "docs", "*.md"))
+	for _, page := range append(pages, filepath.Join(mcltest.Checkout(), "README.md")) {
+		text, _ := os.ReadFile(page)
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]*)?\)`).FindAllSubmatch(text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1]))); err != nil {
+				t.Errorf("%s links to %s", filepath.Base(page), link[1])
+			}
+		}
+	}
+}
