@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"os/exec"
+	"slices"
 )
 
 // An agent is an MCP client of `mcl serve`, over stdio. It shares no code with the server.
@@ -83,11 +84,27 @@ func (a *agent) begin(tool, action string, arguments fields) func() reply {
 	}
 }
 
+// call makes a call that must succeed. A slow one becomes a job, which it waits for.
 func (a *agent) call(tool, action string, arguments fields) reply {
 	answer := a.begin(tool, action, arguments)()
-	if answer.exit != 0 {
-		failf("%s failed: %s", answer.line, clip(answer.stdout))
+	for line := answer.line; answer.exit == 0; answer.line = line {
+		var job struct {
+			Job, Type, State string
+			Result           json.RawMessage
+		}
+		if json.Unmarshal([]byte(answer.stdout), &job) != nil || job.Job == "" || job.Type == "" {
+			return answer
+		}
+		if job.Result != nil {
+			answer.stdout = string(job.Result)
+			return answer
+		}
+		if !slices.Contains([]string{"queued", "leased", "running"}, job.State) {
+			break
+		}
+		answer = a.begin("system", "job", fields{"job": job.Job})()
 	}
+	failf("%s failed: %s", answer.line, clip(answer.stdout))
 	return answer
 }
 

@@ -57,7 +57,7 @@ func requirements() []requirement {
 		shown("release.portable", "A release verifies with no store", append([]string{"store-removed"}, pilots...)...),
 		shown("release.corpora", "MathCorpus and MCIP can be exported", "pilot-c"),
 		shown("release.training", "Training tasks are exported in splits, and pass the judge", "pilot-a", "pilot-b", "pilot-d"),
-		shown("release.closed", "A public export refuses what is restricted or quarantined", "restricted", "pilot-d"),
+		shown("release.closed", "A public export refuses what is restricted or unpinned", "restricted", "unpinned"),
 
 		shown("migration.trust", "Legacy records gain no trust by being imported", "pilot-d"),
 		shown("migration.history", "Their IDs and failed attempts are kept", "pilot-d"),

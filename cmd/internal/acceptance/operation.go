@@ -13,7 +13,7 @@ func operation(sh shell) {
 	sh.observe("MCP and the CLI give the same status")
 	sh.exits(2, "status", "nobody", "--json").is("error.code", "not_found").is("error.retryable", "false").says(`"remedy"`)
 	log := reply{sh: sh, line: "the daemon's log", stdout: sh.read(".mcl/log.jsonl")}
-	log.says(`"action":"check"`).omits("decide")
+	log.says(`"operation":"check"`).omits("decide")
 
 	sh.run("backup", "saved")
 	sh.removeStore()

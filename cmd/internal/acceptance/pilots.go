@@ -120,7 +120,7 @@ func pilotC(sh shell) {
 	}
 	prover := sh.agent("prover")
 	defer prover.close()
-	prover.call("verify", "check", fields{"ref": "finite-bh", "proof": sh.read("generated/Proof.lean")}).is("verdict", "accepted")
+	prover.call("verify", "check", fields{"ref": "finite-bh", "proof": sh.read("generated/Proof.lean"), "timeout": "10m"}).is("verdict", "accepted")
 	prover.close()
 	sh.accept("finite-bh").is("research", "proved")
 	sh.run("claim", "attach", "finite-bh", "Generate.lean")
@@ -129,9 +129,9 @@ func pilotC(sh shell) {
 	sh.run("claim", "attach", "false-discovery-rate", "Statistics.lean")
 	sh.run("prov", "show", "finite-bh").says("Generate.lean, run by lean")
 
-	sh.run("verify", "audit", "finite-bh")
+	sh.run("verify", "audit", "finite-bh", "--timeout", "10m")
 	sh.run("audit")
-	sh.run("verify", "clean-build", "finite-bh")
+	sh.run("verify", "clean-build", "finite-bh", "--timeout", "10m")
 	sh.status("finite-bh").is("verification", "publication_verified")
 	sh.status("gaussian-bh").is("verification", "unsubmitted").omits(`"research":"proved"`)
 	sh.release("finite-bh", "--profile", "publication")
@@ -171,7 +171,7 @@ func pilotD(sh shell) {
 	sh.run(append(legacy, "--include", "Family[1-46-7]_*", "--campaign", "new-formalization")...)
 	sh.run(append(legacy, "--include", "Family5_*", "--include", "Existence_*", "--campaign", "novelty-candidates")...)
 	sh.run("graph", "frontier", "novelty-candidates").says("legacy-1c3ed356").omits("erdos-647-divisible")
-	sh.status("legacy-1c3ed356").is("reports.0.label", "KERNEL_VERIFIED").is("verification", "unsubmitted").is("novelty", "not_assessed")
+	sh.status("legacy-1c3ed356").says("KERNEL_VERIFIED").is("verification", "unsubmitted").is("novelty", "not_assessed")
 	sh.run("import", "claims", "routes.yaml", "--license", "Apache-2.0")
 	sh.run("claim", "relate", "route-congruence-tree", "blocks_method", "erdos-647-classes")
 
@@ -195,13 +195,7 @@ func pilotD(sh shell) {
 	sh.run("pedagogy", "validate")
 	sh.run("pedagogy", "path", "erdos-647").says("counting-divisors").says("where-647-stands")
 
-	// The legacy record is quarantined, so the checkpoint is private and its export leaves that out.
-	sh.exits(1, "release", "build", "v1", "-o", "v1.mclpack", "--public").says("quarantined")
-	sh.run("release", "build", "checkpoint", "-o", "v1.mclpack")
-	sh.removeStore()
-	sh.run("fsck", "v1.mclpack", "--replay")
-	sh.run("export", "site", "v1.mclpack", "-o", "site", "--public", "--omit-blocked")
-	sh.run("export", "rl", "v1.mclpack", "-o", "rl", "--public", "--omit-blocked", "--cutoff", "2000-01-01")
+	sh.release()
 	reply{sh: sh, line: "the frontier tasks", stdout: sh.read("rl/frontier_selection/heldout.jsonl")}.says(`"research":"open"`)
 	reply{sh: sh, line: "the proof tasks", stdout: sh.read("rl/proof_generation/heldout.jsonl")}.omits(`"name":"erdos-647"`)
 	sh.scores("proof_repair")

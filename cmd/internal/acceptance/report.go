@@ -72,12 +72,12 @@ func (r *report) weigh(needed requirement) result {
 		item.Status, item.Why = unchecked, needed.elsewhere
 	}
 	for _, name := range needed.shownBy {
-		ran := result{Status: unchecked, Why: "it was not chosen"}
+		ran := result{Status: unchecked}
 		if at := slices.IndexFunc(r.Scenarios, func(s result) bool { return s.ID == name }); at >= 0 {
 			ran = r.Scenarios[at]
 		}
 		if item.Evidence = append(item.Evidence, name+": "+string(ran.Status)); ran.Status.worseThan(item.Status) {
-			item.Status, item.Why = ran.Status, name+": "+ran.Why
+			item.Status, item.Why = ran.Status, "see "+name
 		}
 	}
 	return item

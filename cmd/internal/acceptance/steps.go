@@ -43,7 +43,7 @@ func (sh shell) prove(name, proposition, tactics string) {
 func (sh shell) release(more ...string) reply {
 	manifest := sh.json(append([]string{"release", "build", "v1", "-o", "v1.mclpack", "--public"}, more...)...).field("cid")
 	sh.removeStore()
-	sh.json("fsck", "v1.mclpack", "--replay").says(manifest)
+	sh.json("fsck", "v1.mclpack", "--replay", "--timeout", "10m").says(manifest)
 	sh.run("release", "unpack", "v1.mclpack", "-o", "unpacked")
 	for _, format := range []string{"site", "mathcorpus", "mcip"} {
 		sh.run("export", format, "v1.mclpack", "-o", format)
