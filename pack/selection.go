@@ -130,6 +130,9 @@ func (s *selecting) take(ctx context.Context, id object.EntityID) error {
 			return err
 		}
 	}
+	if err := s.wantEnvironments(headsAmong(versions)); err != nil {
+		return err
+	}
 	about, err := s.Graph.About(id)
 	if err != nil {
 		return err
@@ -209,6 +212,24 @@ func (s *selecting) wantNeeds(version object.Record) error {
 		s.want(referrer.Refers()...)
 	}
 	return err
+}
+
+// wantEnvironments selects the entity that records a current statement's
+// environment. Its ID derives from its body, which the statement needs anyway.
+func (s *selecting) wantEnvironments(heads []object.Record) error {
+	for _, head := range heads {
+		if head.Of != object.KindFormalization || head.Retracted {
+			continue
+		}
+		body, err := s.body(head)
+		if err != nil {
+			return err
+		}
+		if statement, ok := body.(*object.Formalization); ok && !statement.Environment.IsZero() {
+			s.want(object.DeriveEntityID(object.KindEnvironment, statement.Environment.String()))
+		}
+	}
+	return nil
 }
 
 // bearsOnTarget lists the edges whose start a reader of their end should see.

@@ -275,6 +275,7 @@ func (r *report) Text(p *porcelain.Printer) {
 	}
 	s.section("bytes", r.byteLines()...)
 	s.section("withheld", withheldLines(r.Withheld)...)
+	s.section("policy", cmp.Or(r.Policy, "none given, so no key is trusted; --policy FILE names yours"))
 	s.section("signatures", r.signatureLines()...)
 	if r.FaultCount == 0 {
 		s.section("libraries", r.dependencyLines()...)
