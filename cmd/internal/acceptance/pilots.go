@@ -173,7 +173,7 @@ func pilotD(sh shell) {
 	sh.run("graph", "frontier", "novelty-candidates").says("legacy-1c3ed356").omits("erdos-647-divisible")
 	sh.status("legacy-1c3ed356").says("KERNEL_VERIFIED").is("verification", "unsubmitted").is("novelty", "not_assessed")
 	sh.run("import", "claims", "routes.yaml", "--license", "Apache-2.0")
-	sh.run("claim", "relate", "route-congruence-tree", "blocks_method", "erdos-647-classes")
+	sh.run("claim", "relate", "route-congruence-tree", "blocks_method", "erdos-647")
 
 	reader := sh.agent("reader")
 	defer reader.close()
