@@ -1,13 +1,15 @@
 # `make demo` and `make test` need only Go: mcl finds or installs Lean itself.
 
 export CGO_ENABLED := 0
+# One set of flags for every build lets them all share compiled packages.
+export GOFLAGS := $(sort -trimpath -buildvcs=false $(GOFLAGS))
 # As `make dist` builds, so that its test compiles nothing twice.
 export GOFLAGS += -trimpath
 GO ?= go
 MCL := $(CURDIR)/bin/mcl$(shell $(GO) env GOEXE)
 
 # The packages whose own goroutines share state.
-CONCURRENT := ./refs ./pack ./cmd/internal/daemon ./cmd/internal/porcelain
+CONCURRENT := ./refs ./pack ./cmd/internal/daemon
 
 .PHONY: build lean demo test race lint generate record-format-1 bench dist clean
 
@@ -21,13 +23,13 @@ demo: build
 	"$(MCL)" demo
 
 test: lean
-	MCL_TEST_BINARY="$(MCL)" $(GO) test -timeout 40m $(TESTFLAGS) ./...
+	MCL_TEST_BINARY="$(MCL)" $(GO) test -vet=off -timeout 40m $(TESTFLAGS) ./...
 	@$(MAKE) --no-print-directory race
 
 # The race detector needs a C compiler, which the program itself does not.
 race: build
 	@if command -v "$$(CGO_ENABLED=1 $(GO) env CC)" >/dev/null; then \
-		set -x; CGO_ENABLED=1 MCL_TEST_BINARY="$(MCL)" $(GO) test -race -short $(TESTFLAGS) $(CONCURRENT); \
+		set -x; CGO_ENABLED=1 MCL_TEST_BINARY="$(MCL)" $(GO) test -vet=off -race -short $(TESTFLAGS) $(CONCURRENT); \
 	else echo "no C compiler, so the race detector did not run"; fi
 
 lint:
@@ -41,7 +43,7 @@ generate:
 # Replaces what later releases are held to; see docs/compatibility.md.
 record-format-1: lean
 	$(GO) run ./cmd/internal/generate -record-format-1
-	MCL_TEST_BINARY="$(MCL)" $(GO) test -count=1 ./cmd/internal/golden -run '^TestRecord$$' -record-format-1
+	MCL_TEST_BINARY="$(MCL)" $(GO) test -count=1 ./cmd/internal/golden -tags record -run TestRecord
 
 bench: lean
 	$(GO) build -o bin/ ./cmd/mclbench

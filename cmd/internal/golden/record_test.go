@@ -1,9 +1,10 @@
+//go:build record
+
 package golden
 
 import (
 	"archive/zip"
 	"bytes"
-	"flag"
 	"io/fs"
 	"maps"
 	"os"
@@ -18,15 +19,10 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-var record = flag.Bool("record-format-1", false, "replace the golden store, pack and replies")
-
 const keyWarning = "Every key here is a TEST KEY. Its private half is public, so never trust it.\n"
 
 // TestRecord makes the golden files; `make record-format-1` runs it.
 func TestRecord(t *testing.T) {
-	if !*record {
-		t.Skip("it runs only with -record-format-1")
-	}
 	author := mcltest.NewUser(t)
 	pilot, err := fs.Sub(fixtures.Pilots, "pilots/a")
 	must(t, err)

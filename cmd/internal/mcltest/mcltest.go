@@ -16,17 +16,24 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 )
 
-// Need returns the path of a program that a test needs. The test is skipped
-// where the program is absent, unless MCL_TEST_ALL is set, as it is in CI.
+// Need returns the path of a program that a test needs, or calls [Lacks].
 func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := findProgram(program)
-	if err != nil && os.Getenv("MCL_TEST_ALL") == "" {
-		t.Skipf("%s is not installed; with MCL_TEST_ALL set, as CI sets it beside MCL_TEST_DATA, this is a failure", program)
-	} else if err != nil {
-		t.Fatalf("%s is not installed, and MCL_TEST_ALL allows no skipping", program)
+	if err != nil {
+		Lacks(t, program)
 	}
 	return path
+}
+
+// Lacks ends a test that needs something absent. That is a failure where
+// MCL_TEST_ALL is set, as it is in CI.
+func Lacks(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("MCL_TEST_ALL") != "" {
+		t.Fatalf("%s is not installed, and MCL_TEST_ALL allows no skipping", what)
+	}
+	t.Skipf("%s is not installed; .ci/run installs it, and sets MCL_TEST_DATA too", what)
 }
 
 // findProgram also looks where servers live, which a plain user's PATH leaves out.

@@ -14,10 +14,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/lean"
 )
 
 // Scripts runs each testscript in dir, as alice, with mcl on the PATH and
-// $FIXTURES and $DATA set. Beside the standard commands there are:
+// $MCL_LEAN, $FIXTURES and $DATA set. Beside the standard commands there are:
 //
 //	exits N PROGRAM ARG...   run a program that must exit with N
 //	keygen NAME...           write the SSH keys NAME and NAME.pub
@@ -47,6 +48,9 @@ func setUp(env *testscript.Env, binary string) error {
 		if value := os.Getenv(name); value != "" {
 			env.Setenv(name, value)
 		}
+	}
+	if toolchain, err := lean.Find("", os.Getenv); err == nil {
+		env.Setenv("MCL_LEAN", toolchain.Root)
 	}
 	env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+env.Getenv("PATH"))
 	env.Setenv("MCL_ACTOR", "alice")

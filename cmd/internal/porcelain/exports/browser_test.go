@@ -122,10 +122,7 @@ func needKatex(t *testing.T, exportOutput string) {
 	if !strings.Contains(exportOutput, "KaTeX is not copied in") {
 		return
 	}
-	if os.Getenv("MCL_TEST_ALL") != "" {
-		t.Fatal("KaTeX is not installed")
-	}
-	t.Skip("KaTeX is not installed")
+	mcltest.Lacks(t, "KaTeX")
 }
 
 func TestSiteOfAPilotInABrowser(t *testing.T) {
