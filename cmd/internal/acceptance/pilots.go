@@ -109,6 +109,7 @@ func pilotC(sh shell) {
 	sh.run("add", "gaussian-bh", bhHeadline, "--source", "bh-repository", "--license", openLicense,
 		"--quote", bhTheorem+" : ∀ᶠ N in atTop, (13 / 1250 : ℝ) < gaussianBHFDR N")
 	sh.run("source", "cite", "gaussian-bh", "bh-paper")
+	sh.run("claim", "report", "gaussian-bh", "proved", "--by", "BHFormalization")
 	sh.run("concept", "add", "false-discovery-rate", "The expected share of true nulls among the rejected hypotheses.", "--license", openLicense)
 	sh.run("add", "finite-bh", "On some 240 equally likely outcomes, four true nulls with uniform p-values give the Benjamini–Hochberg "+
 		"procedure at level 1/20 a false discovery rate of 25/240.", "--title", "A finite example; not the Gaussian headline",
@@ -133,7 +134,7 @@ func pilotC(sh shell) {
 	sh.run("audit")
 	sh.run("verify", "clean-build", "finite-bh", "--timeout", "10m")
 	sh.status("finite-bh").is("verification", "publication_verified")
-	sh.status("gaussian-bh").is("verification", "unsubmitted").omits(`"research":"proved"`)
+	sh.status("gaussian-bh").is("reports.0.by", "BHFormalization").is("verification", "unsubmitted").omits(`"research":"proved"`)
 	sh.release("finite-bh", "--profile", "publication")
 	sh.run("export", "comparator", "v1.mclpack", "-o", "comparator")
 	sh.run("export", "lean4export", "v1.mclpack", "-o", "terms")
