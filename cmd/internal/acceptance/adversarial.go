@@ -122,7 +122,11 @@ var adversarialCases = []scenario{
 	{"restricted", "A restricted proof reaches nothing public", func(sh shell) {
 		const secret = "kept_from_the_public"
 		sh.state("c", "1 < 2")
-		sh.run("check", "c", "--by", "have "+secret+" : 1 < 2 := (by decide); exact "+secret, "--restricted")
+		evidence := sh.json("check", "c", "--by", "have "+secret+" : 1 < 2 := (by decide); exact "+secret, "--restricted").field("evidence")
+		reader := sh.agent("reader")
+		defer reader.close()
+		reader.refused("query", "get", fields{"ref": evidence}).omits(secret)
+		reader.close()
 		sh.exits(1, "release", "build", "v1", "-o", "v1.mclpack", "--public").says("restricted")
 		sh.absent("v1.mclpack")
 		sh.run("release", "build", "private", "-o", "private.mclpack", "--include-restricted")

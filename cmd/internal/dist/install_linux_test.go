@@ -52,10 +52,23 @@ func (n *newcomer) reachable(t *testing.T, toolchain string) string {
 	if n.command("test", "-x", filepath.Join(toolchain, "bin", "lean")).Run() == nil {
 		return toolchain
 	}
-	own := filepath.Join(n.home, "lean")
+	// conda's compiler cannot live in a path with spaces.
+	parent, err := os.MkdirTemp("", "mcl-lean-")
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(parent) })
+	must(t, os.Chmod(parent, 0o755))
+	own := filepath.Join(parent, "lean")
 	if exec.Command("cp", "-alT", toolchain, own).Run() != nil {
 		must(t, os.RemoveAll(own))
 		run(t, n.home, "cp", "-aT", toolchain, own)
+	}
+	// conda writes the folder that it installs into in its compiler's settings.
+	settings, _ := filepath.Glob(filepath.Join(own, "lib", "gcc", "*", "*", "specs"))
+	for _, path := range settings {
+		text, err := os.ReadFile(path)
+		must(t, err)
+		must(t, os.Remove(path)) // it may be a link to the original
+		must(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(text), toolchain, own)), 0o644))
 	}
 	return own
 }

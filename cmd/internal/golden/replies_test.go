@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -97,6 +98,8 @@ func maskLocal(reply document) {
 	}
 }
 
+var prose = regexp.MustCompile(`\.(message|remedy|next|detail|why|reasons\[\d+\]\.text)$`)
+
 // losses lists what a reply had and no longer has. A new field is no loss.
 func losses(path string, had, has any) (lost []string) {
 	switch had := had.(type) {
@@ -118,7 +121,8 @@ func losses(path string, had, has any) (lost []string) {
 			return lost
 		}
 	default:
-		if had == anyValue || had == has {
+		// Wording that is meant for people may be improved.
+		if _, isText := has.(string); had == anyValue || had == has || isText && prose.MatchString(path) {
 			return nil
 		}
 	}

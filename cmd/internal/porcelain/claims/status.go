@@ -45,7 +45,7 @@ func status(_ context.Context, s *porcelain.Session, in statusInput) (statusOutp
 		id = heads[0].About[0]
 	}
 	out := statusOutput{}
-	if out.Status, err = s.Status(id); out.Claim != nil {
+	if out.Status, err = s.Status(id); out.Claim != nil && (!s.Agent || !out.Head.Restricted) {
 		out.Words = out.Claim.Text
 	}
 	if err == nil && !isSettled(out.Research) {

@@ -109,11 +109,29 @@ func show(s *porcelain.Session, word string) (out shown, err error) {
 			}
 		}
 	}
+	if s.Agent && isRestricted(s.View, target.CID) {
+		return out, object.Errorf(object.No, "restricted", "%s is restricted, so no agent may read it", word).WithRemedy("work on something else")
+	}
 	if err := out.read(s.View, target.CID); err != nil || target.Entity.IsZero() {
 		return out, err
 	}
-	err = out.readAbout(s.View, target.Entity)
+	err = out.readAbout(s, target.Entity)
 	return out, err
+}
+
+// isRestricted also covers what was written before its entity, or what it is about, was restricted.
+func isRestricted(g object.Graph, c object.CID) bool {
+	if data, _ := g.Get(c); object.IsSalted(data) {
+		return true
+	}
+	version, err := object.LoadRecord(g, c)
+	if err != nil {
+		return false
+	}
+	return version.Restricted || slices.ContainsFunc(append(version.About, version.Entity), func(id object.EntityID) bool {
+		heads, err := g.Heads(id)
+		return err != nil || slices.ContainsFunc(heads, func(head object.Record) bool { return head.Restricted })
+	})
 }
 
 func (o *shown) read(view index.View, c object.CID) error {
@@ -168,7 +186,8 @@ func (o *shown) addFile(from object.Getter, name string, file object.CID) error 
 	return err
 }
 
-func (o *shown) readAbout(view index.View, id object.EntityID) error {
+func (o *shown) readAbout(s *porcelain.Session, id object.EntityID) error {
+	view := s.View
 	about, err := view.About(id)
 	if err != nil {
 		return err
@@ -180,7 +199,7 @@ func (o *shown) readAbout(view index.View, id object.EntityID) error {
 		if err != nil {
 			return err
 		}
-		if version.Retracted || !slices.Contains(heads, version.CID) {
+		if version.Retracted || !slices.Contains(heads, version.CID) || s.Agent && isRestricted(view, version.CID) {
 			continue
 		}
 		if len(current) < maxAbout {
