@@ -97,6 +97,7 @@ func TestDocsLinkToFilesThatExist(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(mcltest.Checkout(), "docs", "*.md"))
 	for _, page := range append(pages, filepath.Join(mcltest.Checkout(), "README.md")) {
 		text, _ := os.ReadFile(page)
+		text = regexp.MustCompile("(?s)```.*?```|`.*?`").ReplaceAll(text, nil)
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]*)?\)`).FindAllSubmatch(text, -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1]))); err != nil {
 				t.Errorf("%s links to %s", filepath.Base(page), link[1])

@@ -52,7 +52,7 @@ func (n *newcomer) reachable(t *testing.T, toolchain string) string {
 	if n.command("test", "-x", filepath.Join(toolchain, "bin", "lean")).Run() == nil {
 		return toolchain
 	}
-	// conda's compiler cannot live in a path with spaces.
+	// This folder has no spaces, since gcc splits its settings at them.
 	parent, err := os.MkdirTemp("", "mcl-lean-")
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(parent) })
