@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"iter"
+	"slices"
 )
 
 // The kinds of [Release], [Manifest], [Page] and [Cover].
@@ -137,11 +138,16 @@ func releasedClaims(from Getter, releaseBody CID) ([]EntityID, error) {
 	if err != nil {
 		return nil, err
 	}
-	var claims []EntityID
+	var versions []CID
 	for version, err := range Listed(from, manifest.Claims) {
 		if err != nil {
 			return nil, err
 		}
+		versions = append(versions, version)
+	}
+	slices.SortFunc(versions, CID.Compare) // a store reads fastest in this order
+	var claims []EntityID
+	for _, version := range versions {
 		record, err := LoadRecord(from, version)
 		if err != nil {
 			return nil, err

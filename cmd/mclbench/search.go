@@ -21,7 +21,7 @@ func init() {
 
 // textQueries are spelled so that both engines read them alike.
 var textQueries = []struct{ what, text string }{
-	{"a rare word", "fibonacci"},
+	{"a rare word", "trichotomy"},
 	{"an uncommon word", "transparency"},
 	{"a common word", "theorem"},
 	{"two words", "list reverse"},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -52,23 +53,21 @@ func (n *newcomer) reachable(t *testing.T, toolchain string) string {
 	if n.command("test", "-x", filepath.Join(toolchain, "bin", "lean")).Run() == nil {
 		return toolchain
 	}
-	// This folder has no spaces, since gcc splits its settings at them.
 	parent, err := os.MkdirTemp("", "mcl-lean-")
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(parent) })
-	must(t, os.Chmod(parent, 0o755))
 	own := filepath.Join(parent, "lean")
-	if exec.Command("cp", "-alT", toolchain, own).Run() != nil {
-		must(t, os.RemoveAll(own))
-		run(t, n.home, "cp", "-aT", toolchain, own)
-	}
-	// conda writes the folder that it installs into in its compiler's settings.
-	settings, _ := filepath.Glob(filepath.Join(own, "lib", "gcc", "*", "*", "specs"))
-	for _, path := range settings {
-		text, err := os.ReadFile(path)
+	if _, err := os.Stat(filepath.Join(toolchain, "conda-meta")); err != nil {
+		run(t, parent, "cp", "-aT", toolchain, own)
+	} else {
+		// conda writes its folder into the programs that it installs, so a copy does not work.
+		elsewhere := map[string]string{"XDG_DATA_HOME": parent, "PATH": os.Getenv("PATH")}
+		installed, err := lean.Install(t.Context(), parent, func(name string) string { return elsewhere[name] }, io.Discard)
 		must(t, err)
-		must(t, os.Remove(path)) // it may be a link to the original
-		must(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(text), toolchain, own)), 0o644))
+		own = installed.Root
+	}
+	for dir := own; strings.HasPrefix(dir, parent); dir = filepath.Dir(dir) {
+		must(t, os.Chmod(dir, 0o755))
 	}
 	return own
 }

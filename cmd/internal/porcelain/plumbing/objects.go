@@ -1,14 +1,10 @@
 package plumbing
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/base64"
-	"fmt"
 	"io"
 	"os"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
@@ -260,45 +256,5 @@ func catJSON(s *porcelain.Session, block object.Block, raw bool) error {
 		encoded = porcelain.IndentJSON(encoded)
 	}
 	_, err = s.Stdout.Write(append(encoded, '\n'))
-	return err
-}
-
-func catBatch(ctx context.Context, s *porcelain.Session) error {
-	names, out := bufio.NewReaderSize(s.Stdin, 64<<10), bufio.NewWriterSize(s.Stdout, 256<<10)
-	for ctx.Err() == nil {
-		// A caller that waits for each answer must get it before it asks again.
-		if pending, _ := names.Peek(names.Buffered()); !bytes.Contains(pending, []byte("\n")) {
-			if err := out.Flush(); err != nil {
-				return err
-			}
-		}
-		line, readErr := names.ReadSlice('\n')
-		if readErr == bufio.ErrBufferFull { //nolint:errorlint // bufio returns it unwrapped
-			return object.Errorf(object.BadInput, object.CodeLimit, "a line is longer than any name").WithRemedy("give one name a line")
-		}
-		if name := strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff")); name != "" {
-			if err := catOne(s.View, out, name); err != nil {
-				return err
-			}
-		}
-		if readErr != nil {
-			return out.Flush()
-		}
-	}
-	return ctx.Err()
-}
-
-func catOne(from index.View, out *bufio.Writer, name string) error {
-	block, err := readBlock(from, name)
-	switch {
-	case object.HasCode(err, object.CodeNotFound) || object.HasCode(err, object.CodeMissingObject):
-		_, err = fmt.Fprintf(out, "%s missing\n", porcelain.Sanitize(name))
-	case object.HasCode(err, "ambiguous_name") || object.HasCode(err, object.CodeConflict):
-		_, err = fmt.Fprintf(out, "%s ambiguous\n", porcelain.Sanitize(name))
-	case err == nil:
-		_, _ = fmt.Fprintf(out, "%s %s %d\n", block.CID, typeOf(block), len(block.Data))
-		_, _ = out.Write(block.Data)
-		err = out.WriteByte('\n') // a buffered writer repeats its first error
-	}
 	return err
 }
