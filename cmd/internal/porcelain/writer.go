@@ -262,6 +262,11 @@ func (w *Writer) Relate(edge object.Edge) (Written, error) {
 	})
 }
 
+// Unrelate retracts an edge. One that was never recorded is [object.CodeNotFound].
+func (w *Writer) Unrelate(edge object.Edge) (Written, error) {
+	return w.Put(Draft{Entity: edge.ID(), Merge: true, Edit: func(v *object.Version) { v.Retracted = true }})
+}
+
 // JoinCampaign puts a claim in the campaign of that name, which it makes if need be.
 func (w *Writer) JoinCampaign(name string, claim object.EntityID) error {
 	id := object.CampaignID(name)

@@ -58,7 +58,7 @@ func relate(_ context.Context, s *porcelain.Session, in relateInput) (out relate
 			out.Written, err = w.Relate(edge)
 			return err
 		}
-		out.Written, err = w.Put(porcelain.Draft{Entity: edge.ID(), Merge: true, Edit: func(v *object.Version) { v.Retracted = true }})
+		out.Written, err = w.Unrelate(edge)
 		if object.HasCode(err, object.CodeNotFound) {
 			return object.Errorf(object.BadInput, object.CodeNotFound, "there is no edge %s %s %s", out.From, in.Relation, out.To).
 				WithRemedy("`mcl show` lists an entity's edges")

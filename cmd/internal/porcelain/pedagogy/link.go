@@ -75,7 +75,7 @@ func link(_ context.Context, s *porcelain.Session, in linkInput) (out linked, er
 		}
 		out = linked{From: from.Label(), Type: edge.Type, To: to.Label(), Removed: in.Remove}
 		if in.Remove {
-			if out.Written, err = retract(w, edge); object.HasCode(err, object.CodeNotFound) {
+			if out.Written, err = w.Unrelate(edge); object.HasCode(err, object.CodeNotFound) {
 				return object.Errorf(object.BadInput, object.CodeNotFound, "there is no link %s %s %s", out.From, out.Type, out.To).
 					WithRemedy("check the order of the names, and --relation")
 			}

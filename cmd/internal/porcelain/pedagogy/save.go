@@ -228,7 +228,7 @@ func (s *saver) setPrerequisites(draft lesson.Draft) (changed bool, err error) {
 	}
 	for _, link := range standing {
 		if link.From == id && link.Notes == listedByUnit {
-			if _, err := retract(s.Writer, link.Edge); err != nil {
+			if _, err := (*porcelain.Writer).Unrelate(s.Writer, link.Edge); err != nil {
 				return false, err
 			}
 			changed = true
@@ -240,8 +240,4 @@ func (s *saver) setPrerequisites(draft lesson.Draft) (changed bool, err error) {
 func selfPrerequisite(name string) error {
 	return object.Errorf(object.No, query.CodePrerequisiteCycle, "%s cannot be linked to itself", name).
 		WithObject(name).WithRemedy("name another unit, claim or concept")
-}
-
-func retract(w *porcelain.Writer, edge object.Edge) (porcelain.Written, error) {
-	return w.Put(porcelain.Draft{Entity: edge.ID(), Merge: true, Edit: func(v *object.Version) { v.Retracted = true }})
 }
