@@ -180,6 +180,20 @@ func TestStatusFollowsFromTheObjects(t *testing.T) {
 			checked(s)
 			s.review("bob", "h1", true, func(r *object.Review) { r.Claim = object.NewEntityID() })
 		}, "unreviewed kernel_verified active"},
+		"a signature moved to a review of another statement": {func(s *story) {
+			checked(s)
+			other, _ := s.review("bob", "other", true, nil)
+			signed, _ := object.Load[*object.Review](s.blocks, other.Body)
+			signed.StatementHash = "h1"
+			s.record(other, signed, nil)
+		}, "attested kernel_verified active"},
+		"a signed refutation rewritten as a proof": {func(s *story) {
+			reviewed(s)
+			refutation := s.check("judge", "h1", refuting)
+			signed, _ := object.Load[*object.Evidence](s.blocks, refutation.Body)
+			signed.Type, signed.Check.Refutes = object.EvidenceProof, false
+			s.record(refutation, signed, nil)
+		}, "verified unsubmitted active"},
 		"a rejection outweighs": {func(s *story) { s.prove(); s.review("carol", "h1", false, nil) }, "rejected kernel_verified active"},
 		"an objection does not": {func(s *story) { s.prove(); s.review("", "h1", false, nil) }, "verified kernel_verified proved"},
 		"no one else can bury a rejection": {func(s *story) {
