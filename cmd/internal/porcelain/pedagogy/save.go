@@ -228,7 +228,7 @@ func (s *saver) setPrerequisites(draft lesson.Draft) (changed bool, err error) {
 	}
 	for _, link := range standing {
 		if link.From == id && link.Notes == listedByUnit {
-			if _, err := (*porcelain.Writer).Unrelate(s.Writer, link.Edge); err != nil {
+			if _, err := s.Unrelate(link.Edge); err != nil {
 				return false, err
 			}
 			changed = true
