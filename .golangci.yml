@@ -25,7 +25,7 @@ linters:
         on-object-alone:
           files: ["${base-path}/refs/*.go", "${base-path}/pack/*.go", "${base-path}/lean/**", "${base-path}/verify/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/mathclaim/mcl/object, github.com/mathclaim/mcl/lean/internal]
+          allow: [github.com/mathclaim/mcl/object, github.com/mathclaim/mcl/lean/internal, github.com/mathclaim/mcl/lean/kernel]
           deny:
             - pkg: github.com/mathclaim/mcl
         index:
