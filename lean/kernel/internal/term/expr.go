@@ -47,7 +47,7 @@ const MaxLoose = 1<<16 - 1
 // A Node is an expression taken apart. Each accessor names the kinds it is for.
 type Node struct {
 	a, b, c uint32
-	// meta holds the kind, the flags below and, from bit 16, Loose. Only the
+	// meta holds the kind, the flags below, Size and, from bit 16, Loose. Only the
 	// flags that count parents change once the node is made.
 	meta uint32
 	uses uint64
@@ -59,6 +59,8 @@ const (
 	hasParam  = 1 << 6
 	hasParent = 1 << 7
 	shared    = 1 << 8
+	sizeShift = 9 // seven bits
+	maxSize   = 1<<7 - 1
 )
 
 type letParts struct {
@@ -87,6 +89,10 @@ func (n *Node) HasParam() bool { return n.bits()&hasParam != 0 }
 // Shared reports whether the expression is an operand more than once in its
 // store. A walk from one root needs to remember only the nodes that are.
 func (n *Node) Shared() bool { return n.bits()&shared != 0 }
+
+// Size is the number of operands at any depth, counting a shared one each time
+// that it occurs, up to 127.
+func (n *Node) Size() uint32 { return n.bits() >> sizeShift & maxSize }
 
 // Index is the index of a BVar, or the field that a Proj selects.
 func (n *Node) Index() uint32 { return n.b }
@@ -231,5 +237,6 @@ func (s *Store) adopt(parent *Node, e Expr, binders uint32) {
 		}
 	}
 	parent.uses |= uses
-	parent.meta = max(parent.meta>>16, loose)<<16 | parent.meta&0xffff | meta&hasParam
+	size := min(parent.meta>>sizeShift&maxSize+meta>>sizeShift&maxSize+1, maxSize)
+	parent.meta = max(parent.meta>>16, loose)<<16 | size<<sizeShift | parent.meta&(1<<sizeShift-1) | meta&hasParam
 }

@@ -1,0 +1,351 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/mathclaim/mcl/lean/kernel/internal/term"
+)
+
+// A block is an inductive declaration that is being checked. Each constructor
+// is analysed once, and all else is derived from that analysis.
+type block struct {
+	shaper
+	types, ctors, recursors []term.Constant
+
+	typeNames  []term.Name
+	levels     val   // the universe parameters
+	parameters []val // variables, the oldest of all
+	level      val   // the level in which every type lives
+
+	// families are the types and, after them, each other inductive type in whose
+	// parameters they occur. Those are checked as if they were mutual with them.
+	families           []*family
+	isRec, isReflexive bool
+
+	occurring map[val]bool
+}
+
+type family struct {
+	constant *constant
+	applied  val   // the type at its parameters
+	indices  []val // variables
+	major    val   // a variable of the type at those indices
+	ctors    []*constructor
+	motive   val
+	recursor *term.Constant
+}
+
+type constructor struct {
+	name      term.Name
+	fields    []val // variables
+	made      val   // the constructor at its parameters and fields
+	indices   []val // those of the type of made
+	recursive []recursiveField
+	minor     val
+}
+
+// A recursiveField is a field of type ∀ binders, family indices.
+type recursiveField struct {
+	field   val
+	binders []val
+	family  *family
+	indices []val
+}
+
+// splitBlock returns the types, constructors and recursors of a declaration.
+func splitBlock(d *term.Declaration) (types, ctors, recursors []term.Constant) {
+	rest := d.Constants
+	take := func(kind term.ConstantKind) (taken []term.Constant) {
+		n := 0
+		for n < len(rest) && rest[n].Kind == kind {
+			n++
+		}
+		taken, rest = rest[:n], rest[n:]
+		return taken
+	}
+	types, ctors, recursors = take(term.Inductive), take(term.Constructor), take(term.Recursor)
+	if len(rest) > 0 {
+		refuse("its constants are not types, then constructors, then recursors")
+	}
+	return types, ctors, recursors
+}
+
+func (m *machine) checkBlock(e *entry) {
+	b := &block{shaper: shaper{machine: m}, occurring: map[val]bool{}}
+	b.types, b.ctors, b.recursors = splitBlock(e.decl)
+	for i := range b.types {
+		b.typeNames = append(b.typeNames, b.types[i].Name)
+	}
+	m.unborn = e
+	b.checkTypes()
+	b.checkConstructors()
+	for i := 0; i < len(b.families); i++ {
+		b.analyse(b.families[i])
+	}
+	b.checkClaims()
+	b.checkRecursors()
+}
+
+// checkTypes checks that each type is a function, from the same parameters and
+// its own indices, to the same sort.
+func (b *block) checkTypes() {
+	first := &b.types[0]
+	b.levels = b.params(first.LevelParams)
+	for i := range b.types {
+		t := &b.types[i]
+		if !slices.Equal(t.LevelParams, first.LevelParams) || t.NumParams != first.NumParams {
+			refuse("%s has other parameters than the first type", b.store.NameString(t.Name))
+		}
+		typ, _ := b.inferType(t.Type, emptyEnv, checking|withValue)
+		for len(b.parameters) < int(first.NumParams) {
+			if typ = b.whnf(typ); !b.isPi(typ) {
+				refuse("it has fewer than %d parameters", first.NumParams)
+			}
+			b.parameters = append(b.parameters, b.fresh(b.bare(b.domain(typ))))
+			typ = b.instantiate(typ, b.parameters[len(b.parameters)-1])
+		}
+		b.addFamily(b.applyChecked(b.constant(t.Name, b.levels), b.parameters...))
+	}
+}
+
+func (b *block) addFamily(applied val) {
+	f := &family{constant: b.headConstant(applied), applied: applied}
+	typ := b.whnf(b.typeOf(applied))
+	for b.isPi(typ) {
+		if b.occurs(b.domain(typ)) {
+			refuse("an index of %s has a type that is being declared", b.show(applied))
+		}
+		index := b.fresh(b.bare(b.domain(typ)))
+		f.indices = append(f.indices, index)
+		typ = b.whnf(b.instantiate(typ, index))
+	}
+	sort := b.levelOf(typ)
+	if len(b.families) == 0 {
+		b.level = sort
+	} else if !b.levelEqual(sort, b.level) {
+		refuse("%s lives in another universe than the first type", b.show(applied))
+	}
+	f.major = b.fresh(b.apply(applied, f.indices...))
+	b.families = append(b.families, f)
+}
+
+// checkConstructors checks that the constructors are those that the types list,
+// and that their types are types.
+func (b *block) checkConstructors() {
+	var listed, given []term.Name
+	for i := range b.types {
+		listed = append(listed, b.types[i].Ctors...)
+	}
+	for i := range b.ctors {
+		given = append(given, b.ctors[i].Name)
+	}
+	if !slices.Equal(listed, given) {
+		refuse("its constructors are not those that its types list")
+	}
+	for i := range b.ctors {
+		c := &b.ctors[i]
+		if !slices.Equal(c.LevelParams, b.types[0].LevelParams) {
+			refuse("%s has other universes than its type", b.store.NameString(c.Name))
+		}
+		b.inferType(c.Type, emptyEnv, checking)
+		b.checkUniform(c.Type, 0, map[uint64]bool{})
+	}
+}
+
+// checkUniform checks that each type of the block occurs in e only at the
+// block's own universes and parameters, even where reduction would erase it.
+func (b *block) checkUniform(e term.Expr, binders uint32, seen map[uint64]bool) {
+	key := uint64(e)<<32 | uint64(binders)
+	if seen[key] {
+		return
+	}
+	seen[key] = true
+	b.extra += 32
+	b.enter()
+	var args []term.Expr
+	n := b.store.Node(e)
+	for ; n.Kind() == term.App; n = b.store.Node(e) {
+		b.checkUniform(n.Arg(), binders, seen)
+		args, e = append(args, n.Arg()), n.Fn()
+		b.step()
+	}
+	switch n.Kind() {
+	case term.Const:
+		if slices.Contains(b.typeNames, n.Name()) && (b.at(b.eval(e, emptyEnv)).b != b.levels || !b.startsWithParams(args, binders)) {
+			refuse("%s occurs at other parameters than its own", b.store.NameString(n.Name()))
+		}
+	case term.Let:
+		b.checkUniform(b.store.LetValue(n), binders, seen)
+		fallthrough
+	case term.Lam, term.Pi:
+		b.checkUniform(n.Type(), binders, seen)
+		b.checkUniform(n.Body(), binders+1, seen)
+	case term.Proj:
+		b.checkUniform(n.Struct(), binders, seen)
+	}
+	b.leave()
+}
+
+// startsWithParams is given arguments from last to first, under some binders of
+// a constructor's type, of which the outermost are the parameters.
+func (b *block) startsWithParams(args []term.Expr, binders uint32) bool {
+	for i := range b.parameters {
+		if i >= len(args) {
+			return false
+		}
+		if n := b.store.Node(args[len(args)-1-i]); n.Kind() != term.BVar || n.Index()+uint32(i)+1 != binders {
+			return false
+		}
+	}
+	return true
+}
+
+// analyse takes apart the constructors of a family, and may find more families.
+func (b *block) analyse(f *family) {
+	for _, name := range f.constant.Ctors {
+		c := &constructor{name: name, made: b.applyChecked(b.constant(name, b.headLevels(f.applied)), b.arguments(f.applied)...)}
+		typ := b.typeOf(c.made)
+		for b.isPi(typ) {
+			field := b.fresh(b.bare(b.domain(typ)))
+			// A proposition may quantify over anything.
+			if b.level != zeroLevel && !b.atMost(b.sortOf(b.domain(typ)), b.level) {
+				refuse("field %d of %s lives in a larger universe than its type", len(c.fields)+1, b.store.NameString(name))
+			}
+			if b.occurs(b.domain(typ)) {
+				b.isRec, b.isReflexive = true, b.isReflexive || b.isPi(b.domain(typ))
+				b.analyseField(c, field)
+			}
+			c.fields = append(c.fields, field)
+			typ = b.instantiate(typ, field)
+		}
+		c.made = b.apply(c.made, c.fields...)
+		if !b.alike(b.prefix(typ, f.constant.NumParams), f.applied) {
+			refuse("%s makes %s, and not its own type", b.store.NameString(name), b.show(typ))
+		}
+		c.indices = b.indicesOf(typ, f)
+		f.ctors = append(f.ctors, c)
+	}
+}
+
+// analyseField checks that the block occurs in the type of a field only
+// strictly positively: as what the field gives, after any arguments.
+func (b *block) analyseField(c *constructor, field val) {
+	r := recursiveField{field: field}
+	typ := b.whnf(b.typeOf(field))
+	for b.isPi(typ) {
+		if b.occurs(b.domain(typ)) {
+			refuse("field %d of %s has the type to the left of an arrow", len(c.fields)+1, b.store.NameString(c.name))
+		}
+		x := b.fresh(b.bare(b.domain(typ)))
+		r.binders = append(r.binders, x)
+		typ = b.whnf(b.instantiate(typ, x))
+	}
+	if !b.occurs(typ) {
+		return
+	}
+	if b.headConstant(typ).Kind != term.Inductive {
+		refuse("field %d of %s has the type inside %s, which is no inductive type", len(c.fields)+1, b.store.NameString(c.name), b.show(typ))
+	}
+	r.family = b.familyOf(b.prefix(typ, b.headConstant(typ).NumParams))
+	r.indices = b.indicesOf(typ, r.family)
+	c.recursive = append(c.recursive, r)
+}
+
+// familyOf finds an inductive type, at its parameters, among the families. A
+// new one joins them, with all that are mutual with it.
+func (b *block) familyOf(applied val) *family {
+	find := func() int {
+		b.spend(int64(len(b.families)))
+		return slices.IndexFunc(b.families, func(f *family) bool {
+			return b.at(f.applied).head == b.at(applied).head && b.alike(f.applied, applied)
+		})
+	}
+	if i := find(); i >= 0 {
+		return b.families[i]
+	}
+	container := b.headConstant(applied)
+	// The parameters have the ranks from 1 up, and each later variable a higher.
+	if container.entry == b.unborn || b.at(applied).rank > uint32(len(b.parameters)) {
+		refuse("the parameters of %s depend on a field", b.show(applied))
+	}
+	for _, name := range container.All {
+		b.addFamily(b.rehead(applied, b.constant(name, b.headLevels(applied))))
+	}
+	return b.families[find()]
+}
+
+func (b *block) indicesOf(typ val, f *family) []val {
+	indices := b.arguments(typ)[f.constant.NumParams:]
+	if slices.ContainsFunc(indices, b.occurs) {
+		refuse("the type occurs in an index of %s", b.show(typ))
+	}
+	return indices
+}
+
+// occurs reports whether a type of the block is written in v.
+func (b *block) occurs(v val) bool {
+	found, known := b.occurring[v]
+	if known {
+		return found
+	}
+	b.enter()
+	switch n := *b.at(v); n.kind {
+	case vConst:
+		found = b.constants[n.a].entry == b.unborn
+	case vProj:
+		found = b.occurs(n.a)
+	case vApp:
+		found = b.occurs(n.a) || b.occurs(n.b)
+	case vLam, vPi, vLamType, vArrow:
+		found = b.occurs(b.domain(v)) || b.occurs(b.open(v))
+	}
+	b.leave()
+	b.occurring[v] = found
+	return found
+}
+
+// checkClaims compares what the types and constructors say of themselves with
+// what was derived.
+func (b *block) checkClaims() {
+	ctors := b.ctors
+	for i, f := range b.families[:len(b.types)] {
+		t := &b.types[i]
+		b.what = b.store.NameString(t.Name)
+		b.claims("list of types", slices.Equal(t.All, b.typeNames))
+		b.claims("number of indices", int(t.NumIndices) == len(f.indices))
+		b.claims("number of nested types", int(t.NumNested) == len(b.families)-len(b.types))
+		b.claims("flag for recursion", t.IsRec == b.isRec)
+		b.claims("flag for reflexivity", t.IsReflexive == b.isReflexive)
+		for index, derived := range f.ctors {
+			c := &ctors[index]
+			b.what = b.store.NameString(c.Name)
+			b.claims("type", c.Induct == t.Name)
+			b.claims("place", int(c.Index) == index)
+			b.claims("number of parameters", int(c.NumParams) == len(b.parameters))
+			b.claims("number of fields", int(c.NumFields) == len(derived.fields))
+			b.checkWrittenOut(c)
+		}
+		ctors = ctors[len(f.ctors):]
+	}
+}
+
+func (b *block) claims(what string, isTrue bool) {
+	if !isTrue {
+		refuse("%s claims a false %s", b.what, what)
+	}
+}
+
+// checkWrittenOut checks that no reduction is needed to see the binders and the
+// result of a constructor, as Lean demands.
+func (b *block) checkWrittenOut(c *term.Constant) {
+	n := b.store.Node(c.Type)
+	for n.Kind() == term.Pi {
+		n = b.store.Node(n.Body())
+	}
+	for n.Kind() == term.App {
+		n = b.store.Node(n.Fn())
+	}
+	if n.Kind() != term.Const || n.Name() != c.Induct {
+		refuse("the type of %s does not end in its own type as it is written", b.what)
+	}
+}
