@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// listAPI lists what the top-level packages export, as the compiler sees it.
+// listAPI lists what the public packages export, as the compiler sees it.
 func listAPI(root string) (listing, error) {
 	compiled, err := compilePublic(root)
 	if err != nil {
@@ -41,7 +41,7 @@ func compilePublic(root string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := exec.Command("go", "list", "-export", "-f", "{{.ImportPath}} {{.Export}}")
+	command := exec.Command("go", "list", "-export", "-f", "{{.ImportPath}} {{.Export}}", "./lean/kernel")
 	command.Dir, command.Stderr = root, os.Stderr
 	for _, entry := range entries {
 		if sources, _ := filepath.Glob(filepath.Join(root, entry.Name(), "*.go")); len(sources) > 0 && entry.Name() != "fixtures" {
