@@ -35,9 +35,15 @@ func (m *machine) isLawful(c *constant) bool {
 	// The answer is kept for all, so it must not depend on one caller's limits.
 	limits := defaultLimits
 	limits.Steps, limits.Depth = 1<<22, 1<<10
-	p := &prover{machine: newMachine(m.ctx, m.scope, limits), subject: c}
-	p.proving = append(slices.Clone(m.proving), c)
-	failure := attempt(p.prove)
+	p := &prover{subject: c}
+	failure := attempt(func() {
+		// What is learnt in one case is false in another, so each has its own machine.
+		for p.chosen = 0; p.chosen == 0 || p.chosen < p.equations; p.chosen++ {
+			p.machine, p.equations = newMachine(m.ctx, m.scope, limits), 0
+			p.proving = append(slices.Clone(m.proving), c)
+			p.prove()
+		}
+	})
 	switch {
 	case failure == nil:
 		c.law.Store(lawHolds)
@@ -53,7 +59,8 @@ type prover struct {
 	*machine
 	subject *constant
 	reached map[*entry]bool
-	top     uint32 // the rank of the newest variable
+	// A pass states all the equations, and checks one.
+	equations, chosen int
 	// n and k are arbitrary numbers, and so is fuel.
 	n, k, fuel, zero, one, two val
 }
@@ -83,8 +90,8 @@ func (p *prover) named(name term.Name) val {
 }
 
 func (p *prover) fresh(typ val) val {
-	x := p.variable(typ, p.top)
-	p.top = p.at(x).rank
+	x := p.variable(typ, 0)
+	p.floor = p.at(x).rank
 	return x
 }
 
@@ -125,33 +132,21 @@ func (p *prover) suppose(op operation, a, b, result val) supposition {
 	return supposition{op, a, b, result}
 }
 
-// holds checks an equation in one case. What is learnt there is then dropped.
+// holds checks an equation in one case, if it is the chosen one.
 func (p *prover) holds(left, right val, cases ...supposition) {
-	p.dropReductions()
+	if p.equations++; p.equations-1 != p.chosen {
+		return
+	}
 	p.cases, p.eager = cases, true
 	if !p.equal(p.typeOf(left), p.typeOf(right)) || !p.equal(left, right) {
-		refuse("%s is not %s", p.show(left), p.show(right))
-	}
-	p.cases = nil
-	p.dropReductions()
-}
-
-func (p *prover) dropReductions() {
-	for i := range p.nodes {
-		if n := &p.nodes[i]; n.flags&reducible != 0 {
-			n.next, n.whnf = none, none
-		}
-	}
-	for i := range p.facts.slots {
-		// The slot must stay in use, so it gets a key that nothing asks for.
-		if s := &p.facts.slots[i]; tag(s.key>>(2*operandBits)) >= tagEqual {
-			s.key = keyOf(tagAlike, none, none)
-		}
+		refuse("an equation fails")
 	}
 }
 
 func (p *prover) prove() {
-	p.reach()
+	if p.reached == nil {
+		p.reach()
+	}
 	p.named(p.names.nat)
 	nat := p.natType()
 	p.n, p.k, p.fuel = p.fresh(nat), p.fresh(nat), p.fresh(nat)

@@ -29,6 +29,14 @@ type constant struct {
 	proof     term.Expr     // of a trusted theorem, once loaded; under the store's lock
 }
 
+// onlyConstructor returns the constructor of an inductive type that has just one.
+func (c *constant) onlyConstructor() (term.Name, bool) {
+	if c.Kind != term.Inductive || len(c.Ctors) != 1 {
+		return term.Anonymous, false
+	}
+	return c.Ctors[0], true
+}
+
 // A role marks Nat and its constructors, if they are declared as usual.
 type role uint8
 

@@ -148,7 +148,6 @@ func (b *block) checkConstructors() {
 			refuse("%s has other universes than its type", b.store.NameString(c.Name))
 		}
 		b.inferType(c.Type, emptyEnv, checking)
-		b.checkUniform(c.Type, 0, map[uint64]bool{})
 	}
 }
 
@@ -171,7 +170,7 @@ func (b *block) checkUniform(e term.Expr, binders uint32, seen map[uint64]bool) 
 	}
 	switch n.Kind() {
 	case term.Const:
-		if slices.Contains(b.typeNames, n.Name()) && (b.at(b.eval(e, emptyEnv)).b != b.levels || !b.startsWithParams(args, binders)) {
+		if slices.Contains(b.typeNames, n.Name()) && (!slices.EqualFunc(b.store.Levels(n.Levels()), b.types[0].LevelParams, b.isParam) || !b.startsWithParams(args, binders)) {
 			refuse("%s occurs at other parameters than its own", b.store.NameString(n.Name()))
 		}
 	case term.Let:
@@ -184,6 +183,10 @@ func (b *block) checkUniform(e term.Expr, binders uint32, seen map[uint64]bool) 
 		b.checkUniform(n.Struct(), binders, seen)
 	}
 	b.leave()
+}
+
+func (b *block) isParam(l term.Level, name term.Name) bool {
+	return b.store.Level(l) == term.LevelNode{Kind: term.LevelParam, HasParam: true, Param: name}
 }
 
 // startsWithParams is given arguments from last to first, under some binders of
@@ -264,8 +267,11 @@ func (b *block) familyOf(applied val) *family {
 		return b.families[i]
 	}
 	container := b.headConstant(applied)
+	if container.entry == b.unborn {
+		refuse("%s is at other parameters than those being declared", b.show(applied))
+	}
 	// The parameters have the ranks from 1 up, and each later variable a higher.
-	if container.entry == b.unborn || b.at(applied).rank > uint32(len(b.parameters)) {
+	if b.at(applied).rank > uint32(len(b.parameters)) {
 		refuse("the parameters of %s depend on a field", b.show(applied))
 	}
 	for _, name := range container.All {
@@ -324,6 +330,7 @@ func (b *block) checkClaims() {
 			b.claims("number of parameters", int(c.NumParams) == len(b.parameters))
 			b.claims("number of fields", int(c.NumFields) == len(derived.fields))
 			b.checkWrittenOut(c)
+			b.checkUniform(c.Type, 0, map[uint64]bool{})
 		}
 		ctors = ctors[len(f.ctors):]
 	}

@@ -212,10 +212,11 @@ func (m *machine) bindLet(e term.Expr, n *term.Node, in env, how mode) env {
 // of its type.
 func (m *machine) fieldType(structure, typ val, index uint32) val {
 	inductive := m.headConstant(typ)
-	if len(inductive.Ctors) != 1 || inductive.entry == m.unborn {
+	name, ok := inductive.onlyConstructor()
+	if !ok || inductive.entry == m.unborn {
 		refuse("a term of type %s is projected, and is no structure", m.show(typ))
 	}
-	ctor := m.constant(inductive.Ctors[0], m.headLevels(typ))
+	ctor := m.constant(name, m.headLevels(typ))
 	params := m.pushArgs(m.prefix(typ, inductive.NumParams))
 	rest := m.typeAfter(m.typeOf(ctor), params)
 	m.popArgs(params)

@@ -114,6 +114,7 @@ type machine struct {
 	// what the current equation supposes.
 	proving []*constant
 	cases   []supposition
+	floor   uint32 // new variables rank above this, so that no case is about them
 }
 
 func newMachine(ctx context.Context, s *scope, limits Limits) *machine {

@@ -188,16 +188,18 @@ func (m *machine) pushFields(recursor *constant, major val) *term.Rule {
 func (m *machine) couldBeConstructor(major val) bool {
 	typ := m.whnf(m.typeOf(major))
 	inductive := m.headConstant(typ)
-	if inductive.Kind != term.Inductive {
+	name, ok := inductive.onlyConstructor()
+	if !ok {
 		return false
 	}
-	ctor := m.rehead(m.prefix(typ, inductive.NumParams), m.constant(inductive.Ctors[0], m.headLevels(typ)))
+	ctor := m.rehead(m.prefix(typ, inductive.NumParams), m.constant(name, m.headLevels(typ)))
 	return m.equal(typ, m.typeOf(ctor))
 }
 
 // isStructure reports whether a type has eta: one constructor, no indices and no recursion.
 func (m *machine) isStructure(c *constant) bool {
-	return len(c.Ctors) == 1 && c.NumIndices == 0 && !c.IsRec && c.entry != m.unborn
+	_, ok := c.onlyConstructor()
+	return ok && c.NumIndices == 0 && !c.IsRec && c.entry != m.unborn
 }
 
 // eliminateQuotient has Quot.lift α r β f h (Quot.mk α r a) and

@@ -111,8 +111,8 @@ func (m *machine) checkQuotient(c *term.Constant) {
 // equality returns Eq at a list of one universe parameter, if Eq is equality.
 func (s *shaper) equality(levels val) val {
 	eq := s.constant(s.names.eq, levels)
-	ctors := s.headConstant(eq).Ctors
-	if len(ctors) != 1 {
+	refl, ok := s.headConstant(eq).onlyConstructor()
+	if !ok {
 		refuse("Eq is not an inductive type with one constructor")
 	}
 	outer := s.what
@@ -120,7 +120,7 @@ func (s *shaper) equality(levels val) val {
 	alpha := s.fresh(s.sort(s.at(levels).a))
 	a := s.fresh(alpha)
 	s.same(s.under(vPi, s.typeOf(eq), alpha, a), s.arrow(alpha, s.sort(zeroLevel)))
-	s.same(s.under(vPi, s.typeOf(s.constant(ctors[0], levels)), alpha, a), s.apply(eq, alpha, a, a))
+	s.same(s.under(vPi, s.typeOf(s.constant(refl, levels)), alpha, a), s.apply(eq, alpha, a, a))
 	s.what = outer
 	return eq
 }

@@ -106,7 +106,7 @@ func (m *machine) intern(n node) val {
 // most above. A variable is no more than its rank and its type, so what is
 // known of a value holds wherever that value turns up.
 func (m *machine) variable(typ val, above uint32) val {
-	rank := max(above, m.at(typ).rank) + 1
+	rank := max(above, m.at(typ).rank, m.floor) + 1
 	return m.intern(node{kind: vVar, a: typ, b: val(rank), rank: rank, typ: typ})
 }
 
