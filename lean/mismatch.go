@@ -24,20 +24,30 @@ func (j *Judge) mismatch(ctx context.Context, r Request, s stated, proofTerms []
 		}
 	}
 	name := firstDifference(sides[0], sides[1], s.Theorem)
-	detail := name + " differs from the statement's"
+	why := name + " differs from the statement's"
 	if r.Refute && name == s.Theorem {
-		detail = name + " is not the negation of the statement"
+		why = name + " is not the negation of the statement"
+	}
+	// Two terms can read back as each other and still not be the same, as when only an instance differs.
+	var texts [2]string
+	for _, least := range []detail{leastDetail, everyArgument, everyProof} {
+		for i, side := range sides {
+			passages, _ := j.render(ctx, r.Env, side, s.Theorem, least, r.Limits)
+			texts[i] = passageOn(passages, name)
+		}
+		if texts[0] != texts[1] || texts[0] == "" {
+			break
+		}
 	}
 	for i, label := range []string{"statement", "proof"} {
-		passages, _ := j.render(ctx, r.Env, sides[i], s.Theorem, r.Limits)
-		if text := passageOn(passages, name); text != "" {
-			detail += fmt.Sprintf("\nin the %s:\n  %s", label, strings.ReplaceAll(clip(text, 3500), "\n", "\n  "))
+		if text := texts[i]; text != "" {
+			why += fmt.Sprintf("\nin the %s:\n  %s", label, strings.ReplaceAll(clip(text, 3500), "\n", "\n  "))
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return refuse(object.ReasonStatementMismatch, "%s", detail)
+	return refuse(object.ReasonStatementMismatch, "%s", why)
 }
 
 // firstDifference returns the first definition that both sides have in different forms, or else the theorem.

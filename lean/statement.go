@@ -100,7 +100,7 @@ func (j *Judge) Describe(ctx context.Context, env Environment, terms []byte, the
 }
 
 func (j *Judge) present(ctx context.Context, env Environment, terms []byte, theorem string, d described, limits Limits) (Statement, error) {
-	passages, err := j.render(ctx, env, d.Outline, theorem, limits)
+	passages, err := j.render(ctx, env, d.Outline, theorem, leastDetail, limits)
 	if err != nil {
 		return Statement{}, statementError(err)
 	}
@@ -194,8 +194,18 @@ type termsArgs struct {
 	Theorem string `json:"theorem"`
 }
 
+// A detail is how much a rendering spells out at least: a place in detailLevels of Print.lean.
+type detail int
+
+const (
+	leastDetail   detail = 0
+	everyArgument detail = 4
+	everyProof    detail = 5
+)
+
 // render prints an outline in a worker that has only trusted imports and is given no code.
-func (j *Judge) render(ctx context.Context, env Environment, o outline, theorem string, limits Limits) ([]passage, error) {
+// It adds detail to each term until Lean reads the text back as that term.
+func (j *Judge) render(ctx context.Context, env Environment, o outline, theorem string, least detail, limits Limits) ([]passage, error) {
 	imports, err := importsOf([]byte(o.Terms))
 	if err != nil {
 		return nil, err
@@ -203,7 +213,11 @@ func (j *Judge) render(ctx context.Context, env Environment, o outline, theorem 
 	var result struct {
 		Parts []passage `json:"parts"`
 	}
-	c := call{env: env, role: worker, header: headerFor(imports), limits: limits, name: "render", args: termsArgs{o.Terms, theorem}}
+	args := struct {
+		termsArgs
+		Detail detail `json:"detail"`
+	}{termsArgs{o.Terms, theorem}, least}
+	c := call{env: env, role: worker, header: headerFor(imports), limits: limits, name: "render", args: args}
 	if _, err := j.do(ctx, c, &result); err != nil {
 		return nil, err
 	}

@@ -74,7 +74,9 @@ type Cover struct {
 	// MinimumKernel and Withdrawn are what the publisher holds to be stale.
 	MinimumKernel string    `json:"minimum_kernel,omitempty"`
 	Withdrawn     []Mention `json:"withdrawn,omitempty"`
-	Signature     Signature `json:"signature,omitempty"`
+	// Distrusted gives the name and revision of each library that a result took as built, and the publisher no longer does.
+	Distrusted []Property `json:"distrusted,omitempty"`
+	Signature  Signature  `json:"signature,omitempty"`
 }
 
 // A JournalHead is the last entry that someone has of a journal.

@@ -34,8 +34,9 @@ type Closure struct {
 	Notice func(object.CID) (object.Block, error)
 
 	// withheld is true for a body that this walk held back, and false for one it found absent.
-	withheld map[object.CID]bool
-	marked   map[object.CID]bool
+	withheld     map[object.CID]bool
+	marked       map[object.CID]bool
+	restrictions *object.Restrictions
 }
 
 // Add copies each root and what it needs. A needed block that is neither
@@ -96,11 +97,10 @@ func (c *Closure) mark(block object.Block) error {
 	if err != nil {
 		return err
 	}
-	heads, err := c.Marks.Heads(version.Entity)
-	if err != nil {
-		return err
+	if c.restrictions == nil {
+		c.restrictions = object.NewRestrictions(c.Marks)
 	}
-	restricted, err := restrictedUnder(c.Marks, version, heads)
+	restricted, err := c.restrictions.Covers(version)
 	if restricted {
 		c.marked[version.Body] = true
 	}

@@ -36,7 +36,8 @@ type selecting struct {
 	next  []object.EntityID
 	edges []object.EntityID
 	// restricted holds the bodies that will stay behind.
-	restricted map[object.CID]bool
+	restricted   map[object.CID]bool
+	restrictions *object.Restrictions
 }
 
 // Select returns the chosen entities, everything recorded about them and what
@@ -47,7 +48,7 @@ func (s Selector) Select(ctx context.Context, chosen []object.EntityID) (*Select
 		return nil, err
 	}
 	walk := selecting{
-		Selector: s, Selection: &Selection{},
+		Selector: s, Selection: &Selection{}, restrictions: object.NewRestrictions(s.Graph),
 		chosen: map[object.EntityID]bool{}, taken: map[object.EntityID]bool{}, restricted: map[object.CID]bool{},
 	}
 	for _, id := range chosen {
@@ -155,7 +156,7 @@ func (s *selecting) add(versions []object.Record) error {
 		if s.WithRestricted {
 			continue
 		}
-		if restricted, err := restrictedUnder(s.Graph, version, heads); err != nil {
+		if restricted, err := s.restrictions.Covers(version); err != nil {
 			return err
 		} else if restricted {
 			s.restricted[version.Body] = true
@@ -170,22 +171,6 @@ func (s *selecting) add(versions []object.Record) error {
 		return nil
 	}
 	return s.Visit(versions, heads)
-}
-
-func restrictedUnder(g object.Graph, version object.Record, heads []object.Record) (bool, error) {
-	marked := func(r object.Record) bool { return r.Restricted }
-	if version.Restricted || slices.ContainsFunc(heads, marked) {
-		return true, nil
-	}
-	if version.Of == object.KindEdge || version.Of == object.KindNotice {
-		return false, nil
-	}
-	for _, subject := range version.About {
-		if heads, err := g.Heads(subject); err != nil || slices.ContainsFunc(heads, marked) {
-			return err == nil, err
-		}
-	}
-	return false, nil
 }
 
 // body returns nil for a body that the release will not hold.

@@ -2,6 +2,7 @@ package refs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -13,7 +14,21 @@ import (
 )
 
 // A Reader reads a store, a snapshot of it, or an update in progress.
-type Reader struct{ kv pebble.Reader }
+type Reader struct {
+	kv pebble.Reader
+	// hide and whole are set by [Reader.Hiding].
+	hide  func(object.Block) error
+	whole *Reader
+}
+
+// Hiding returns a reader that gives out no block for which hide returns an error.
+// [Reader.Get] returns that error, and [Reader.Blocks] yields it.
+func (r *Reader) Hiding(hide func(object.Block) error) *Reader {
+	return &Reader{kv: r.kv, hide: hide, whole: r.Whole()}
+}
+
+// Whole returns the reader that r hides blocks of, or r itself if it hides none.
+func (r *Reader) Whole() *Reader { return cmp.Or(r.whole, r) }
 
 // value returns a copy of what a key holds.
 func (r *Reader) value(key []byte) (value []byte, found bool, err error) {
@@ -73,6 +88,11 @@ func (r *Reader) Get(c object.CID) ([]byte, error) {
 	if err == nil && !found {
 		return nil, object.Missing(c)
 	}
+	if err == nil && r.hide != nil {
+		if err := r.hide(object.Block{CID: c, Data: data}); err != nil {
+			return nil, err
+		}
+	}
 	return data, err
 }
 
@@ -83,7 +103,13 @@ func (r *Reader) Has(c object.CID) (bool, error) { return r.has(cidKey(spaceObje
 func (r *Reader) Blocks() iter.Seq2[object.Block, error] {
 	return func(yield func(object.Block, error) bool) {
 		for row, err := range r.rows([]byte{spaceObject}, nil) {
-			if !yield(object.Block{CID: cidOf(row.Key), Data: row.Value}, err) {
+			block := object.Block{CID: cidOf(row.Key), Data: row.Value}
+			if err == nil && r.hide != nil {
+				if err = r.hide(block); err != nil {
+					block.Data = nil
+				}
+			}
+			if !yield(block, err) {
 				return
 			}
 		}

@@ -17,12 +17,17 @@ type dossier struct {
 	diverged       []string
 	formalizations []filed[*object.Formalization]
 	evidence       []filedEvidence
-	reviews        []filedReview
-	// unreadReviews and unreadStatements count withheld bodies.
-	unreadReviews, unreadStatements int
-	hasRuns                         bool
-	supersededBy                    []object.EntityID
-	versions                        []object.Record
+	// refusals is the evidence of replays that refused stored terms.
+	refusals []filedEvidence
+	reviews  []filedReview
+	// history holds every version of every formalization, retracted ones too.
+	history statementHistory
+	// unreadReviews, unreadStatements and unreadEvidence count withheld bodies.
+	unreadReviews, unreadStatements, unreadEvidence int
+	graph                                           object.Graph
+	hasRuns                                         bool
+	supersededBy                                    []object.EntityID
+	versions                                        []object.Record
 }
 
 type filed[B object.Body] struct {
@@ -43,6 +48,8 @@ type filedReview struct {
 	hash   string
 	// unsourced is what [Unsourced] has against it.
 	unsourced string
+	// wording compares what it judged with the claim's present words.
+	wording likeness
 }
 
 // open reads a version's body. One that is withheld is not an error.
@@ -62,7 +69,7 @@ func signerOf(body object.Signed) object.PublicKey {
 
 func gather(g object.Graph, id object.EntityID) (*dossier, error) {
 	head, err := object.Head(g, id)
-	file := &dossier{head: head}
+	file := &dossier{head: head, graph: g}
 	if object.HasCode(err, object.CodeConflict) {
 		file.diverged = append(file.diverged, head.Label())
 	} else if err != nil {
@@ -113,18 +120,17 @@ func (d *dossier) readFormalizations(g object.Graph) error {
 	if err != nil {
 		return err
 	}
+	if d.history, err = readHistory(g, d.ofKind(object.KindFormalization)); err != nil {
+		return err
+	}
 	for i, head := range live {
 		if i == 0 || live[i-1].Entity != head.Entity {
 			if _, err := object.Head(g, head.Entity); object.HasCode(err, object.CodeConflict) {
 				d.diverged = append(d.diverged, head.Label())
 			}
 		}
-		item, here, err := open[*object.Formalization](g, head)
-		if err != nil {
-			return err
-		}
-		if here {
-			d.formalizations = append(d.formalizations, item)
+		if body := d.history.bodyOf(head.CID); body != nil {
+			d.formalizations = append(d.formalizations, filed[*object.Formalization]{head, body})
 		} else {
 			d.unreadStatements++
 		}
@@ -153,6 +159,13 @@ func (d *dossier) readEvidence(g object.Graph) error {
 		}
 		if here {
 			d.evidence = append(d.evidence, filedEvidence{item, signerOf(item.body), current[version.Body]})
+		} else {
+			d.unreadEvidence++
+		}
+	}
+	for _, item := range d.evidence {
+		if item.body.IsRefusal() {
+			d.refusals = append(d.refusals, item)
 		}
 	}
 	return nil
@@ -160,11 +173,6 @@ func (d *dossier) readEvidence(g object.Graph) error {
 
 // readReviews keeps the reviews of this claim that their signers have not superseded.
 func (d *dossier) readReviews(g object.Graph) error {
-	type signedHash struct {
-		signer object.PublicKey
-		hash   string
-	}
-	dropped := map[signedHash]bool{}
 	var all []filedReview
 	for _, version := range d.ofKind(object.KindReview) {
 		item, here, err := open[*object.Review](g, version)
@@ -178,7 +186,7 @@ func (d *dossier) readReviews(g object.Graph) error {
 		if item.body.Claim != d.head.Entity {
 			continue
 		}
-		review := filedReview{filed: item, signer: signerOf(item.body)}
+		review := filedReview{filed: item, signer: signerOf(item.body), wording: compareWordings(g, item.body.ClaimBody.CID, d.head.Body)}
 		if review.hash, err = object.PayloadHash(item.body); err != nil {
 			return err
 		}
@@ -186,17 +194,23 @@ func (d *dossier) readReviews(g object.Graph) error {
 			return err
 		}
 		all = append(all, review)
-		for _, earlier := range item.body.Supersedes {
-			dropped[signedHash{review.signer, earlier}] = true
-		}
 	}
-	for _, review := range all {
-		if key := (signedHash{review.signer, review.hash}); !dropped[key] {
-			dropped[key] = true
+	for i, review := range all {
+		repeats := func(other filedReview) bool { return other.signer == review.signer && other.hash == review.hash }
+		ends := func(later filedReview) bool {
+			return later.signer == review.signer && slices.Contains(later.body.Supersedes, review.hash) && MayReplace(g, later.body, review.body)
+		}
+		if !slices.ContainsFunc(all[:i], repeats) && !slices.ContainsFunc(all, ends) {
 			d.reviews = append(d.reviews, review)
 		}
 	}
 	return nil
+}
+
+// isWhole reports whether every body about the claim could be read.
+func (d *dossier) isWhole() bool {
+	return d.claim != nil && d.unreadReviews+d.unreadEvidence == 0 && !slices.ContainsFunc(d.history, isUnread) &&
+		!slices.ContainsFunc(d.reviews, func(r filedReview) bool { return r.wording == unreadWording })
 }
 
 func (d *dossier) readEdges(g object.Graph) error {
@@ -219,44 +233,4 @@ func (d *dossier) readEdges(g object.Graph) error {
 		}
 	}
 	return nil
-}
-
-// Authors returns who wrote any part of a formalization: the actor of each
-// version that changed its text. Re-pinning or relicensing it is not writing it.
-func Authors(g object.Graph, formalization object.Record) ([]string, error) {
-	versions := []object.Record{formalization}
-	if len(formalization.Parents) > 0 {
-		var err error
-		if versions, err = g.Versions(formalization.Entity); err != nil {
-			return nil, err
-		}
-	}
-	type wording struct {
-		source          object.CID
-		module, theorem string
-	}
-	wordings := map[object.CID]wording{}
-	if len(versions) > 1 {
-		for _, version := range versions {
-			item, here, err := open[*object.Formalization](g, version)
-			if err != nil {
-				return nil, err
-			}
-			if here {
-				wordings[version.CID] = wording{item.body.Source, item.body.Module, item.body.Theorem}
-			}
-		}
-	}
-	authors := []string{}
-	for _, version := range versions {
-		own, known := wordings[version.CID]
-		if !known || !slices.ContainsFunc(version.Parents, func(parent object.Mention) bool { return wordings[parent.CID] == own }) {
-			authors = append(authors, version.Actor.String())
-			if version.Origin != nil && version.Origin.Author != "" {
-				authors = append(authors, version.Origin.Author)
-			}
-		}
-	}
-	slices.Sort(authors)
-	return slices.Compact(authors), nil
 }

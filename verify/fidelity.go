@@ -87,15 +87,25 @@ func (r Review) gives() Fidelity {
 	return Verified
 }
 
+// bearsOn reports whether a fidelity review is about that statement and the claim's present words.
+// An acceptance holds for the very body that was shown. A rejection holds for whatever may be the same words.
+func (r filedReview) bearsOn(s *Statement) bool {
+	named := r.body.StatementHash == s.StatementHash || s.Binding != "" && r.body.StatementHash == s.Binding
+	if r.body.Accepts {
+		return named && r.wording == sameBody
+	}
+	return (named || r.body.Finding != "") && r.wording != otherWording
+}
+
 func (s *Statement) weighReviews(file *dossier, policy Policy) {
 	outdated := false
 	for _, review := range file.reviews {
 		body := review.body
 		switch {
 		case body.Type != object.ReviewFidelity:
-		case body.ClaimBody.CID == file.head.Body && (body.StatementHash == s.StatementHash || body.Finding != "" && !body.Accepts):
+		case review.bearsOn(s):
 			s.Reviews = append(s.Reviews, weighReview(review, policy, s.Authors))
-		case body.Accepts && !file.hasStatement(body.StatementHash, s.Entity):
+		case body.Accepts && (s.Binding != "" || !file.hasStatement(body.StatementHash, s.Entity)):
 			outdated = true
 		}
 	}

@@ -38,10 +38,16 @@ func KernelWarning(version string) string {
 	return fmt.Sprintf("Lean %s has known soundness bugs, fixed by %s", version, missing[len(missing)-1].Version)
 }
 
-// olderThan counts a version that it cannot read as older than any.
+// olderThan reports whether a version of Lean may lack something that other has.
+// It counts a version that it cannot read as older than any.
 func olderThan(version, other string) bool {
 	a, ok := parseVersion(version)
 	b, _ := parseVersion(other)
+	// A release candidate is cut when the release before it comes out, so it lacks that one's
+	// patches. A nightly build may be from before even that.
+	if a[3] == 0 && a[0] == b[0] && a[1] == b[1]+1 && (b[2] > 0 || !strings.Contains(version, "-rc")) {
+		return true
+	}
 	return !ok || slices.Compare(a[:], b[:]) < 0
 }
 

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,8 @@ func (s *Status) nextStep(file *dossier) string {
 	switch {
 	case len(file.diverged) > 0:
 		return "choose between the edits with `mcl merge " + ShellWord(file.diverged[0]) + "`"
+	case s.Conflict && !s.former.IsZero():
+		return "if the former statement misreads the claim, reject it with `mcl review " + s.former.String() + " --reject`"
 	case s.Conflict:
 		return "find the statement that misreads the claim, and reject it with `mcl review " + name + " --reject`"
 	case s.Research == Superseded || file.claim == nil:
@@ -70,7 +73,8 @@ func (s *Status) nextStep(file *dossier) string {
 	case has(OnlyReported):
 		return "replay the reported result here with `mcl fsck --replay`"
 	case has(Outdated):
-		return "check it again with `mcl bump`"
+		stale := statement.Results[slices.IndexFunc(statement.Results, func(r Result) bool { return r.Standing == Outdated })]
+		return cmp.Or(stale.next, "check it again with `mcl bump`")
 	case !statement.Body.Elaborated() && len(statement.Body.Answers) > 0:
 		return "answer it with `mcl check " + name + " Proof.lean`, which must define " + strings.Join(statement.Body.Answers, ", ")
 	case statement.Body.Source.IsZero():

@@ -7,15 +7,19 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// deciding returns the results on statements whose fidelity is verified.
+// deciding returns the results on statements whose fidelity is verified. A proof of one part of a binding needs the others'.
 func (s *Status) deciding(keep func(Result) bool) (proofs, refutations []Result) {
+	proves := func(r Result) bool { return keep(r) && !r.Refutes }
+	incomplete := slices.ContainsFunc(s.Statements, func(part Statement) bool {
+		return part.Binding != "" && !slices.ContainsFunc(part.Results, proves)
+	})
 	for _, statement := range s.Statements {
 		for _, result := range statement.Results {
 			switch {
 			case statement.Fidelity != Verified || !keep(result):
 			case result.Refutes:
 				refutations = append(refutations, result)
-			default:
+			case statement.Binding == "" || !incomplete:
 				proofs = append(proofs, result)
 			}
 		}
@@ -23,7 +27,7 @@ func (s *Status) deciding(keep func(Result) bool) (proofs, refutations []Result)
 	return proofs, refutations
 }
 
-func (s *Status) deriveResearch(file *dossier) {
+func (s *Status) deriveResearch(file *dossier, policy Policy) {
 	reportedOpen := s.collectReports(file)
 	switch {
 	case file.head.Retracted:
@@ -36,7 +40,7 @@ func (s *Status) deriveResearch(file *dossier) {
 		s.Research = NotStarted
 		s.explain(AxisResearch, "the claim's text is withheld")
 	default:
-		if !s.resolve(file) {
+		if !s.resolve(file, policy) {
 			s.leaveUnresolved(file, reportedOpen)
 		}
 	}
@@ -65,21 +69,30 @@ func (s *Status) collectReports(file *dossier) (open bool) {
 }
 
 // resolve reports whether reviewed, checked results decide the axis.
-func (s *Status) resolve(file *dossier) bool {
-	// A retraction is unsigned, so it cannot settle a contradiction: only a review can.
-	proofs, refutations := s.deciding(func(r Result) bool {
-		return (r.Standing == Counts || r.Standing == Withdrawn) && len(r.Conditions) == 0
-	})
-	if len(proofs) > 0 && len(refutations) > 0 {
+func (s *Status) resolve(file *dossier, policy Policy) bool {
+	readings := file.reviewedReadings(policy)
+	s.Disputed = disputed(readings)
+	if slices.ContainsFunc(readings, reading.isProved) && slices.ContainsFunc(readings, reading.isRefuted) {
 		s.Research, s.Conflict = Ambiguous, true
 		s.explain(AxisResearch, "a reviewed proof and a reviewed refutation both stand, so neither counts")
+		s.noteFormer(file, readings, func(r reading) bool { return r.isProved() || r.isRefuted() })
 		return true
 	}
 	if file.unreadStatements > 0 {
 		s.explain(AxisResearch, "a statement of this claim is withheld, and it could say otherwise")
 		return false
 	}
-	switch proofs, refutations = s.deciding(Result.unconditional); {
+	proofs, refutations := s.deciding(Result.unconditional)
+	// Anyone may withhold evidence, so it is taken to be whatever would count against the claim.
+	mayOppose := func(r reading) bool {
+		return len(proofs) > 0 && !r.isProved() || len(refutations) > 0 && !r.isRefuted()
+	}
+	switch {
+	case file.unreadEvidence > 0 && slices.ContainsFunc(readings, mayOppose):
+		s.Research, s.Conflict = Ambiguous, true
+		s.explain(AxisResearch, "some evidence is withheld, and it could settle another reviewed statement the other way")
+		s.noteFormer(file, readings, mayOppose)
+		return true
 	case len(proofs) > 0:
 		s.Research = Proved
 		s.explain(AxisResearch, "the kernel accepted a proof of the reviewed statement")

@@ -43,6 +43,12 @@ type Status struct {
 	Head  object.Record `json:"-"`
 	Claim *object.Claim `json:"-"`
 
+	// Disputed lists the accepted results of the reviewed statements, former ones
+	// too, if they hold both a proof and a refutation. A replay must take them all.
+	Disputed []Result `json:"-"`
+
+	// former is the version of a statement that is gone, and still stands in a conflict.
+	former object.CID
 	// claimReviews are the reviews that fault the claim's own wording.
 	claimReviews []Review
 }
@@ -67,9 +73,12 @@ type Statement struct {
 	CID           object.CID      `json:"cid"`
 	Theorem       string          `json:"theorem"`
 	StatementHash string          `json:"statement_hash"`
-	Authors       []string        `json:"authors"`
-	Fidelity      Fidelity        `json:"fidelity"`
-	Verification  Verification    `json:"verification"`
+	// Binding is set on each part of a claim that is bound to several declarations, all of
+	// which must hold. It is what their one review names: their hashes in order, joined by "+".
+	Binding      string       `json:"binding,omitempty"`
+	Authors      []string     `json:"authors"`
+	Fidelity     Fidelity     `json:"fidelity"`
+	Verification Verification `json:"verification"`
 	// Results are the accepted proofs and refutations of this statement, counted or not.
 	Results []Result `json:"results,omitempty"`
 	// Reviews are the standing fidelity reviews of this statement.
@@ -80,6 +89,8 @@ type Statement struct {
 	Body *object.Formalization `json:"-"`
 
 	reasons []Reason
+	// rank orders statements by how near each comes to deciding the claim.
+	rank []int
 }
 
 func (s *Statement) explain(axis Axis, format string, args ...any) {
@@ -113,6 +124,9 @@ func Assess(g object.Graph, policy Policy, claim object.EntityID) (Status, error
 	}
 	status.deriveTraining()
 	status.Next = status.nextStep(file)
+	if err := status.unveil(g, file, policy, Assess); err != nil {
+		return Status{}, err
+	}
 	slices.SortStableFunc(status.Reasons, func(a, b Reason) int { return cmp.Compare(strength(a.Axis), strength(b.Axis)) })
 	return status, nil
 }
@@ -120,7 +134,11 @@ func Assess(g object.Graph, policy Policy, claim object.EntityID) (Status, error
 // AssessResearch is [Assess] for fidelity, verification and research alone,
 // at about half the cost. The other axes, Blockers and Next stay empty.
 func AssessResearch(g object.Graph, policy Policy, claim object.EntityID) (Status, error) {
-	status, _, err := assessResearch(g, policy, claim)
+	status, file, err := assessResearch(g, policy, claim)
+	if err != nil {
+		return Status{}, err
+	}
+	err = status.unveil(g, file, policy, AssessResearch)
 	return status, err
 }
 
@@ -133,20 +151,23 @@ func assessResearch(g object.Graph, policy Policy, claim object.EntityID) (Statu
 		Name: file.head.Label(), Entity: claim, CID: file.head.CID, Head: file.head, Claim: file.claim,
 		Statements: []Statement{}, Fidelity: Unreviewed, Verification: Unsubmitted,
 	}
+	bound := file.binding()
 	for _, formalization := range file.formalizations {
 		statement := Statement{
 			Name: formalization.Label(), Entity: formalization.Entity, CID: formalization.CID,
 			Theorem: formalization.body.Theorem, StatementHash: formalization.body.StatementHash,
 			Head: formalization.Record, Body: formalization.body,
 		}
-		if statement.Authors, err = Authors(g, formalization.Record); err != nil {
-			return Status{}, nil, err
+		if statement.Authors = file.history.authorsOf(formalization); isBound(formalization.Record) && bound.key != "" {
+			statement.Binding, statement.Authors = bound.key, bound.authors
 		}
 		statement.weighReviews(file, policy)
 		statement.weighEvidence(file, policy)
+		statement.rank = statement.nearness()
 		status.Statements = append(status.Statements, statement)
 	}
-	slices.SortStableFunc(status.Statements, func(a, b Statement) int { return slices.Compare(b.rank(), a.rank()) })
+	bound.join(status.Statements)
+	slices.SortStableFunc(status.Statements, func(a, b Statement) int { return slices.Compare(b.rank, a.rank) })
 	if len(status.Statements) == 0 {
 		status.explain(AxisFidelity, "there is no Lean statement to review")
 		status.explain(AxisVerification, "there is no Lean statement to check")
@@ -156,16 +177,15 @@ func assessResearch(g object.Graph, policy Policy, claim object.EntityID) (Statu
 		status.Reasons = append(status.Reasons, best.reasons...)
 	}
 	for _, review := range file.reviews {
-		if review.body.Finding != "" && review.body.ClaimBody.CID == file.head.Body {
+		if review.body.Finding != "" && review.wording.isKnownSame() {
 			status.claimReviews = append(status.claimReviews, weighReview(review, policy, nil))
 		}
 	}
-	status.deriveResearch(file)
+	status.deriveResearch(file, policy)
 	return status, file, nil
 }
 
-// rank orders statements by how near each comes to deciding the claim.
-func (s *Statement) rank() []int {
+func (s *Statement) nearness() []int {
 	reviewed := s.Fidelity == Verified
 	return []int{
 		one(reviewed && slices.ContainsFunc(s.Results, Result.unconditional)),

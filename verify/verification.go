@@ -23,6 +23,9 @@ type Result struct {
 
 	Record   object.Record    `json:"-"`
 	Evidence *object.Evidence `json:"-"`
+
+	// next is the way on from [Outdated], where `mcl bump` is not.
+	next string
 }
 
 // Standing says whether a result counts for this reader.
@@ -44,7 +47,19 @@ func (Standing) Values() []string {
 
 func (r Result) unconditional() bool { return r.Standing == Counts && len(r.Conditions) == 0 }
 
-func (s *Statement) weighResult(item filedEvidence, policy Policy) Result {
+// weighResult is [dossier.weighResult] for a result that must also be in the statement's environment.
+func (s *Statement) weighResult(file *dossier, item filedEvidence, policy Policy) Result {
+	result := file.weighResult(item, policy)
+	if result.stands() && item.body.Environment != s.Body.Environment {
+		result.Standing, result.Why = Outdated, "the statement has since moved to another environment"
+	}
+	return result
+}
+
+// stands reports whether the reader's policy has nothing against a result, whatever has been retracted.
+func (r Result) stands() bool { return r.Standing == Counts || r.Standing == Withdrawn }
+
+func (d *dossier) weighResult(item filedEvidence, policy Policy) Result {
 	check := item.body.Check
 	result := Result{
 		CID: item.CID, Refutes: check.Refutes, Standing: Counts, Kernel: check.Kernel, Axioms: []string{},
@@ -57,6 +72,7 @@ func (s *Statement) weighResult(item filedEvidence, policy Policy) Result {
 	result.Verifier = verifier.Principal
 	var forbidden []string
 	result.Conditions, forbidden = policy.Weigh(check.Axioms)
+	refusal, library := d.refusalOf(item.body, policy), d.untrustedLibrary(item.body, policy)
 	switch {
 	case !trusted:
 		result.Standing, result.Why = OnlyReported, "no verifier trusted here signed it"
@@ -66,12 +82,49 @@ func (s *Statement) weighResult(item filedEvidence, policy Policy) Result {
 		result.Standing, result.Why = Outdated, "Lean "+check.Kernel+" checked it, and the policy asks for "+policy.MinimumKernel
 	case slices.Contains(policy.WithdrawnEnvironments, item.body.Environment):
 		result.Standing, result.Why = Outdated, "the policy has withdrawn its environment"
-	case item.body.Environment != s.Body.Environment:
-		result.Standing, result.Why = Outdated, "the statement has since moved to another environment"
+	case refusal != nil:
+		result.Standing, result.Why = Outdated, "a kernel trusted here refused its terms ("+string(refusal.Reason)+")"
+		result.next = "mend the proof or the library that it rests on, and check it again"
+	case library != "":
+		result.Standing, result.Why = Outdated, "it took the library "+library+" as built, and the policy does not trust that revision"
+		result.next = "send that library through the kernel with `mcl verify replay --stale`, or trust it with `mcl bump --trust`"
 	case !item.current:
 		result.Standing, result.Why = Withdrawn, "it was retracted"
 	}
 	return result
+}
+
+// untrustedLibrary names a library that a check took as built and the reader does not, or returns "".
+func (d *dossier) untrustedLibrary(evidence *object.Evidence, policy Policy) string {
+	if len(evidence.Check.Trusted) == 0 {
+		return ""
+	}
+	environment, err := object.Load[*object.Environment](d.graph, evidence.Environment)
+	for _, name := range evidence.Check.Trusted {
+		if err != nil || !slices.ContainsFunc(environment.Dependencies, func(pin object.Dependency) bool {
+			return pin.Name == name && policy.TrustsDependency(pin)
+		}) {
+			return name
+		}
+	}
+	return ""
+}
+
+// refusalOf finds a trusted replay that refused just the terms of some evidence. Retracting that replay changes nothing.
+func (d *dossier) refusalOf(evidence *object.Evidence, policy Policy) *object.Check {
+	for _, replay := range d.refusals {
+		refused, check := replay.body.Check, evidence.Check
+		if _, trusted := policy.Trusts(replay.signer, Verifier); !trusted || replay.body.Environment != evidence.Environment ||
+			refused.Terms != check.Terms || refused.Theorem != check.Theorem || refused.StatementHash != check.StatementHash {
+			continue
+		}
+		// A stricter list of axioms says nothing against terms whose record admits to that axiom.
+		if refused.Reason != object.ReasonForbiddenAxiom || len(refused.Path) > 0 &&
+			!slices.ContainsFunc(check.Axioms, func(a object.Axiom) bool { return a.Name == refused.Path[len(refused.Path)-1] }) {
+			return refused
+		}
+	}
+	return nil
 }
 
 func (s *Statement) weighEvidence(file *dossier, policy Policy) {
@@ -89,10 +142,10 @@ func (s *Statement) weighEvidence(file *dossier, policy Policy) {
 		case !s.Body.Elaborated() || evidence.Check.StatementHash != s.StatementHash:
 			earlierStatement = earlierStatement || trusted && evidence.Settles() && !file.hasStatement(evidence.Check.StatementHash, s.Entity)
 		case evidence.Settles():
-			s.Results = append(s.Results, s.weighResult(item, policy))
+			s.Results = append(s.Results, s.weighResult(file, item, policy))
 		case evidence.Type == object.EvidenceCleanRebuild:
 			cleanBuild = cleanBuild || evidence.Result == object.Accepted && evidence.Check.Profile == object.ProfilePublication &&
-				s.weighResult(item, policy).Standing == Counts
+				s.weighResult(file, item, policy).Standing == Counts
 		case evidence.IsAttempt() && item.current:
 			s.FailedAttempts++
 			if trusted && evidence.Result == object.Rejected && (lastFailure == nil || item.Time > lastFailed) {

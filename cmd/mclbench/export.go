@@ -70,7 +70,7 @@ func writeRelease(path string, claims int) error {
 	if cover.Manifest, err = selection.Manifest(graph.Blocks, true, object.ProfileLocal); err != nil {
 		return err
 	}
-	packs.ReportPolicy(cover, graph.Policy(), map[object.PublicKey]bool{object.KeyOf(graph.Signer.PublicKey()): true})
+	packs.ReportPolicy(cover, graph.Policy(), map[object.PublicKey]bool{object.KeyOf(graph.Signer.PublicKey()): true}, nil)
 	coverCID, err := object.Save(graph.Blocks, cover)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 )
@@ -41,7 +42,7 @@ const (
 	scenarioBH = "pilot-bh"
 )
 
-func scenarios(bhCheckout porcelain.Path) []scenario {
+func scenarios(bhCheckout work.Path) []scenario {
 	all := []scenario{
 		{"pilot-a", "A false claim is refuted, repaired, taught and released", pilotA},
 		{"pilot-b", "A textbook theorem is proved twice, and its lemma reused", pilotB},
@@ -67,13 +68,13 @@ func scenarios(bhCheckout porcelain.Path) []scenario {
 }
 
 type acceptInput struct {
-	Scenarios []string       `json:"scenarios" arg:"[SCENARIO...]" help:"only these scenarios"`
-	All       bool           `json:"all" help:"run every scenario"`
-	Clean     bool           `json:"clean" help:"build the Lean helper afresh, and use no cache"`
-	Strict    bool           `json:"strict" help:"fail on anything that is not checked here"`
-	BH        porcelain.Path `json:"bh" help:"a built checkout of the BH formalization, where a store is then made"`
-	Dir       porcelain.Path `json:"dir" help:"a new folder to leave the packs and exports in"`
-	Output    porcelain.Path `json:"output" short:"o" help:"also write the report to this file"`
+	Scenarios []string  `json:"scenarios" arg:"[SCENARIO...]" help:"only these scenarios"`
+	All       bool      `json:"all" help:"run every scenario"`
+	Clean     bool      `json:"clean" help:"build the Lean helper afresh, and use no cache"`
+	Strict    bool      `json:"strict" help:"fail on anything that is not checked here"`
+	BH        work.Path `json:"bh" help:"a built checkout of the BH formalization, where a store is then made"`
+	Dir       work.Path `json:"dir" help:"a new folder to leave the packs and exports in"`
+	Output    work.Path `json:"output" short:"o" help:"also write the report to this file"`
 }
 
 func (in acceptInput) choose(s *porcelain.Session) ([]scenario, error) {
@@ -86,7 +87,7 @@ func (in acceptInput) choose(s *porcelain.Session) ([]scenario, error) {
 		names = append(names, scenario.name)
 	}
 	if !in.All && len(wanted) == 0 || slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(names, name) }) {
-		return nil, s.Usagef("acceptance needs --all, or some of: %s", strings.Join(names, ", "))
+		return nil, work.Usagef("acceptance needs --all, or some of: %s", strings.Join(names, ", "))
 	}
 	return slices.DeleteFunc(all, func(s scenario) bool { return !in.All && !slices.Contains(wanted, s.name) }), nil
 }
@@ -123,7 +124,7 @@ func accept(ctx context.Context, s *porcelain.Session, in acceptInput) (report, 
 	if err := cmp.Or(group.Wait(), os.RemoveAll(filepath.Join(dir, cacheFolder)), out.conclude()); err != nil || in.Output == "" {
 		return out, err
 	}
-	encoded, err := porcelain.MarshalJSON(out)
+	encoded, err := work.MarshalJSON(out)
 	return out, cmp.Or(err, workspace.WriteFile(string(in.Output), append(encoded, '\n'), 0o666))
 }
 

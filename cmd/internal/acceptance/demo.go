@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -20,7 +21,7 @@ func init() {
 }
 
 type demoInput struct {
-	Dir porcelain.Path `json:"dir" arg:"[DIR]" help:"a new or empty folder to leave the files in"`
+	Dir work.Path `json:"dir" arg:"[DIR]" help:"a new or empty folder to leave the files in"`
 }
 
 type demoOutput struct {
@@ -38,7 +39,7 @@ func (o demoOutput) Text(p *porcelain.Printer) {
 }
 
 // workFolder returns the empty folder that was asked for, or a temporary one.
-func workFolder(asked porcelain.Path) (dir string, cleanUp func(), err error) {
+func workFolder(asked work.Path) (dir string, cleanUp func(), err error) {
 	if asked == "" {
 		dir, err = os.MkdirTemp("", "mcl-work-")
 		return dir, func() { _ = os.RemoveAll(dir) }, err

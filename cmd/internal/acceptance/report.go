@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -60,7 +61,7 @@ func (r *report) conclude() error {
 		r.Items = append(r.Items, item)
 		*counts[item.Status]++
 	}
-	encoded, err := porcelain.MarshalJSON(r)
+	encoded, err := work.MarshalJSON(r)
 	sum := sha256.Sum256(encoded)
 	r.SHA256 = hex.EncodeToString(sum[:])
 	return err

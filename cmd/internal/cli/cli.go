@@ -18,15 +18,18 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/catalog" // registers every action
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
 // An invocation is one run of the program.
 type invocation struct {
-	caller porcelain.Caller
-	dir    string
-	actor  string
-	exit   int
+	caller  work.Caller
+	display porcelain.Display
+	dir     string
+	actor   string
+	exit    int
 }
 
 // exitInterrupted is what shells report for Ctrl-C.
@@ -49,8 +52,8 @@ func Main(args []string) int {
 		err = object.Errorf(object.BadInput, "usage", "%w", err).WithRemedy("see `%s --help`", command.CommandPath())
 	}
 	// A bad flag stops the parser, perhaps before it reaches --json.
-	failure := porcelain.AsError(err)
-	report(failure, run.caller.JSON || slices.Contains(args, "--json"))
+	failure := work.AsError(err)
+	report(failure, run.display.JSON || slices.Contains(args, "--json"))
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
@@ -59,14 +62,14 @@ func Main(args []string) int {
 
 func report(failure *object.Error, asJSON bool) {
 	if asJSON {
-		encoded, _ := porcelain.MarshalJSON(struct {
+		encoded, _ := work.MarshalJSON(struct {
 			Error *object.Error `json:"error"`
 		}{failure})
 		printJSON(encoded)
 		return
 	}
 	message := strings.ReplaceAll(strings.TrimSpace(failure.Message), "\n", "\n  ")
-	fmt.Fprint(os.Stderr, porcelain.Sanitize(fmt.Sprintf("error: %s [%s]\nremedy: %s\n", message, failure.Code, failure.Remedy)))
+	fmt.Fprint(os.Stderr, text.Sanitize(fmt.Sprintf("error: %s [%s]\nremedy: %s\n", message, failure.Code, failure.Remedy)))
 }
 
 // printJSON indents for a person, and keeps to one line for a program.
@@ -84,18 +87,18 @@ func (run *invocation) dispatch(command *cobra.Command, action *porcelain.Action
 	if err != nil {
 		return err
 	}
-	caller := run.caller
+	caller, display := run.caller, run.display
 	caller.Environ = os.Environ()
 	plain := os.Getenv("TERM") == "dumb"
-	caller.Screen = isTerminal(os.Stdout)
-	caller.Color = caller.Screen && os.Getenv("NO_COLOR") == "" && !plain
+	display.Screen = isTerminal(os.Stdout)
+	display.Color = display.Screen && os.Getenv("NO_COLOR") == "" && !plain
 	caller.Interactive = isTerminal(os.Stderr) && !plain
 	if takesWriteFlags(action) {
 		caller.Actor = findActor(run.actor, caller.Dir)
 	}
 	router := daemon.NewRouter()
 	defer func() { _ = router.Close() }() // every acknowledged write is in the log already
-	reply, err := router.Dispatch(command.Context(), porcelain.Request{Caller: caller, Action: action.Name, Input: encoded},
+	reply, err := router.Dispatch(command.Context(), porcelain.Request{Caller: caller, Display: display, Action: action.Name, Input: encoded},
 		porcelain.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
 	if err != nil {
 		return err
@@ -106,7 +109,7 @@ func (run *invocation) dispatch(command *cobra.Command, action *porcelain.Action
 	}
 	if reply.Text != "" {
 		if _, err := os.Stdout.WriteString(reply.Text); err != nil {
-			return porcelain.AsError(err)
+			return work.AsError(err)
 		}
 	}
 	return nil

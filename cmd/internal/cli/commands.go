@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -25,7 +26,7 @@ func (run *invocation) commands(args []string) *cobra.Command {
 		Version: porcelain.Version, SilenceErrors: true, SilenceUsage: true,
 	}
 	root.PersistentFlags().StringVarP(&run.dir, "directory", "C", "", "run as if started in `DIR`")
-	root.PersistentFlags().BoolVar(&run.caller.JSON, "json", false, "print the result as one JSON object")
+	root.PersistentFlags().BoolVar(&run.display.JSON, "json", false, "print the result as one JSON object")
 	for _, action := range porcelain.Actions() {
 		if action.Hidden {
 			continue
@@ -108,8 +109,8 @@ func (run *invocation) attach(command *cobra.Command, action *porcelain.Action) 
 	command.ValidArgsFunction = run.completeArgument(positional)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		input := action.NewInput()
-		if arranger, ok := input.(porcelain.Arranger); ok {
-			args = arranger.Arrange(args, command.Flags().Changed)
+		if placer, ok := input.(porcelain.ArgumentPlacer); ok {
+			args = placer.PlaceArguments(args, command.Flags().Changed)
 		}
 		if err := spread(action, positional, args); err != nil {
 			return err
@@ -119,7 +120,7 @@ func (run *invocation) attach(command *cobra.Command, action *porcelain.Action) 
 		}
 		for _, value := range slices.Concat(positional, flagged) {
 			if err := value.store(input, run.caller.Dir); err != nil {
-				return porcelain.AsError(err)
+				return work.AsError(err)
 			}
 		}
 		return run.dispatch(command, action, input)
@@ -157,7 +158,7 @@ func spread(action *porcelain.Action, positional []*fieldValue, args []string) e
 
 func (run *invocation) settleDir() (err error) {
 	if run.caller.Dir, err = filepath.Abs(run.dir); err != nil {
-		return porcelain.AsError(err)
+		return work.AsError(err)
 	}
 	if info, err := os.Stat(run.caller.Dir); err != nil || !info.IsDir() {
 		return object.Errorf(object.BadInput, "bad_path", "%s is not a folder", run.caller.Dir).WithRemedy("check the path after -C")

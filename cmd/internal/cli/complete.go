@@ -11,6 +11,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/plumbing"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 )
 
 // completeArgument offers files for a path, words for an enum, and otherwise the store's names.
@@ -39,8 +40,8 @@ func (run *invocation) namesStarting(ctx context.Context, typed string) []string
 	}
 	router := daemon.NewRouter()
 	defer func() { _ = router.Close() }()
-	caller := porcelain.Caller{Dir: run.caller.Dir, Environ: os.Environ(), JSON: true}
-	reply, err := router.Dispatch(ctx, porcelain.Request{Caller: caller, Action: plumbing.NamesAction, Input: input}, porcelain.Streams{})
+	caller := work.Caller{Dir: run.caller.Dir, Environ: os.Environ()}
+	reply, err := router.Dispatch(ctx, porcelain.Request{Caller: caller, Display: porcelain.Display{JSON: true}, Action: plumbing.NamesAction, Input: input}, porcelain.Streams{})
 	var found plumbing.Names
 	if err != nil || json.Unmarshal(reply.JSON, &found) != nil {
 		return nil

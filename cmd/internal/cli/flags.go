@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -41,13 +42,13 @@ func (v *fieldValue) Type() string {
 	switch element := v.field.Element(); {
 	case element.Kind() == reflect.Bool:
 		return "bool"
-	case element == reflect.TypeFor[porcelain.File]():
+	case element == reflect.TypeFor[work.File]():
 		return "FILE"
-	case element == reflect.TypeFor[porcelain.Path]():
+	case element == reflect.TypeFor[work.Path]():
 		return "PATH"
-	case element == reflect.TypeFor[porcelain.Duration]():
+	case element == reflect.TypeFor[work.Duration]():
 		return "TIME"
-	case element == reflect.TypeFor[porcelain.Size]():
+	case element == reflect.TypeFor[work.Size]():
 		return "SIZE"
 	case v.field.Enum != nil:
 		return "WORD"
@@ -92,10 +93,10 @@ func (v *fieldValue) convert(target reflect.Value, text, dir string) (err error)
 		return object.Invalidf("%q is not UTF-8", text).WithRemedy("set your terminal's encoding to UTF-8")
 	}
 	switch typed := target.Addr().Interface().(type) {
-	case *porcelain.Path:
-		*typed = porcelain.Path(absolute(text, dir))
+	case *work.Path:
+		*typed = work.Path(absolute(text, dir))
 		return nil
-	case *porcelain.File:
+	case *work.File:
 		typed.Name = text
 		typed.Data, err = readFile(absolute(text, dir))
 		return err

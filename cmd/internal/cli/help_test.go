@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 )
 
 func TestHelpFitsOneScreenAndNamesEveryCommand(t *testing.T) {
@@ -106,8 +107,8 @@ func parse(args []string) (*cobra.Command, error) {
 		return nil, err
 	}
 	input, arguments := action.NewInput(), command.Flags().Args()
-	if arranger, ok := input.(porcelain.Arranger); ok {
-		arguments = arranger.Arrange(arguments, command.Flags().Changed)
+	if placer, ok := input.(porcelain.ArgumentPlacer); ok {
+		arguments = placer.PlaceArguments(arguments, command.Flags().Changed)
 	}
 	var positional, flagged []*fieldValue
 	for _, field := range action.Fields() {
@@ -121,7 +122,7 @@ func parse(args []string) (*cobra.Command, error) {
 		return nil, err
 	}
 	for _, value := range slices.Concat(positional, flagged) {
-		if file, ok := value.field.In(input).Addr().Interface().(*porcelain.File); ok {
+		if file, ok := value.field.In(input).Addr().Interface().(*work.File); ok {
 			file.Name = strings.Join(value.texts, "")
 		} else if value.Type() != "FILE" {
 			if err := value.store(input, "."); err != nil {
@@ -129,5 +130,5 @@ func parse(args []string) (*cobra.Command, error) {
 			}
 		}
 	}
-	return command, action.CheckInput(&porcelain.Session{}, input)
+	return command, action.CheckInput(&porcelain.Session{Store: &work.Store{}}, input)
 }

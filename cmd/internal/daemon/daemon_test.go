@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -30,8 +31,8 @@ type written struct {
 
 func init() {
 	write := func(_ context.Context, s *porcelain.Session, in note) (out written, err error) {
-		err = s.Write(func(w *porcelain.Writer) error {
-			claim, err := w.Put(porcelain.Draft{Name: in.Name, Body: &object.Claim{Text: "words"}})
+		err = s.Write(func(w *work.Writer) error {
+			claim, err := w.Put(work.Draft{Name: in.Name, Body: &object.Claim{Text: "words"}})
 			out = written{claim.Entity, s.Host.Lasting}
 			return err
 		})
@@ -77,8 +78,8 @@ func serve(t *testing.T) (workspace.Root, <-chan error) {
 
 func request(root workspace.Root, action string, input any) porcelain.Request {
 	encoded, _ := json.Marshal(input)
-	caller := porcelain.Caller{Dir: string(root), JSON: true, Actor: object.Actor{Name: "alice"}, Environ: []string{"MCL_NO_DAEMON=1"}}
-	return porcelain.Request{Caller: caller, Action: action, Input: encoded}
+	caller := work.Caller{Dir: string(root), Actor: object.Actor{Name: "alice"}, Environ: []string{"MCL_NO_DAEMON=1"}}
+	return porcelain.Request{Caller: caller, Display: porcelain.Display{JSON: true}, Action: action, Input: encoded}
 }
 
 func TestClientsShareTheStore(t *testing.T) {
@@ -121,7 +122,7 @@ func TestStreamsAndErrorsCrossTheSocket(t *testing.T) {
 		t.Errorf("exit %d, with %d of %d bytes (%v)", reply.Exit, received.Len(), len(sent), err)
 	}
 	_, err = router.Dispatch(t.Context(), request(root, "write", note{"two\nlines"}), porcelain.Streams{})
-	if !object.HasCode(err, "invalid_name") || porcelain.AsError(err).Class != object.BadInput {
+	if !object.HasCode(err, "invalid_name") || work.AsError(err).Class != object.BadInput {
 		t.Errorf("got %#v", err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
@@ -35,7 +36,7 @@ func (r *Router) Dispatch(ctx context.Context, request porcelain.Request, stream
 	root, err := workspace.Find(request.Dir)
 	switch {
 	case err != nil && needs.Store != porcelain.NoStore:
-		return porcelain.Reply{}, porcelain.AsError(err)
+		return porcelain.Reply{}, work.AsError(err)
 	case needs.Store == porcelain.NoStore && (needs.Terminal || !needs.Daemon):
 		return r.local.Execute(ctx, request, streams)
 	case needs.Terminal:
@@ -57,7 +58,7 @@ func (r *Router) Dispatch(ctx context.Context, request porcelain.Request, stream
 	case errors.Is(err, errAbsent):
 		return r.runHere(ctx, root, request, streams)
 	case err != nil:
-		return porcelain.Reply{}, porcelain.AsError(err)
+		return porcelain.Reply{}, work.AsError(err)
 	}
 	return answer.Reply, nil
 }

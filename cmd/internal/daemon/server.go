@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 )
 
@@ -186,7 +187,7 @@ func (s *server) run(ctx context.Context, c *connection, greeting hello) frame {
 	})
 	answer := frame{Done: true, Reply: reply}
 	if err != nil {
-		answer.Error = porcelain.AsError(err)
+		answer.Error = work.AsError(err)
 	}
 	return answer
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -85,7 +86,7 @@ func recordReplies(t *testing.T) {
 	for _, e := range answered {
 		maskLocal(e.Reply)
 	}
-	encoded, err := porcelain.MarshalJSON(answered)
+	encoded, err := work.MarshalJSON(answered)
 	must(t, err)
 	must(t, os.WriteFile(goldenPath(repliesFile), append(porcelain.IndentJSON(encoded), '\n'), 0o666))
 }

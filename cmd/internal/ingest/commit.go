@@ -229,7 +229,8 @@ func (p *Plan) sweep(w Writer, f *frame) error {
 func (p *Plan) retract(w Writer, imported object.Record) error {
 	heads, err := w.Heads(imported.Entity)
 	head, conflict := object.Current(heads)
-	if err != nil || conflict || head.Retracted {
+	// A statement that was retracted by hand is still marked as gone from its source, or its binding would wait for it.
+	if err != nil || conflict || head.Retracted && (head.Of != object.KindFormalization || head.Origin == nil || head.Origin.Digest == swept) {
 		return err
 	}
 	body, err := object.Load[object.Body](w, head.Body)

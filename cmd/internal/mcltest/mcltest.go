@@ -5,10 +5,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -67,6 +69,9 @@ var Checkout = sync.OnceValue(func() string {
 // program builds bin/mcl, which costs little when it is up to date.
 // MCL_TEST_BINARY names one that is built already.
 var program = sync.OnceValues(func() (string, error) {
+	if err := dependOnSources(); err != nil {
+		return "", err
+	}
 	if given := os.Getenv("MCL_TEST_BINARY"); given != "" {
 		return given, nil
 	}
@@ -86,6 +91,17 @@ var program = sync.OnceValues(func() (string, error) {
 	}
 	return path, nil
 })
+
+// dependOnSources keeps `go test` from repeating a pass after the program has changed. It cannot see
+// what another process compiles or reads, but it does note each file that a test itself looks at.
+func dependOnSources() error {
+	return filepath.WalkDir(Checkout(), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "bin", "dist"}, strings.TrimPrefix(path, Checkout()+string(filepath.Separator))) {
+			return fs.SkipDir
+		}
+		return err // Listing a folder notes the size and time of each file in it.
+	})
+}
 
 // Binary returns the path of the mcl program.
 func Binary(t testing.TB) string {

@@ -51,6 +51,8 @@ func setUp(env *testscript.Env, binary string) error {
 	}
 	if toolchain, err := lean.Find("", os.Getenv); err == nil {
 		env.Setenv("MCL_LEAN", toolchain.Root)
+		// Scripts run Lake as a user would.
+		env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+filepath.Join(toolchain.Root, "bin"))
 	}
 	env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+env.Getenv("PATH"))
 	env.Setenv("MCL_ACTOR", "alice")

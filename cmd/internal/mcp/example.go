@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 )
 
 // ExampleCall returns arguments that the action accepts, made from the first
@@ -32,7 +33,7 @@ func (a Action) ExampleCall() json.RawMessage {
 		switch {
 		case texts == nil && !field.Required:
 			continue
-		case field.Element() == reflect.TypeFor[porcelain.File]():
+		case field.Element() == reflect.TypeFor[work.File]():
 			texts = []string{sampleFile(field.Name, texts)}
 		case texts == nil && field.Enum != nil:
 			texts = field.Enum[:1]

@@ -17,6 +17,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/mcp"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/catalog"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 )
 
 type args = mcltest.Args
@@ -100,7 +101,7 @@ func TestClientsOfEachVersionListAndCall(t *testing.T) {
 }
 
 func checkTool(t *testing.T, tool *sdk.Tool) {
-	schema, _ := porcelain.MarshalJSON(tool.InputSchema)
+	schema, _ := work.MarshalJSON(tool.InputSchema)
 	if len(schema) >= 4000 || len(tool.Description) >= 1800 {
 		t.Errorf("%s has a schema of %d bytes and a description of %d", tool.Name, len(schema), len(tool.Description))
 	}

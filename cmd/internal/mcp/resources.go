@@ -8,7 +8,7 @@ import (
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 )
 
 // A resource is a read whose one argument is the end of a URI.
@@ -48,7 +48,7 @@ func (s *Server) addResources() {
 			}
 			result, err := s.dispatch(ctx, s.request(ctx, call{Action: action, input: mustJSON(map[string]string{r.field: word})}))
 			if err != nil {
-				failure := porcelain.AsError(err)
+				failure := work.AsError(err)
 				return nil, fmt.Errorf("%w [%s]: %s", failure, failure.Code, failure.Remedy)
 			}
 			return []protocol.ResourceContents{protocol.TextResourceContents{URI: request.Params.URI, MIMEType: "application/json", Text: string(result)}}, nil

@@ -14,6 +14,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -30,7 +31,7 @@ func answer(result json.RawMessage, isError bool) *protocol.CallToolResult {
 
 // refusal gives the error the shape that --json does, with an example in the agent's own terms.
 func refusal(err error, action Action) *protocol.CallToolResult {
-	failure := porcelain.AsError(err)
+	failure := work.AsError(err)
 	if action.Action != nil && (strings.HasPrefix(failure.Remedy, "for example: mcl") || strings.HasSuffix(failure.Remedy, "--help")) {
 		failure.Remedy = "for example: " + string(action.ExampleCall())
 	}

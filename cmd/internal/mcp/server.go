@@ -14,6 +14,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -27,7 +28,7 @@ system.describe explains any tool or action.`
 // Options configure a [Server].
 type Options struct {
 	// Caller is whom every call is made as.
-	Caller   porcelain.Caller
+	Caller   work.Caller
 	Dispatch porcelain.Dispatcher
 	// Patience is how long a call waits before it returns a job.
 	Patience time.Duration
@@ -45,7 +46,7 @@ type Server struct {
 // NewServer returns a server that works until ctx ends.
 func NewServer(ctx context.Context, options Options) *Server {
 	s := &Server{Options: options, life: ctx}
-	s.Caller.Agent, s.Caller.JSON, s.Caller.Color, s.Caller.Interactive = true, true, false, false
+	s.Caller.Agent, s.Caller.Interactive = true, false
 	s.core = server.NewMCPServer("mcl", porcelain.Version, server.WithInstructions(Instructions), server.WithRecovery(),
 		server.WithToolCapabilities(false), server.WithPromptCapabilities(false), server.WithResourceCapabilities(false, false))
 	for _, tool := range Tools() {
@@ -76,7 +77,7 @@ func (s *Server) callTool(ctx context.Context, tool Tool, request protocol.CallT
 
 // request makes the call this server's agent's. Each write gets a key, so that it is safe to repeat.
 func (s *Server) request(ctx context.Context, c call) porcelain.Request {
-	request := porcelain.Request{Caller: s.Caller, Action: c.Name, Input: c.input}
+	request := porcelain.Request{Caller: s.Caller, Display: porcelain.Display{JSON: true}, Action: c.Name, Input: c.input}
 	request.Actor.Role = cmp.Or(request.Actor.Role, string(roleIn(c.Action)))
 	request.Patience = s.Patience
 	if session := server.ClientSessionFromContext(ctx); session != nil {

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 )
 
 // A Tool is a family of actions behind one flat schema.
@@ -199,7 +200,7 @@ func (t Tool) Schema() json.RawMessage {
 
 // mustJSON encodes a value that is made of strings, numbers and valid JSON.
 func mustJSON(value any) json.RawMessage {
-	encoded, err := porcelain.MarshalJSON(value)
+	encoded, err := work.MarshalJSON(value)
 	if err != nil {
 		panic(err)
 	}

@@ -35,14 +35,22 @@ type Needs struct {
 	Terminal bool
 }
 
-// A Refiner is an input whose needs depend on its fields, as `fsck` needs no
-// store when it is given a pack.
-type Refiner interface{ Refine(*Needs) }
+// The usual needs.
+var (
+	Reading     = Needs{Store: Reads}
+	Writing     = Needs{Store: Writes}
+	LeanReading = Needs{Store: Reads, Daemon: true}
+	LeanWriting = Needs{Store: Writes, Daemon: true}
+)
 
-// An Arranger is an input whose arguments depend on its flags. It returns one
+// A NeedsAdjuster is an input whose needs depend on its fields, as `fsck` needs no
+// store when it is given a pack.
+type NeedsAdjuster interface{ AdjustNeeds(*Needs) }
+
+// An ArgumentPlacer is an input whose arguments depend on its flags. It returns one
 // argument for each positional field, with "" for one that is left out.
-type Arranger interface {
-	Arrange(args []string, given func(flag string) bool) []string
+type ArgumentPlacer interface {
+	PlaceArguments(args []string, given func(flag string) bool) []string
 }
 
 // A Group is a section of `mcl --help`.
@@ -78,29 +86,34 @@ type Action struct {
 	Hidden bool
 	// Attributed gives the write flags to an action that writes without holding the store itself.
 	Attributed bool
-	// Usual is a zero value of the usual result, for an action whose result's type depends on its input.
-	Usual any
+	// DocumentedResult is a zero value of the result that the schemas describe, for an action that has several kinds.
+	DocumentedResult any
 
 	input, output reflect.Type
 	run           func(context.Context, *Session, any) (any, error)
+	print         func(*Printer, any)
 	fields        func() []Field
 }
 
 var actions = map[string]*Action{}
 
 // Register adds an action. In is a struct whose tags [Field] describes. Out is
-// a struct, which may implement [Texter] and [Exiter].
-func Register[In, Out any](action Action, run func(context.Context, *Session, In) (Out, error)) {
+// a struct, which may implement [Exiter]. With no print it is shown as an outline of its JSON.
+func Register[In, Out any](action Action, run func(context.Context, *Session, In) (Out, error), print ...func(*Printer, Out)) Step[In, Out] {
 	if actions[action.Name] != nil {
 		panic("two actions are named " + action.Name)
 	}
 	action.input, action.output = reflect.TypeFor[In](), reflect.TypeFor[Out]()
-	if action.Usual != nil {
-		action.output = reflect.TypeOf(action.Usual)
+	if action.DocumentedResult != nil {
+		action.output = reflect.TypeOf(action.DocumentedResult)
 	}
 	action.run = func(ctx context.Context, s *Session, in any) (any, error) { return run(ctx, s, *in.(*In)) }
 	action.fields = sync.OnceValue(func() []Field { return fieldsOf(action.input, nil) })
+	if len(print) > 0 {
+		action.print = func(p *Printer, out any) { print[0](p, out.(Out)) }
+	}
 	actions[action.Name] = &action
+	return Step[In, Out]{action.Name}
 }
 
 // Lookup returns the action of that name, or nil.
@@ -123,8 +136,8 @@ func (a *Action) Fields() []Field { return a.fields() }
 // NeedsFor returns what the action needs for this input.
 func (a *Action) NeedsFor(input any) Needs {
 	needs := a.Needs
-	if refiner, ok := input.(Refiner); ok {
-		refiner.Refine(&needs)
+	if adjuster, ok := input.(NeedsAdjuster); ok {
+		adjuster.AdjustNeeds(&needs)
 	}
 	return needs
 }

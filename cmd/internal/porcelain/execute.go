@@ -7,16 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
 	"runtime/debug"
 	"strings"
-	"syscall"
 	"time"
 
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
-	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/verify"
 )
 
 // Execute runs a request in this process. It is a [Dispatcher].
@@ -27,13 +25,17 @@ func (h *Host) Execute(ctx context.Context, request Request, streams Streams) (R
 // execute shares the open store of parent, the action that made this call, if any.
 func (h *Host) execute(ctx context.Context, request Request, streams Streams, parent *Session) (reply Reply, err error) {
 	s, started := h.newSession(request.Caller, streams), time.Now()
+	s.Display = request.Display
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = object.Errorf(object.Unknown, "internal", "mcl failed: %v\n%s", cause, debug.Stack()).
 				WithRemedy("this is a bug in mcl; please report it with this message")
 		}
+		if usage := (*object.Error)(nil); errors.As(err, &usage) && usage.Code == work.CodeUsage && usage.Remedy == "" && s.Action != nil {
+			err = s.Action.UsageError("%s", err.Error())
+		}
 		if err != nil {
-			err = AsError(err)
+			err = work.AsError(err)
 		}
 		s.Log(request.Action, started, reply.Exit, err)
 	}()
@@ -44,7 +46,7 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 	if request.Agent && action.MCP == "" && parent == nil {
 		return Reply{}, object.Errorf(object.BadInput, "not_for_agents", "an agent cannot run %s", action.Name).WithRemedy("ask a person to run it")
 	}
-	s.Action = action
+	s.Action, s.Operation = action, action.Name
 	if err := action.CheckInput(s, input); err != nil {
 		return Reply{}, err
 	}
@@ -82,15 +84,15 @@ func (r Request) Decode() (*Action, any, error) {
 	return action, input, nil
 }
 
-func (h *Host) newSession(caller Caller, streams Streams) *Session {
+func (h *Host) newSession(caller work.Caller, streams Streams) *Session {
 	streams.Stdin = cmp.Or[io.Reader](streams.Stdin, strings.NewReader(""))
 	streams.Stdout, streams.Stderr = cmp.Or(streams.Stdout, io.Discard), cmp.Or(streams.Stderr, io.Discard)
-	return &Session{Caller: caller, Streams: streams, Host: h, Dispatch: h.Dispatch, Policy: verify.DefaultPolicy(), Trail: &Trail{}}
+	return &Session{Store: work.NewStore(caller, streams.Stderr), Streams: streams, Host: h, Dispatch: h.Dispatch}
 }
 
 // Session calls use with a session on the store that the caller's Dir is in.
 // It serves work that no request is waiting for, and a store that was just made.
-func (h *Host) Session(ctx context.Context, caller Caller, streams Streams, use func(*Session) error) error {
+func (h *Host) Session(ctx context.Context, caller work.Caller, streams Streams, use func(*Session) error) error {
 	s := h.newSession(caller, streams)
 	s.Action = &Action{}
 	release, err := s.open(ctx, Writes, nil)
@@ -109,13 +111,13 @@ func (s *Session) open(ctx context.Context, access Access, parent *Session) (rel
 	if s.Config, err = s.Root.Config(); err != nil || access == NoStore {
 		return release, err
 	}
+	var opened *workspace.Workspace
 	if parent != nil && parent.Workspace != nil {
-		s.Workspace = parent.Workspace
-	} else if s.Workspace, release, err = s.Host.acquire(ctx, s, access == Reads); err != nil {
+		opened = parent.Workspace
+	} else if opened, release, err = s.Host.acquire(ctx, s, access == Reads); err != nil {
 		return nil, err
 	}
-	s.View = index.View{Reader: s.Workspace.Store.Reader}
-	if s.Policy, err = s.Root.Policy(); err != nil {
+	if err := s.Attach(opened); err != nil {
 		release()
 		return nil, err
 	}
@@ -130,16 +132,20 @@ func (s *Session) render(out any, asJSON, asText bool) (reply Reply, err error) 
 		return reply, nil
 	}
 	if asJSON {
-		if reply.JSON, err = MarshalJSON(out); err != nil {
+		if reply.JSON, err = work.MarshalJSON(out); err != nil {
 			return Reply{}, err
 		}
-		if s.DryRun && len(reply.JSON) > 2 && !bytes.Contains(reply.JSON, []byte(`"dry_run":`)) {
+		if s.DryRun && bytes.HasPrefix(reply.JSON, []byte(`{"`)) && !bytes.Contains(reply.JSON, []byte(`"dry_run":`)) {
 			reply.JSON = append([]byte(`{"dry_run":true,`), reply.JSON[1:]...)
 		}
 	}
 	if asText {
 		printer := Printer{color: s.Color}
-		printer.Value(out)
+		if s.Action.print != nil {
+			s.Action.print(&printer, out)
+		} else {
+			printer.Value(out)
+		}
 		if s.DryRun {
 			printer.Linef("dry run: nothing was written")
 		}
@@ -148,43 +154,11 @@ func (s *Session) render(out any, asJSON, asText bool) (reply Reply, err error) 
 	return reply, nil
 }
 
-// MarshalJSON encodes on one line, and leaves < and > as they are in Lean goals.
-func MarshalJSON(value any) ([]byte, error) {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
-}
-
 // IndentJSON lays JSON out for a person at a terminal.
 func IndentJSON(encoded []byte) []byte {
 	var indented bytes.Buffer
 	if json.Indent(&indented, encoded, "", "  ") != nil {
 		return encoded
 	}
-	return []byte(Sanitize(indented.String()))
-}
-
-// AsError gives any error a code, a class and a remedy.
-func AsError(err error) *object.Error {
-	var known *object.Error
-	switch {
-	case errors.As(err, &known):
-		whole := *known
-		whole.Message = err.Error() // with what callers wrapped around it
-		whole.Remedy = cmp.Or(whole.Remedy, "see the command's --help")
-		return &whole
-	case errors.Is(err, context.Canceled):
-		return object.Errorf(object.Unknown, "cancelled", "interrupted").WithRemedy("run it again; nothing is half-written").WithRetry()
-	case errors.Is(err, context.DeadlineExceeded):
-		return object.Errorf(object.Unknown, "timeout", "%w", err).WithRemedy("run it again with more time").WithRetry()
-	case errors.Is(err, syscall.ENOSPC):
-		return object.Errorf(object.Unknown, "disk_full", "%w", err).WithRemedy("free some space and run it again").WithRetry()
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.EISDIR), errors.Is(err, syscall.ENOTDIR), errors.Is(err, fs.ErrExist):
-		return object.Errorf(object.BadInput, "bad_path", "%w", err).WithRemedy("check the path")
-	case errors.Is(err, fs.ErrPermission):
-		return object.Errorf(object.BadInput, "permission_denied", "%w", err).WithRemedy("check the file's permissions")
-	}
-	return object.Errorf(object.Unknown, "failed", "%w", err).WithRemedy("`mcl doctor` checks the store and the toolchain")
+	return []byte(text.Sanitize(indented.String()))
 }

@@ -3,12 +3,11 @@ package porcelain
 import (
 	"cmp"
 	"encoding"
-	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -23,7 +22,7 @@ import (
 //	split:"true"      a list flag also splits its values at commas
 //	only:"cli"        never offered to agents; only:"mcp" has no flag
 //
-// Its type is a string, bool, integer, [File], [Path], [object.Enum],
+// Its type is a string, bool, integer, [work.File], [work.Path], [object.Enum],
 // [encoding.TextUnmarshaler], or a slice of one. Embedded structs add their fields.
 type Field struct {
 	Name, Flag, Short, Help, Arg string
@@ -36,39 +35,8 @@ type Field struct {
 	index []int
 }
 
-// Duration and Size are the input types for lengths of time and numbers of bytes.
-type (
-	Duration = workspace.Duration
-	Size     = workspace.Size
-)
-
-// A Path is a file or folder of the user's, made absolute by the CLI.
-// "-" stays as it is. Agents can never send one.
-type Path string
-
-// A File is text that the CLI reads from a path, or from stdin for "-", and
-// that an agent sends as a string.
-type File struct {
-	Name string
-	Data []byte
-}
-
-// MaxFileInput is the most bytes that a [File] may hold.
+// MaxFileInput is the most bytes that a [work.File] may hold.
 const MaxFileInput = 64 << 20
-
-// Given reports whether the file was supplied, even if it is empty.
-func (f File) Given() bool { return f.Name != "" || len(f.Data) > 0 }
-
-// UnmarshalJSON reads an agent's string as well as the daemon's own encoding.
-func (f *File) UnmarshalJSON(data []byte) error {
-	var text string
-	if json.Unmarshal(data, &text) == nil {
-		*f = File{Data: []byte(text)}
-		return nil
-	}
-	type plain File
-	return json.Unmarshal(data, (*plain)(f))
-}
 
 // Element returns the field's type, or for a list the type of its items.
 func (f Field) Element() reflect.Type {
@@ -81,7 +49,7 @@ func (f Field) Element() reflect.Type {
 // IsText reports whether each value of the field is a JSON string.
 func (f Field) IsText() bool {
 	element := f.Element()
-	return element.Kind() == reflect.String || element == reflect.TypeFor[File]() ||
+	return element.Kind() == reflect.String || element == reflect.TypeFor[work.File]() ||
 		reflect.PointerTo(element).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
@@ -110,7 +78,7 @@ func fieldsOf(input reflect.Type, parent []int) []Field {
 			Required: tag("required") != "" || tag("arg") != "" && tag("arg")[0] != '[',
 			ForCLI:   tag("only") != "mcp",
 		}
-		field.ForAgents = tag("only") != "cli" && field.Element() != reflect.TypeFor[Path]()
+		field.ForAgents = tag("only") != "cli" && field.Element() != reflect.TypeFor[work.Path]()
 		if enum, ok := reflect.Zero(field.Element()).Interface().(object.Enum); ok {
 			field.Enum = enum.Values()
 		}
@@ -139,7 +107,7 @@ func (f Field) Label(s *Session) string {
 }
 
 func isEmpty(value reflect.Value) bool {
-	if file, ok := value.Interface().(File); ok {
+	if file, ok := value.Interface().(work.File); ok {
 		return !file.Given()
 	}
 	return value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"sync"
 
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 )
@@ -59,7 +60,7 @@ func (s *Session) once(request Request, run func() (any, error)) (Reply, error) 
 	if record.Reply, err = s.render(out, true, true); err != nil || record.Reply.Exit == int(object.Unknown) {
 		return s.asAsked(record.Reply), err // "could not tell" deserves another try
 	}
-	if stored, err = MarshalJSON(record); err != nil {
+	if stored, err = work.MarshalJSON(record); err != nil {
 		return Reply{}, err
 	}
 	err = s.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error { return tx.WriteLocal(ReplyTable).Set(key, stored) })

@@ -5,44 +5,16 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 )
 
-// A Trail is what a log record may say of the work done: IDs and hashes, never text.
-type Trail struct {
-	Run object.EntityID
-
-	lock    sync.Mutex
-	objects []loggedObject
-}
-
-type loggedObject struct {
-	Entity object.EntityID `json:"entity"`
-	CID    object.CID      `json:"cid"`
-}
-
-const (
-	maxLoggedObjects = 8
-	maxLogSize       = 16 << 20
-)
-
-func (t *Trail) note(version object.Record) {
-	if t == nil || version.Version == nil {
-		return
-	}
-	t.lock.Lock()
-	defer t.lock.Unlock()
-	if noted := (loggedObject{version.Entity, version.CID}); len(t.objects) < maxLoggedObjects && !slices.Contains(t.objects, noted) {
-		t.objects = append(t.objects, noted)
-	}
-}
+const maxLogSize = 16 << 20
 
 // Log records one operation as a line of JSON. The daemon logs to its store;
 // MCL_LOG names another file, "stderr" or "off", for any command. Error
@@ -57,20 +29,18 @@ func (s *Session) Log(operation string, started time.Time, exit int, err error) 
 	}
 	level, code := slog.LevelInfo, ""
 	if err != nil {
-		failure := AsError(err)
+		failure := work.AsError(err)
 		level, code, exit = slog.LevelWarn, failure.Code, int(failure.Class)
 	}
 	if exit == int(object.Unknown) {
 		level = slog.LevelError
 	}
-	s.Trail.lock.Lock()
-	defer s.Trail.lock.Unlock()
 	record := slog.NewRecord(time.Now().UTC(), level, "", 0)
 	record.Add("operation", operation, "request", uuid.NewString(), "actor", s.Actor.Name, "agent", s.Agent)
 	if !s.Trail.Run.IsZero() {
 		record.Add("run", s.Trail.Run)
 	}
-	record.Add("objects", append([]loggedObject{}, s.Trail.objects...), "duration_ms", float64(time.Since(started).Microseconds())/1000,
+	record.Add("objects", s.Trail.Touched(), "duration_ms", float64(time.Since(started).Microseconds())/1000,
 		"result", []string{"yes", "no", "bad_input", "unknown"}[min(max(exit, 0), 3)], "error_code", code)
 	var out io.Writer = logFile{to, s.Root}
 	if to == "stderr" {

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 )
 
 // A Texter is a result that renders itself for people. Any other is shown as an outline of its JSON.
@@ -89,15 +91,15 @@ func (p *Printer) Linef(format string, args ...any) {
 }
 
 func (p *Printer) line(line string) {
-	if line = Sanitize(line); p.color {
+	if line = text.Sanitize(line); p.color {
 		line = styleCodes.Replace(line)
 	}
 	p.text.WriteString(line + "\n")
 }
 
 // Block prints text of several lines, each behind indent.
-func (p *Printer) Block(indent, text string) {
-	for line := range strings.Lines(strings.TrimRight(text, "\r\n")) {
+func (p *Printer) Block(indent, lines string) {
+	for line := range strings.Lines(strings.TrimRight(lines, "\r\n")) {
 		p.line(strings.TrimRight(indent+line, " \r\n"))
 	}
 }
@@ -112,7 +114,7 @@ func (p *Printer) Table(rows [][]any) {
 			if !styled {
 				cell.text = fmt.Sprint(value)
 			}
-			cell.text = Sanitize(strings.Join(strings.Fields(cell.text), " "))
+			cell.text = text.Sanitize(strings.Join(strings.Fields(cell.text), " "))
 			cells[i] = append(cells[i], cell)
 			if column == len(widths) {
 				widths = append(widths, 0)
@@ -131,6 +133,10 @@ func (p *Printer) Table(rows [][]any) {
 
 // Value prints a result: by its Text method, or else as an outline of its JSON.
 func (p *Printer) Value(value any) {
+	if written, ok := value.(work.Written); ok {
+		p.Written(written)
+		return
+	}
 	if texter, ok := value.(Texter); ok {
 		texter.Text(p)
 		return
@@ -140,7 +146,7 @@ func (p *Printer) Value(value any) {
 
 // Outline renders a value's JSON as YAML, which is easier on the eye.
 func Outline(value any) string {
-	encoded, err := MarshalJSON(value)
+	encoded, err := work.MarshalJSON(value)
 	var document yaml.Node
 	if err != nil || yaml.Unmarshal(encoded, &document) != nil {
 		return string(encoded)
@@ -158,35 +164,3 @@ func Outline(value any) string {
 }
 
 func (p *Printer) String() string { return p.text.String() }
-
-// Sanitize spells out the characters that a terminal would act on.
-func Sanitize(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, isActive) {
-		return text
-	}
-	var safe strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if isActive(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
-
-func isActive(r rune) bool {
-	return r != '\n' && r != '\t' && unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
-}
-
-// Count returns "1 claim" or "2 claims".
-func Count[N int | int64](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ey"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
+	"github.com/mathclaim/mcl/verify"
 )
 
 // OwnVerifier is the principal under which a store trusts its own verifier key.
@@ -54,12 +55,23 @@ func readKey(path string) (ssh.Signer, error) {
 			return signer, nil
 		}
 	}
-	return nil, object.Errorf(object.Unknown, "key_unreadable", "the store's key %s cannot be read: %w", path, err).
+	return nil, UnreadableKey(path, err)
+}
+
+// UnreadableKey returns the error for one of the store's own keys.
+func UnreadableKey(path string, err error) error {
+	return object.Errorf(object.Unknown, "key_unreadable", "the store's key %s cannot be read: %w", path, err).
 		WithRemedy("copy it back from a backup, or clone the store to get new keys")
 }
 
-// VerifierKey returns the key that signs evidence. Only the judge's verdicts may reach it.
-func (r Root) VerifierKey() (ssh.Signer, error) { return readKey(r.Path("keys", verifierKey)) }
+// ownVerifier returns the entry by which a store trusts its own verdicts. Only the judge gets at the private half.
+func (r Root) ownVerifier() (verify.TrustedKey, error) {
+	key, err := readKey(r.Path("keys", verifierKey))
+	if err != nil {
+		return verify.TrustedKey{}, err
+	}
+	return verify.TrustedKey{Principal: OwnVerifier, Role: verify.Verifier, Kind: object.Process, Key: object.KeyOf(key.PublicKey())}, nil
+}
 
 // JournalKey returns the key that signs the store's journal.
 func (r Root) JournalKey() (ssh.Signer, error) { return readKey(r.Path("keys", journalKey)) }

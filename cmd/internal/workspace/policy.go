@@ -10,14 +10,21 @@ import (
 // PolicyPath returns the path of the store's policy file.
 func (r Root) PolicyPath() string { return r.Path("policy.toml") }
 
-// Policy reads the store's policy.
+// Policy reads the store's policy. It always trusts the store's own verifier key, even if the file came from another store.
 func (r Root) Policy() (verify.Policy, error) {
 	text, err := os.ReadFile(r.PolicyPath())
 	if err != nil {
 		return verify.Policy{}, object.Errorf(object.Unknown, "policy_unreadable", "the store's policy cannot be read: %w", err).
 			WithRemedy("copy it back from a backup; an empty file trusts no one")
 	}
-	return verify.ParsePolicy(text)
+	policy, err := verify.ParsePolicy(text)
+	// A store that has lost its key can still be read.
+	if own, lost := r.ownVerifier(); err == nil && lost == nil {
+		if _, listed := policy.Trusts(own.Key, verify.Verifier); !listed {
+			policy.Keys = append(policy.Keys, own)
+		}
+	}
+	return policy, err
 }
 
 func (r Root) writePolicy(policy verify.Policy) error {

@@ -86,13 +86,14 @@ func Create(dir string, policy verify.Policy) (Root, error) {
 		if err := store.Close(); err != nil {
 			return err
 		}
-		key, err := newKey(draft.Path("keys", verifierKey))
+		if err := NewKeyFile(draft.Path("keys", verifierKey)); err != nil {
+			return err
+		}
+		own, err := draft.ownVerifier()
 		if err != nil {
 			return err
 		}
-		policy.Keys = append(policy.Keys, verify.TrustedKey{
-			Principal: OwnVerifier, Role: verify.Verifier, Kind: object.Process, Key: object.KeyOf(key.PublicKey()),
-		})
+		policy.Keys = append(policy.Keys, own)
 		return cmp.Or(
 			draft.writePolicy(policy),
 			WriteFile(draft.Path(".gitignore"), []byte("*\n"), 0o644),

@@ -1,7 +1,7 @@
-import Lean.PrettyPrinter
 import Lean.Meta.Instances
 import Mcl.Elaborate
 import Mcl.Hash
+import Mcl.Print
 import Mcl.Read
 
 /-!
@@ -45,9 +45,29 @@ private def expose (e : Expr) : MetaM Expr :=
           return .done (e.setOption `pp.explicit true |>.setOption `pp.instances true)
     return .done (if isRelation e then (typedNumeral? e).getD e else e))
 
-private def show' (e : Expr) : MetaM Format := do ppExpr (← expose e)
+/-- Whether the printer can quote a name. One that it cannot would put the submitter's own text on the sheet. -/
+private def isQuotable (n : Name) : Bool :=
+  !n.anyS fun part => part.any fun c => c == '«' || c == '»' || c.toNat < 32
 
-private def heading (keyword : String) (v : ConstantVal) (more : Format := .nil) : MetaM Format := do
+private def withQuotableBinders (e : Expr) : CoreM Expr :=
+  let plain (n : Name) := if isQuotable n then n else `x
+  Core.transform e (post := fun e => return .done <| match e with
+    | .lam n t b i => .lam (plain n) t b i
+    | .forallE n t b i => .forallE (plain n) t b i
+    | .letE n t v b d => .letE (plain n) t v b d
+    | .mdata _ b => b
+    | _ => e)
+
+/-- The reader says how many levels of detail to pass over. -/
+private abbrev RenderM := ReaderT Nat MetaM
+
+private def show' (e : Expr) (type : Option Expr := none) : RenderM Format := do
+  let e ← withQuotableBinders e
+  if let some text ← printFaithfully e (← withCurrHeartbeats (expose e)) type (detailLevels.drop (← read)) then return text
+  let whole ← withCurrHeartbeats <| withOptions (detailLevels.getLast!.foldl (·.setBool · true)) (ppExpr e)
+  return whole ++ "\n-- Lean cannot read this back, so nothing of it is left out"
+
+private def heading (keyword : String) (v : ConstantVal) (more : Format := .nil) : RenderM Format := do
   let levels := if v.levelParams.isEmpty then "" else ".{" ++ ", ".intercalate (v.levelParams.map toString) ++ "}"
   return .group (.nest 4 f!"{keyword} {writtenName v.name}{levels} :{Format.line}{← show' v.type}{more}")
 
@@ -60,14 +80,14 @@ private partial def equationsOf (find : Lookup) (n : Name) (i := 1) : List Const
   | none => []
 
 /-- The text of a declaration, and the terms that it shows. -/
-private def present (find : Lookup) (keyword : String) (info : ConstantInfo) : MetaM (Format × List Expr) := do
+private def present (find : Lookup) (keyword : String) (info : ConstantInfo) : RenderM (Format × List Expr) := do
   match info with
   | .defnInfo v =>
     let equations := (equationsOf find v.name).map (·.type)
     if equations.isEmpty then
-      return ((← heading "def" v.toConstantVal " :=") ++ below [← show' v.value], [v.type, v.value])
+      return ((← heading "def" v.toConstantVal " :=") ++ below [← show' v.value v.type], [v.type, v.value])
     let note := "-- by these equations, which the kernel checked:"
-    return ((← heading "def" v.toConstantVal) ++ below (note :: (← equations.mapM show')), v.type :: equations)
+    return ((← heading "def" v.toConstantVal) ++ below (note :: (← equations.mapM (show' ·))), v.type :: equations)
   | .inductInfo v =>
     let types := blockTypes find v
     let texts ← types.mapM fun t => do
@@ -76,7 +96,7 @@ private def present (find : Lookup) (keyword : String) (info : ConstantInfo) : M
   | .opaqueInfo v => return (← heading "opaque" v.toConstantVal, [v.type])
   | _ => return (← heading keyword info.toConstantVal, [info.type])
 
-private partial def presentFrom (find : Lookup) (target n : Name) : StateRefT (NameSet × Array Json) MetaM Unit := do
+private partial def presentFrom (find : Lookup) (target n : Name) : StateRefT (NameSet × Array Json) RenderM Unit := do
   let some info := (find n).bind fun info => find (blockHead find info) | return
   if (← get).1.contains info.name then return
   modify fun (seen, parts) => (seen.insert info.name, parts)
@@ -91,6 +111,14 @@ private partial def presentFrom (find : Lookup) (target n : Name) : StateRefT (N
 def declare (find : Lookup) (info : ConstantInfo) : MetaM Unit := do
   if (← getEnv).contains info.name then return -- the statement of a library's own theorem
   (declarationOf find info).forM (addDecl ·)
+  -- The kernel gives a nested type further recursors, of which `addDecl` tells the elaborator nothing.
+  if let .inductInfo v := info then
+    for i in [1:v.numNested + 1] do
+      let name := v.name.str s!"rec_{i}"
+      let added ← (← getEnv).addConstAsync name .recursor
+      added.commitConst added.asyncEnv ((← getEnv).toKernelEnv.find? name)
+      added.commitCheckEnv added.asyncEnv
+      setEnv added.mainEnv
   if info.isDefinition && (← isClass? info.type).isSome then
     setReducibleAttribute info.name
     tryCatchRuntimeEx (addInstance info.name .global 0) fun _ => pure ()
@@ -103,9 +131,16 @@ private def render (args : Json) : RequestM Json := do
   let switches := [`debug.skipKernelTC, `pp.funBinderTypes, `pp.coercions.types, `pp.deepTerms, `pp.fullNames]
   let options := switches.foldl (·.setBool · true) (Elab.async.set (maxRecDepth.set {} 100000) false)
   let options := pp.maxSteps.set options 1000000
+  let detail ← argument Nat args "detail"
+  for info in declared.values do
+    unless (info.name :: info.levelParams).all isQuotable do
+      refuse "elaboration_failed" "a name holds « or » or a control character, so it cannot be shown to a reviewer"
   let action : MetaM (Array Json) := do
     (reached find declared.keysArray).forM (declare find)
-    return (← (presentFrom find target target).run ({}, #[])).2.2
+    -- A private name is shown, and read back, as its file wrote it.
+    for n in declared.keysArray do
+      if let some written := privateToUserName? n then modifyEnv (addAlias · written n)
+    return (← (presentFrom find target target).run ({}, #[]) |>.run detail).2.2
   return Json.mkObj [("parts", .arr (← runMeta (← read).env action options).1)]
 
 initialize register .worker "render" render

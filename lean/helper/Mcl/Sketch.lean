@@ -1,5 +1,4 @@
-import Lean.Elab.SyntheticMVars
-import Lean.PrettyPrinter
+import Mcl.Print
 import Mcl.Statement
 
 /-! Turns each `sorry` of a proof sketch into a statement of its own. The judge checks what is put together later. -/
@@ -18,16 +17,11 @@ def readTerm (text : String) (type : Option Expr) : MetaM Expr := do
     Term.synthesizeSyntheticMVarsNoPostponing
     instantiateMVars e
 
-/-- Prints a closed term as plainly as will still read back as the same term. -/
-private def printFaithfully (e : Expr) : MetaM (Option String) := do
-  let plain := [`pp.funBinderTypes, `pp.coercions.types, `pp.deepTerms, `pp.proofs]
-  [plain, `pp.numericTypes :: plain, `pp.explicit :: plain, `pp.all :: plain].findSomeM? fun switches =>
-    withOptions (fun o => pp.maxSteps.set (switches.foldl (·.setBool · true) o) 1000000) do
-      let text := (Format.nest 4 (← ppExpr e)).pretty 96
-      let same := withoutModifyingState <| Term.TermElabM.run' <| Term.withLevelNames (collectLevelParams {} e).params.toList do
-        let stx ← ofExcept (Parser.runParserCategory (← getEnv) `term text)
-        isDefEq (← Term.withoutErrToSorry (Term.elabTermAndSynthesize stx none)) e
-      return if ← tryCatchRuntimeEx same fun _ => pure false then some text else none
+/-- Writes a closed term out, proofs and all, as a file can repeat it. -/
+private def writeOut (e : Expr) : MetaM (Option String) :=
+  let switches := [`pp.funBinderTypes, `pp.coercions.types, `pp.deepTerms, `pp.proofs]
+  withOptions (fun o => pp.maxSteps.set (switches.foldl (·.setBool · true) o) 1000000) do
+    return (← printFaithfully e).map fun text => (Format.nest 4 text).pretty 96
 
 /-- States a goal with all of its context, and says how to apply that statement where the goal was. -/
 private def extract (goal : Expr) : MetaM Json := do
@@ -44,7 +38,7 @@ private def extract (goal : Expr) : MetaM Json := do
     unless ← isProp goal do throwError "it stands for a value and not for a proof; give the value"
     if type.hasMVar || type.hasFVar || type.hasSorry then
       throwError "its goal is not fully determined; state it, as in `have step : ... := sorry`"
-    let some text ← withLCtx {} #[] (printFaithfully type) | throwError "its goal cannot be written out on its own"
+    let some text ← withLCtx {} #[] (writeOut type) | throwError "its goal cannot be written out on its own"
     let arguments := (locals.filter (!·.isLet)).map fun d => (context.get! d.fvarId).userName
     return Json.mkObj [("type", text), ("renamed", toJson (renamed.map toString)), ("arguments", toJson (arguments.map toString))]
 

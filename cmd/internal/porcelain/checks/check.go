@@ -2,22 +2,23 @@ package checks
 
 import (
 	"context"
+	"os"
+	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/hunts"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/projects"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
-	"github.com/mathclaim/mcl/lean"
-	"github.com/mathclaim/mcl/verify"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/cmd/internal/work/projects"
+	"github.com/mathclaim/mcl/cmd/internal/work/proofs"
+	"github.com/mathclaim/mcl/cmd/internal/work/shards"
 )
 
 func init() {
 	porcelain.Register(porcelain.Action{
 		Name: "check", Aliases: []string{"verify check"}, Group: porcelain.Everyday, MCP: "verify.check",
-		Needs:   porcelain.Needs{Store: porcelain.Writes, Daemon: true},
-		Usual:   judging.Result{},
-		Summary: "Have Lean's kernel judge a proof or a refutation",
+		Needs:            porcelain.LeanWriting,
+		DocumentedResult: judge.Result{},
+		Summary:          "Have Lean's kernel judge a proof or a refutation",
 		Help: `A proof is a Lean file that repeats the statement's definitions and proves the theorem of
 that name. Every attempt on a claim is recorded, accepted or not.
 
@@ -38,40 +39,40 @@ mcl check prime-odd --witness 2
 mcl check
 mcl check --statement Statement.lean Proof.lean
 mcl check --batch attempts.jsonl --jobs 8 --timeout 20s`,
-	}, check)
+	}, check, printChecked)
 }
 
 type checkInput struct {
 	// Ref is left out with --statement; Proof takes the last argument.
-	Ref        string         `json:"ref" arg:"[NAME]" help:"the claim, or one of its formalizations"`
-	Proof      porcelain.File `json:"proof" arg:"[PROOF]" help:"a Lean file that proves the theorem"`
-	By         string         `json:"by" help:"tactics to put in place of the statement's sorry"`
-	Refute     bool           `json:"refute" help:"the proof or the tactics prove the negation"`
-	Witness    string         `json:"witness" help:"values, separated by commas, that refute a universal or prove an existential"`
-	Answers    []string       `json:"answers" flag:"answer" help:"the value for an answer hole, if the proof is given as tactics"`
-	Statement  porcelain.File `json:"statement" help:"check against this Lean statement, and record nothing"`
-	Theorem    string         `json:"theorem" help:"the statement's theorem, if several end in sorry"`
-	Restricted bool           `json:"restricted" help:"keep this proof out of everything public"`
-	Batch      porcelain.Path `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
-	NoCache    bool           `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
-	Jobs       int            `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
-	judging.Limits
-	shards.Flags
+	Ref        string    `json:"ref" arg:"[NAME]" help:"the claim, or one of its formalizations"`
+	Proof      work.File `json:"proof" arg:"[PROOF]" help:"a Lean file that proves the theorem"`
+	By         string    `json:"by" help:"tactics to put in place of the statement's sorry"`
+	Refute     bool      `json:"refute" help:"the proof or the tactics prove the negation"`
+	Witness    string    `json:"witness" help:"values, separated by commas, that refute a universal or prove an existential"`
+	Answers    []string  `json:"answers" flag:"answer" help:"the value for an answer hole, if the proof is given as tactics"`
+	Statement  work.File `json:"statement" help:"check against this Lean statement, and record nothing"`
+	Theorem    string    `json:"theorem" help:"the statement's theorem, if several end in sorry"`
+	Restricted bool      `json:"restricted" help:"keep this proof out of everything public"`
+	Batch      work.Path `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
+	NoCache    bool      `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
+	Jobs       int       `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
+	porcelain.Limits
+	porcelain.ShardFlags
 }
 
-// Refine implements [porcelain.Refiner].
-func (in *checkInput) Refine(needs *porcelain.Needs) {
+// AdjustNeeds implements [porcelain.NeedsAdjuster].
+func (in *checkInput) AdjustNeeds(needs *porcelain.Needs) {
 	if in.Statement.Given() || in.Batch != "" {
 		needs.Store = porcelain.NoStore
 	}
 	// A shard keeps to its own process, which its scheduler accounts for and ends.
-	if in.Batch != "" && (!anyProcessCanRead(in.Batch) || in.Given()) {
+	if in.Batch != "" && (!anyProcessCanRead(in.Batch) || in.isSharded()) {
 		needs.Daemon = false
 	}
 }
 
-// Arrange implements [porcelain.Arranger]: with --statement there is no NAME.
-func (*checkInput) Arrange(args []string, given func(flag string) bool) []string {
+// PlaceArguments implements [porcelain.ArgumentPlacer]: with --statement there is no NAME.
+func (*checkInput) PlaceArguments(args []string, given func(flag string) bool) []string {
 	if given("statement") && len(args) == 1 {
 		return []string{"", args[0]}
 	}
@@ -79,56 +80,67 @@ func (*checkInput) Arrange(args []string, given func(flag string) bool) []string
 }
 
 func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error) {
+	j := s.Judge(in.Limits)
+	attempt := judge.Attempt{Proof: in.Proof, Tactics: in.By, Refute: in.Refute, Details: judge.Details{Restricted: in.Restricted}}
 	switch {
 	case in.Batch != "":
-		return checkBatch(ctx, s, in)
-	case in.Given():
-		return judging.Result{}, s.Usagef("shards divide a batch, so they need --batch")
+		return porcelain.Streamed{}, checkBatch(ctx, s, in)
+	case in.isSharded():
+		return nil, work.Usagef("shards divide a batch, so they need --batch")
 	case !in.Proof.Given() && in.By == "" && in.Witness == "" && len(in.Answers) == 0 && !in.Statement.Given():
 		if in.Ref == "" || projects.IsDeclared(s.View, in.Ref) {
-			return projects.Check(ctx, s, in.Ref, in.Limits)
+			return projects.Check(ctx, j, in.Ref)
 		}
-		return checkOffered(ctx, s, in)
+		return proofs.CheckOffered(ctx, j, in.Ref, in.Refute, in.Restricted)
 	case in.Witness != "" && (in.Proof.Given() || in.By != "" || in.Statement.Given()):
-		return judging.Result{}, s.Usagef("a witness goes with a claim's name, and with no other proof")
+		return nil, work.Usagef("a witness goes with a claim's name, and with no other proof")
 	case in.Witness == "" && in.Proof.Given() == (in.By != ""):
-		return judging.Result{}, s.Usagef("check needs a proof file, tactics or a witness")
+		return nil, work.Usagef("check needs a proof file, tactics or a witness")
 	case in.Statement.Given() == (in.Ref != ""):
-		return judging.Result{}, s.Usagef("check needs either a claim's name or a statement")
+		return nil, work.Usagef("check needs either a claim's name or a statement")
 	case in.Statement.Given():
-		return checkAlone(ctx, s, in)
+		attempt.Fresh = in.NoCache
+		return proofs.CheckAlone(ctx, j, in.Statement, in.Theorem, attempt)
 	}
-	target, err := judging.TargetOf(s.View, in.Ref)
+	attempt.Bind = true
+	return proofs.Check(ctx, j, in.Ref, in.Witness, in.Answers, attempt)
+}
+
+func (in *checkInput) isSharded() bool { return shards.Choice(in.ShardFlags).Given() }
+
+func checkBatch(ctx context.Context, s *porcelain.Session, in checkInput) error {
+	if in.Ref != "" || in.Statement.Given() || in.By != "" || in.Restricted {
+		return work.Usagef("with --batch, each line holds its own statement and proof")
+	}
+	input := s.Stdin
+	if in.Batch != "-" {
+		file, err := os.Open(string(in.Batch))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		input = file
+	}
+	shard, err := shards.Choice(in.ShardFlags).Start(s.Getenv, s.Stdin)
 	if err != nil {
-		return judging.Result{}, err
+		return err
 	}
-	return hunts.Check(ctx, s, target, in.Witness, in.Answers, judging.Attempt{
-		Proof: in.Proof, Tactics: in.By, Refute: in.Refute, Limits: in.Limits, Bind: true,
-		Details: judging.Details{Restricted: in.Restricted},
+	return proofs.CheckBatch(ctx, s.Judge(in.Limits), input, s.Stdout, proofs.BatchOptions{
+		Theorem: in.Theorem, Refute: in.Refute, Fresh: in.NoCache, Jobs: in.Jobs, Shard: shard,
 	})
 }
 
-// checkAlone judges a proof against a statement file, and records nothing.
-func checkAlone(ctx context.Context, s *porcelain.Session, in checkInput) (judging.Result, error) {
-	policy, err := nearestPolicy(s)
-	if err != nil {
-		return judging.Result{}, err
-	}
-	environment, err := judging.Current(ctx, s)
-	if err != nil {
-		return judging.Result{}, err
-	}
-	verdict, err := judging.Judge(s).Check(ctx, lean.Request{
-		Env: environment.Lean, Statement: in.Statement.Data, Theorem: in.Theorem, Proof: in.Proof.Data,
-		Tactics: in.By, Refute: in.Refute, Axioms: policy.Allowlist(), Limits: in.For(s), Fresh: in.NoCache,
-	})
-	return judging.NewResult(verdict, in.Proof.Name), judging.NameStatement(err, in.Statement.Name)
+// anyProcessCanRead is false for a path that means something else, or nothing, in the daemon.
+func anyProcessCanRead(path work.Path) bool {
+	info, err := os.Stat(string(path))
+	return path == "-" || err == nil && info.Mode().IsRegular() && !strings.HasPrefix(string(path), "/dev/") && !strings.HasPrefix(string(path), "/proc/")
 }
 
-// nearestPolicy lets a check that needs no store follow the axioms of the one it runs in.
-func nearestPolicy(s *porcelain.Session) (verify.Policy, error) {
-	if s.Root == "" {
-		return verify.DefaultPolicy(), nil
+func printChecked(p *porcelain.Printer, result any) {
+	switch result := result.(type) {
+	case judge.Result:
+		p.Verdict(result)
+	case projects.Report:
+		printReport(p, result)
 	}
-	return s.Root.Policy()
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
-	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -14,7 +12,7 @@ func init() {
 		Name: "toolchain install", Summary: "Find Lean, or install it, and test it", Example: "mcl toolchain install",
 		Help: `It looks at MCL_LEAN, the project's lean-toolchain and PATH. If there is no Lean, it installs one
 with elan, or else with micromamba, mamba or conda. It changes no shell file.`,
-	}, installToolchain)
+	}, installToolchain, printToolchain)
 }
 
 type toolchainOutput struct {
@@ -23,7 +21,7 @@ type toolchainOutput struct {
 	Warning string `json:"warning,omitempty"`
 }
 
-func (o toolchainOutput) Text(p *porcelain.Printer) {
+func printToolchain(p *porcelain.Printer, o toolchainOutput) {
 	p.Linef("Lean %s in %s passed its self-test", o.Version, o.Root)
 	if o.Warning != "" {
 		p.Linef("%s: %s", p.Warn("note"), o.Warning)
@@ -31,13 +29,6 @@ func (o toolchainOutput) Text(p *porcelain.Printer) {
 }
 
 func installToolchain(ctx context.Context, s *porcelain.Session, _ struct{}) (toolchainOutput, error) {
-	toolchain, err := lean.Install(ctx, s.Dir, s.Getenv, s.Stderr)
-	if err != nil {
-		return toolchainOutput{}, err
-	}
-	judge := judging.Judge(s)
-	if err := judge.Prepare(ctx, toolchain, s.Stderr); err != nil {
-		return toolchainOutput{}, err
-	}
-	return toolchainOutput{toolchain.Root, toolchain.Version, verify.KernelWarning(toolchain.Version)}, judge.SelfTest(ctx, toolchain)
+	toolchain, err := s.Judge(porcelain.Limits{}).Install(ctx)
+	return toolchainOutput{toolchain.Root, toolchain.Version, verify.KernelWarning(toolchain.Version)}, err
 }

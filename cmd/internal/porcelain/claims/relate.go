@@ -4,15 +4,18 @@ import (
 	"context"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work/claims"
 	"github.com/mathclaim/mcl/object"
 )
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "claim relate", Needs: writes, MCP: "claim.relate", Summary: "Record how two things are related",
+		Name: "claim relate", Needs: porcelain.Writing, MCP: "claim.relate", Summary: "Record how two things are related",
 		Help:    "An edge is its writer's assertion and passes no status along. A relation's namespace may be left out.",
 		Example: "mcl claim relate odd-sum depends_on odd-step\nmcl claim relate odd-sum depends_on odd-step --remove",
-	}, relate)
+	}, func(_ context.Context, s *porcelain.Session, in relateInput) (claims.Related, error) {
+		return claims.Relate(s.Store, claims.Relation(in))
+	}, printRelated)
 }
 
 type relateInput struct {
@@ -23,47 +26,10 @@ type relateInput struct {
 	Remove   bool            `json:"remove" only:"cli" help:"retract the edge"`
 }
 
-type related struct {
-	porcelain.Written
-	From     string          `json:"from"`
-	Relation object.EdgeType `json:"relation"`
-	To       string          `json:"to"`
-	Removed  bool            `json:"removed"`
-}
-
-func (r related) Text(p *porcelain.Printer) {
+func printRelated(p *porcelain.Printer, r claims.Related) {
 	verb := "recorded"
 	if r.Removed {
 		verb = "retracted"
 	}
 	p.Linef("%s: %s %s %s", verb, r.From, r.Relation, r.To)
-}
-
-func relate(_ context.Context, s *porcelain.Session, in relateInput) (out related, err error) {
-	if in.Relation == object.EdgeHardPrerequisite && !in.Remove {
-		return out, object.Invalidf("a hard prerequisite must be checked for cycles").WithRemedy("record it with `mcl pedagogy link`")
-	}
-	err = s.Write(func(w *porcelain.Writer) error {
-		from, err := porcelain.HeadIn(w.View, in.Ref)
-		if err != nil {
-			return err
-		}
-		to, err := porcelain.HeadIn(w.View, in.To)
-		if err != nil {
-			return err
-		}
-		out = related{From: from.Label(), Relation: in.Relation, To: to.Label(), Removed: in.Remove}
-		edge := object.Edge{Type: in.Relation, From: from.Entity, To: to.Entity, Notes: in.Notes}
-		if !in.Remove {
-			out.Written, err = w.Relate(edge)
-			return err
-		}
-		out.Written, err = w.Unrelate(edge)
-		if object.HasCode(err, object.CodeNotFound) {
-			return object.Errorf(object.BadInput, object.CodeNotFound, "there is no edge %s %s %s", out.From, in.Relation, out.To).
-				WithRemedy("`mcl show` lists an entity's edges")
-		}
-		return err
-	})
-	return out, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/export/rl"
 	"github.com/mathclaim/mcl/cmd/internal/export/site"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -53,15 +54,15 @@ func exportBundles(ctx context.Context, _ *porcelain.Session, in Input) (Result,
 
 type siteInput struct {
 	Input
-	Title     string         `json:"title" help:"the site's title (default: the release's tag)"`
-	Katex     porcelain.Path `json:"katex" help:"the install of KaTeX to copy (default: Debian's, or a global one of npm's)"`
-	LinkKatex bool           `json:"link_katex" help:"link a pinned release of KaTeX instead of copying one"`
+	Title     string    `json:"title" help:"the site's title (default: the release's tag)"`
+	Katex     work.Path `json:"katex" help:"the install of KaTeX to copy (default: Debian's, or a global one of npm's)"`
+	LinkKatex bool      `json:"link_katex" help:"link a pinned release of KaTeX instead of copying one"`
 }
 
 func exportSite(ctx context.Context, s *porcelain.Session, in siteInput) (out Result, err error) {
 	options := site.Options{Title: in.Title}
 	if in.LinkKatex && in.Katex != "" {
-		return out, s.Usagef("give --katex or --link-katex, not both")
+		return out, work.Usagef("give --katex or --link-katex, not both")
 	}
 	if !in.LinkKatex {
 		if options.Katex, err = site.FindKatex(string(in.Katex)); err != nil {
@@ -73,8 +74,8 @@ func exportSite(ctx context.Context, s *porcelain.Session, in siteInput) (out Re
 
 type tasksInput struct {
 	Input
-	Cutoff   string         `json:"cutoff" help:"hold out everything related to a record of this date (UTC) or later"`
-	Previous porcelain.Path `json:"previous" help:"an earlier export, whose evaluation items must stay out of training"`
+	Cutoff   string    `json:"cutoff" help:"hold out everything related to a record of this date (UTC) or later"`
+	Previous work.Path `json:"previous" help:"an earlier export, whose evaluation items must stay out of training"`
 }
 
 func exportTasks(ctx context.Context, _ *porcelain.Session, in tasksInput) (out Result, err error) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -24,7 +23,7 @@ The imported declarations come from this machine's Lean, and none of the release
 
 type closuresInput struct {
 	Input
-	judging.Limits
+	porcelain.Limits
 }
 
 // A closureEntry is one row of theorems.json.
@@ -80,16 +79,8 @@ func standingResults(status verify.Status) (results []verify.Result) {
 	return results
 }
 
-func writeClosure(ctx context.Context, s *porcelain.Session, limits judging.Limits, r *export.Release, evidence *object.Evidence, folder *export.Folder, file string) error {
-	environment, err := judging.Locate(ctx, s, r, evidence.Environment)
-	if err != nil {
-		return err
-	}
-	terms, err := object.LoadFile(r, evidence.Check.Terms)
-	if err != nil {
-		return err
-	}
-	closure, err := judging.Judge(s).Closure(ctx, environment.Lean, terms, evidence.Check.Theorem, limits.For(s))
+func writeClosure(ctx context.Context, s *porcelain.Session, limits porcelain.Limits, r *export.Release, evidence *object.Evidence, folder *export.Folder, file string) error {
+	closure, err := s.Judge(limits).ExportTerms(ctx, r, evidence)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -49,7 +50,7 @@ func exportTagged(ctx context.Context, s *porcelain.Session, in taggedInput) (Re
 	if _, err := contents.WriteFile(ctx, s, s.View, path); err != nil {
 		return Result{}, err
 	}
-	files := Input{Pack: porcelain.Path(path), Output: porcelain.Path(s.Root.Path("exports", release.Manifest.Short(), string(in.Format)))}
+	files := Input{Pack: work.Path(path), Output: work.Path(s.Root.Path("exports", release.Manifest.Short(), string(in.Format)))}
 	switch in.Format {
 	case "site":
 		return exportSite(ctx, s, siteInput{Input: files})

@@ -10,14 +10,15 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
 // Input is what every export takes. A format's own input embeds it.
 type Input struct {
-	Pack   porcelain.Path `json:"pack" arg:"PACK" help:"the release"`
-	Output porcelain.Path `json:"output" short:"o" required:"true" help:"the folder to write"`
-	Policy porcelain.Path `json:"policy" help:"weigh results under this policy (default: the publisher's, labelled as reported)"`
+	Pack   work.Path `json:"pack" arg:"PACK" help:"the release"`
+	Output work.Path `json:"output" short:"o" required:"true" help:"the folder to write"`
+	Policy work.Path `json:"policy" help:"weigh results under this policy (default: the publisher's, labelled as reported)"`
 	Screening
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -48,9 +49,9 @@ type auditInput struct {
 	List  bool       `json:"list" help:"list the rules, and run none"`
 }
 
-// Refine implements [porcelain.Refiner].
-func (in *auditInput) Refine(needs *porcelain.Needs) {
-	if in.scopeInput.Refine(needs); in.List {
+// AdjustNeeds implements [porcelain.NeedsAdjuster].
+func (in *auditInput) AdjustNeeds(needs *porcelain.Needs) {
+	if in.scopeInput.AdjustNeeds(needs); in.List {
 		needs.Store = porcelain.NoStore
 	}
 }
@@ -99,7 +100,7 @@ func (o auditOutput) Text(p *porcelain.Printer) {
 	if !o.Passed {
 		verdict = p.Bad("failed")
 	}
-	p.Linef("%s: %s, %s, %s", verdict, porcelain.Count(o.Claims, "claim"), porcelain.Count(len(o.Rules), "rule"), porcelain.Count(len(o.Findings), "finding"))
+	p.Linef("%s: %s, %s, %s", verdict, text.Count(o.Claims, "claim"), text.Count(len(o.Rules), "rule"), text.Count(len(o.Findings), "finding"))
 }
 
 func audit(ctx context.Context, s *porcelain.Session, in auditInput) (auditOutput, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
@@ -177,14 +178,14 @@ func recordSigned(_ context.Context, s *porcelain.Session, in signed) (out decid
 	if _, err := object.Signer(&in.Decision); err != nil {
 		return out, err
 	}
-	err = s.Write(func(w *porcelain.Writer) (err error) {
+	err = s.Write(func(w *work.Writer) (err error) {
 		out, err = record(w, s.Policy, &in.Decision)
 		return err
 	})
 	return out, err
 }
 
-func record(w *porcelain.Writer, policy verify.Policy, decision *object.Decision) (decided, error) {
+func record(w *work.Writer, policy verify.Policy, decision *object.Decision) (decided, error) {
 	if _, err := w.PutFact(decision, decision.Claim); err != nil {
 		return decided{}, err
 	}
@@ -207,8 +208,8 @@ type lockInput struct {
 }
 
 func lock(_ context.Context, s *porcelain.Session, in lockInput) (out decided, err error) {
-	err = s.Write(func(w *porcelain.Writer) error {
-		head, err := porcelain.HeadIn(w.View, in.Ref, object.KindClaim, object.KindFormalization)
+	err = s.Write(func(w *work.Writer) error {
+		head, err := work.HeadIn(w.View, in.Ref, object.KindClaim, object.KindFormalization)
 		if err != nil {
 			return err
 		}

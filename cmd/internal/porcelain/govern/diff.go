@@ -9,13 +9,14 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/plumbing"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "diff", Group: porcelain.Explore, Needs: reads, Usual: changes{},
+		Name: "diff", Group: porcelain.Explore, Needs: reads, DocumentedResult: changes{},
 		Summary: "Show what changed between two releases, or two objects",
 		Help: `A and B are each a release's tag, a .mclpack file, or "." for this store, which is also the
 default for B. It lists flipped verdicts, added, removed and reworded claims, and new decisions.
@@ -28,14 +29,14 @@ Any other names are objects, and it shows their text as a patch. One such name i
 const thisStore = "."
 
 type diffInput struct {
-	A        string         `json:"a" arg:"A" help:"the older side"`
-	B        string         `json:"b" arg:"[B]" help:"the newer side"`
-	Markdown bool           `json:"markdown" help:"write Markdown, for a pull request"`
-	Policy   porcelain.Path `json:"policy" help:"weigh both sides under this policy file"`
+	A        string    `json:"a" arg:"A" help:"the older side"`
+	B        string    `json:"b" arg:"[B]" help:"the newer side"`
+	Markdown bool      `json:"markdown" help:"write Markdown, for a pull request"`
+	Policy   work.Path `json:"policy" help:"weigh both sides under this policy file"`
 }
 
-// Refine implements [porcelain.Refiner].
-func (in *diffInput) Refine(needs *porcelain.Needs) {
+// AdjustNeeds implements [porcelain.NeedsAdjuster].
+func (in *diffInput) AdjustNeeds(needs *porcelain.Needs) {
 	if isPackName(in.A) && isPackName(in.B) {
 		needs.Store = porcelain.NoStore
 	}
@@ -104,7 +105,7 @@ func isSide(s *porcelain.Session, word string) bool {
 	return err == nil && len(tagged) > 0
 }
 
-func eachSnapshot(ctx context.Context, s *porcelain.Session, word string, policy porcelain.Path, visit func(object.EntityID, snapshot)) (reported bool, err error) {
+func eachSnapshot(ctx context.Context, s *porcelain.Session, word string, policy work.Path, visit func(object.EntityID, snapshot)) (reported bool, err error) {
 	var sc scope
 	switch {
 	case word == thisStore:
@@ -128,7 +129,7 @@ func eachSnapshot(ctx context.Context, s *porcelain.Session, word string, policy
 func diff(ctx context.Context, s *porcelain.Session, in diffInput) (any, error) {
 	if !isSide(s, in.A) && (in.B == "" || !isSide(s, in.B)) {
 		if in.Markdown || in.Policy != "" {
-			return nil, s.Usagef("%s is no release and no pack", in.A)
+			return nil, work.Usagef("%s is no release and no pack", in.A)
 		}
 		return plumbing.DiffObjects(s.View, in.A, in.B)
 	}

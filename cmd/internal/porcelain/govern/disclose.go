@@ -13,6 +13,8 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/credit"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -29,8 +31,8 @@ named as models. The file follows version 0.4 of the formalization.yaml standard
 
 type discloseInput struct {
 	scopeInput
-	Output porcelain.Path `json:"output" short:"o" help:"write formalization.yaml to this file"`
-	Title  string         `json:"title" help:"the project's name (default: that of its folder or pack)"`
+	Output work.Path `json:"output" short:"o" help:"write formalization.yaml to this file"`
+	Title  string    `json:"title" help:"the project's name (default: that of its folder or pack)"`
 }
 
 type disclosure struct {
@@ -95,7 +97,7 @@ func (p provenance) tally() string {
 	for _, research := range slices.Sorted(maps.Keys(counts)) {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[research], strings.ReplaceAll(string(research), "_", " ")))
 	}
-	return porcelain.Count(len(p.statuses), "claim") + ": " + strings.Join(parts, ", ")
+	return text.Count(len(p.statuses), "claim") + ": " + strings.Join(parts, ", ")
 }
 
 func (p provenance) paragraph(reported bool) string {

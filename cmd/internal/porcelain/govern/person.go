@@ -12,6 +12,8 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -41,9 +43,9 @@ statement changes.
 }
 
 type decideInput struct {
-	Ref   string         `json:"ref" arg:"NAME" help:"the claim"`
-	Notes string         `json:"notes" short:"m" help:"your reason (default: it asks)"`
-	Key   porcelain.Path `json:"key" help:"your SSH private key, or the .pub of one in ssh-agent (default $MCL_KEY)"`
+	Ref   string    `json:"ref" arg:"NAME" help:"the claim"`
+	Notes string    `json:"notes" short:"m" help:"your reason (default: it asks)"`
+	Key   work.Path `json:"key" help:"your SSH private key, or the .pub of one in ssh-agent (default $MCL_KEY)"`
 }
 
 type acceptance string
@@ -83,7 +85,7 @@ func (c *console) close() { _, _ = c.in.Close(), c.out.Close() }
 
 // ask returns "" if the terminal closes or the user interrupts.
 func (c *console) ask(ctx context.Context, question string) string {
-	_, _ = io.WriteString(c.out, porcelain.Sanitize(question))
+	_, _ = io.WriteString(c.out, text.Sanitize(question))
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := c.lines.ReadString('\n')

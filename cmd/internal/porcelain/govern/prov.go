@@ -8,6 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/credit"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/verify"
@@ -112,18 +113,18 @@ type creditInput struct {
 	Remove   bool              `json:"remove" help:"retract the credit"`
 }
 
-func addCredit(_ context.Context, s *porcelain.Session, in creditInput) (written porcelain.Written, err error) {
+func addCredit(_ context.Context, s *porcelain.Session, in creditInput) (written work.Written, err error) {
 	who := object.ParseActor(in.Who)
 	who.Kind, who.Model, who.Provider = in.Kind, in.Model, in.Provider
 	if who.Model != "" && who.Kind != "" && who.Kind != object.Model {
-		return written, s.Usagef("a contributor with --model is a model, not a %s", who.Kind)
+		return written, work.Usagef("a contributor with --model is a model, not a %s", who.Kind)
 	}
-	err = s.Write(func(w *porcelain.Writer) error {
+	err = s.Write(func(w *work.Writer) error {
 		subject, err := w.ResolveEntity(in.Ref)
 		if err != nil {
 			return err
 		}
-		draft := porcelain.Draft{
+		draft := work.Draft{
 			Entity: object.DeriveEntityID(object.KindCredit, subject.String(), string(in.Role), strings.ToLower(who.Name)),
 			About:  []object.EntityID{subject}, Merge: true, Edit: func(v *object.Version) { v.Retracted = in.Remove },
 		}

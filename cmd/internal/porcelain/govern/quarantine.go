@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -25,8 +26,8 @@ type quarantineInput struct {
 }
 
 type quarantined struct {
-	Changed []porcelain.Written `json:"changed"`
-	Lifted  bool                `json:"lifted"`
+	Changed []work.Written `json:"changed"`
+	Lifted  bool           `json:"lifted"`
 }
 
 func (q quarantined) Text(p *porcelain.Printer) {
@@ -43,17 +44,17 @@ func (q quarantined) Text(p *porcelain.Printer) {
 }
 
 func quarantine(ctx context.Context, s *porcelain.Session, in quarantineInput) (quarantined, error) {
-	out := quarantined{[]porcelain.Written{}, in.Lift}
+	out := quarantined{[]work.Written{}, in.Lift}
 	if len(in.Refs) == 0 && in.By == "" {
-		return out, s.Usagef("say what to quarantine, by name or with --by")
+		return out, work.Usagef("say what to quarantine, by name or with --by")
 	}
 	chosen, err := in.choose(ctx, s)
 	if err != nil {
 		return out, err
 	}
-	err = s.Write(func(w *porcelain.Writer) error {
+	err = s.Write(func(w *work.Writer) error {
 		for _, id := range chosen {
-			written, err := w.Put(porcelain.Draft{Entity: id, Edit: func(v *object.Version) { v.Quarantined = !in.Lift }})
+			written, err := w.Put(work.Draft{Entity: id, Edit: func(v *object.Version) { v.Quarantined = !in.Lift }})
 			if err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -23,9 +24,9 @@ type reportInput struct {
 	Notes string `json:"notes" short:"m" help:"the details"`
 }
 
-func addReport(_ context.Context, s *porcelain.Session, in reportInput) (written porcelain.Written, err error) {
-	err = s.Write(func(w *porcelain.Writer) error {
-		claim, err := porcelain.HeadIn(w.View, in.Ref, object.KindClaim)
+func addReport(_ context.Context, s *porcelain.Session, in reportInput) (written work.Written, err error) {
+	err = s.Write(func(w *work.Writer) error {
+		claim, err := work.HeadIn(w.View, in.Ref, object.KindClaim)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/verify"
@@ -31,14 +32,14 @@ type scope struct {
 
 // scopeInput chooses a scope: all of the store, some of its claims, or a pack.
 type scopeInput struct {
-	Refs   []string       `json:"refs" arg:"[NAME...]" help:"claims, campaigns or one pack (default: every claim)"`
-	Policy porcelain.Path `json:"policy" help:"weigh results under this policy file"`
+	Refs   []string  `json:"refs" arg:"[NAME...]" help:"claims, campaigns or one pack (default: every claim)"`
+	Policy work.Path `json:"policy" help:"weigh results under this policy file"`
 }
 
 func isPackName(word string) bool { return strings.EqualFold(filepath.Ext(word), pack.Extension) }
 
-// Refine implements [porcelain.Refiner].
-func (in *scopeInput) Refine(needs *porcelain.Needs) {
+// AdjustNeeds implements [porcelain.NeedsAdjuster].
+func (in *scopeInput) AdjustNeeds(needs *porcelain.Needs) {
 	if len(in.Refs) == 1 && isPackName(in.Refs[0]) {
 		needs.Store = porcelain.NoStore
 	}
@@ -69,7 +70,7 @@ func (in scopeInput) open(ctx context.Context, s *porcelain.Session) (scope, err
 	return sc, nil
 }
 
-func inStore(s *porcelain.Session, g object.Graph, policyFile porcelain.Path) (sc scope, err error) {
+func inStore(s *porcelain.Session, g object.Graph, policyFile work.Path) (sc scope, err error) {
 	sc = scope{graph: g, policy: s.Policy, close: func() {}}
 	if policyFile != "" {
 		sc.policy, err = packs.ReadPolicy(string(policyFile))
@@ -77,7 +78,7 @@ func inStore(s *porcelain.Session, g object.Graph, policyFile porcelain.Path) (s
 	return sc, err
 }
 
-func openPack(ctx context.Context, s *porcelain.Session, path string, policyFile porcelain.Path) (scope, error) {
+func openPack(ctx context.Context, s *porcelain.Session, path string, policyFile work.Path) (scope, error) {
 	opened, err := packs.Open(ctx, absolute(s, path), string(policyFile))
 	if err != nil {
 		return scope{}, err
@@ -90,7 +91,7 @@ func openPack(ctx context.Context, s *porcelain.Session, path string, policyFile
 }
 
 // openRelease reads a release of this store as it was built.
-func openRelease(s *porcelain.Session, tag string, policyFile porcelain.Path) (scope, error) {
+func openRelease(s *porcelain.Session, tag string, policyFile work.Path) (scope, error) {
 	releases, err := packs.RecordedReleases(s.View)
 	if err != nil {
 		return scope{}, err

@@ -17,7 +17,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest/oeis"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/proofsearch"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/projects"
+	"github.com/mathclaim/mcl/cmd/internal/work/projects"
 )
 
 const commonHelp = `
@@ -73,7 +73,7 @@ declaration, and each \uses that differs from the Lean code. mcl check then reco
 		func(ctx context.Context, s *porcelain.Session, in input) (output, error) {
 			out, err := run(ctx, s, blueprint.Format, in, nil)
 			if err == nil {
-				out.Warnings = append(projects.BlueprintWarnings(ctx, s), out.Warnings...)
+				out.Warnings = append(projects.BlueprintWarnings(ctx, s.Judge(porcelain.Limits{})), out.Warnings...)
 			}
 			return out, err
 		})

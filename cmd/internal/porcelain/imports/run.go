@@ -9,17 +9,18 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/ingest"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
 
 type input struct {
-	Path      porcelain.Path `json:"path" arg:"PATH" help:"a file, a folder or a repository's root"`
-	Campaign  string         `json:"campaign" help:"put what is imported in this campaign"`
-	Include   []string       `json:"include" help:"take only records with a name, tag or file that matches this glob"`
-	Exclude   []string       `json:"exclude" help:"leave records with a name, tag or file that matches this glob"`
-	License   string         `json:"license" help:"the SPDX licence of records that state none"`
-	KeepGoing bool           `json:"keep_going" help:"take the sound records and count the broken ones"`
+	Path      work.Path `json:"path" arg:"PATH" help:"a file, a folder or a repository's root"`
+	Campaign  string    `json:"campaign" help:"put what is imported in this campaign"`
+	Include   []string  `json:"include" help:"take only records with a name, tag or file that matches this glob"`
+	Exclude   []string  `json:"exclude" help:"leave records with a name, tag or file that matches this glob"`
+	License   string    `json:"license" help:"the SPDX licence of records that state none"`
+	KeepGoing bool      `json:"keep_going" help:"take the sound records and count the broken ones"`
 }
 
 type output struct {
@@ -63,7 +64,7 @@ func (o output) Text(p *porcelain.Printer) {
 
 func run(ctx context.Context, s *porcelain.Session, format ingest.Format, in input, columns []string) (output, error) {
 	if in.Path == "-" {
-		return output{}, s.Usagef("an import reads files, not standard input")
+		return output{}, work.Usagef("an import reads files, not standard input")
 	}
 	tree, err := ingest.OpenTree(string(in.Path))
 	if err != nil {
@@ -81,7 +82,7 @@ func run(ctx context.Context, s *porcelain.Session, format ingest.Format, in inp
 	}
 	defer plan.Close()
 	result, err := plan.Commit(func(write func(ingest.Writer) error) error {
-		return s.Write(func(w *porcelain.Writer) error { return write(writer{w.View, w}) })
+		return s.Write(func(w *work.Writer) error { return write(writer{w.View, w}) })
 	})
 	if err != nil {
 		return output{}, err
@@ -92,7 +93,7 @@ func run(ctx context.Context, s *porcelain.Session, format ingest.Format, in inp
 // A meter shows each step of an import in turn.
 type meter struct {
 	session  *porcelain.Session
-	progress *porcelain.Progress
+	progress *work.Progress
 	step     string
 	done     int
 }
@@ -115,13 +116,13 @@ func (m *meter) stop() {
 // writer implements [ingest.Writer].
 type writer struct {
 	index.View
-	to *porcelain.Writer
+	to *work.Writer
 }
 
 func (w writer) Put(block object.Block) error { return w.to.Tx.Put(block) }
 
 func (w writer) Write(v object.Version, body object.Body) (object.Record, bool, error) {
-	written, err := w.to.Put(porcelain.Draft{
+	written, err := w.to.Put(work.Draft{
 		Entity: v.Entity, Name: v.Name, Body: body, About: v.About, License: v.License, Restricted: v.Restricted,
 		Tags: v.Tags, Aliases: v.Aliases, Origin: v.Origin,
 		Edit: func(next *object.Version) {

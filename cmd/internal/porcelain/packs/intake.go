@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -52,7 +54,7 @@ func (a *Arrived) Add(more Arrived) {
 // Remarks prints what deserves the user's attention.
 func (a Arrived) Remarks(p *porcelain.Printer) {
 	if a.Withheld > 0 {
-		p.Linef("withheld by a signed notice: %s", porcelain.Count(a.Withheld, "body"))
+		p.Linef("withheld by a signed notice: %s", text.Count(a.Withheld, "body"))
 	}
 	for _, name := range a.Corrected {
 		p.Linef("%s %s", p.Warn("corrected:"), name)
@@ -307,11 +309,11 @@ func Adopt(ctx context.Context, s *porcelain.Session, r *pack.Reader) (Arrived, 
 	}
 	if release != nil {
 		body := &object.Release{Tag: release.Cover.Tag, Manifest: release.CID, Cover: r.Roots()[1]}
-		err = s.Write(func(w *porcelain.Writer) error {
+		err = s.Write(func(w *work.Writer) error {
 			if heads, err := w.HeadCIDs(ReleaseID(body)); len(heads) > 0 || err != nil {
 				return err
 			}
-			_, err := w.Put(porcelain.Draft{Entity: ReleaseID(body), Name: body.Tag, Body: body})
+			_, err := w.Put(work.Draft{Entity: ReleaseID(body), Name: body.Tag, Body: body})
 			return err
 		})
 	}

@@ -52,11 +52,11 @@ func Open(ctx context.Context, path, policyFile string) (opened *Opened, err err
 	if err := p.Integrity.Err(); err != nil {
 		return nil, err
 	}
-	if p.Reported {
-		p.Policy = ReportedPolicy(p.Release)
-	}
 	if p.Graph, err = p.Reader.Graph(ctx); err != nil {
 		return nil, err
+	}
+	if p.Reported {
+		p.Policy = ReportedPolicy(p.Release, p.Graph)
 	}
 	return p, nil
 }
@@ -101,8 +101,8 @@ func ReadPolicy(path string) (verify.Policy, error) {
 
 // ReportedPolicy returns the policy that gives the publisher's own results.
 // One that no reader could have is replaced by the default, which counts nothing.
-func ReportedPolicy(release *pack.Release) verify.Policy {
-	if release == nil {
+func ReportedPolicy(release *pack.Release, g object.Graph) verify.Policy {
+	if release == nil || g == nil {
 		return verify.DefaultPolicy()
 	}
 	var policy verify.Policy
@@ -120,6 +120,19 @@ func ReportedPolicy(release *pack.Release) verify.Policy {
 	for _, environment := range release.Cover.Withdrawn {
 		policy.WithdrawnEnvironments = append(policy.WithdrawnEnvironments, environment.CID)
 	}
+	for id := range g.Entities(object.KindEnvironment) {
+		head, _ := object.Head(g, id)
+		if head.Version == nil {
+			continue
+		}
+		if environment, err := object.Load[*object.Environment](g, head.Body); err == nil {
+			for _, d := range environment.Dependencies {
+				if !slices.Contains(release.Cover.Distrusted, object.Property{Name: d.Name, Value: d.Revision}) {
+					policy.TrustedDependencies = append(policy.TrustedDependencies, verify.TrustedDependency{Name: d.Name, Revision: d.Revision})
+				}
+			}
+		}
+	}
 	if policy.Validate() != nil {
 		return verify.DefaultPolicy()
 	}
@@ -127,8 +140,13 @@ func ReportedPolicy(release *pack.Release) verify.Policy {
 }
 
 // ReportPolicy writes into a cover what [ReportedPolicy] reads back. It names
-// only the keys that signed something in the release.
-func ReportPolicy(cover *object.Cover, policy verify.Policy, signed map[object.PublicKey]bool) {
+// only the keys that signed something in the release, and the libraries that some result took as built.
+func ReportPolicy(cover *object.Cover, policy verify.Policy, signed map[object.PublicKey]bool, takenAsBuilt []object.Dependency) {
+	for _, d := range takenAsBuilt {
+		if !policy.TrustsDependency(d) {
+			cover.Distrusted = append(cover.Distrusted, object.Property{Name: d.Name, Value: d.Revision})
+		}
+	}
 	cover.Axioms, cover.MinimumKernel = policy.Allowlist(), policy.MinimumKernel
 	for _, environment := range policy.WithdrawnEnvironments {
 		cover.Withdrawn = append(cover.Withdrawn, object.Mention{CID: environment})

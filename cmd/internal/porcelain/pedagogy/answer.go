@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
-	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -22,7 +22,7 @@ func init() {
 		Help:    "The answer is judged as any proof is, and is not recorded. Exit 0 means correct, 1 wrong, and 3 that the judge could not tell.",
 		Example: "mcl pedagogy answer even-sum Answer.lean\n" + `mcl pedagogy answer even-sum --by "induction n <;> grind [evenSum]"`,
 		Needs:   porcelain.Needs{Store: porcelain.Reads, Daemon: true},
-	}, answer)
+	}, answer, (*porcelain.Printer).Verdict)
 }
 
 func loadUnit(s *porcelain.Session, name string, needsExercise bool) (*object.Unit, error) {
@@ -71,27 +71,25 @@ func show(_ context.Context, s *porcelain.Session, in showInput) (lessonPage, er
 }
 
 type answerInput struct {
-	Ref   string         `json:"ref" arg:"UNIT" help:"the exercise"`
-	Proof porcelain.File `json:"proof" arg:"[ANSWER]" help:"its Lean statement, with a proof in place of sorry"`
-	By    string         `json:"by" help:"tactics to put in place of the statement's sorry"`
-	judging.Limits
+	Ref   string    `json:"ref" arg:"UNIT" help:"the exercise"`
+	Proof work.File `json:"proof" arg:"[ANSWER]" help:"its Lean statement, with a proof in place of sorry"`
+	By    string    `json:"by" help:"tactics to put in place of the statement's sorry"`
+	porcelain.Limits
 }
 
-func answer(ctx context.Context, s *porcelain.Session, in answerInput) (judging.Result, error) {
+func answer(ctx context.Context, s *porcelain.Session, in answerInput) (judge.Result, error) {
 	if in.Proof.Given() == (in.By != "") {
-		return judging.Result{}, s.Usagef("an answer is either a Lean file or tactics")
+		return judge.Result{}, work.Usagef("an answer is either a Lean file or tactics")
 	}
 	unit, err := loadUnit(s, in.Ref, true)
 	if err != nil {
-		return judging.Result{}, err
+		return judge.Result{}, err
 	}
-	environment, err := judging.Current(ctx, s)
+	environment, err := s.Judge(in.Limits).Current(ctx)
 	if err != nil {
-		return judging.Result{}, err
+		return judge.Result{}, err
 	}
-	verdict, err := judging.Judge(s).Check(ctx, lean.Request{
-		Env: environment.Lean, Statement: []byte(unit.Exercise.Statement), Theorem: unit.Exercise.Theorem,
-		Proof: in.Proof.Data, Tactics: in.By, Axioms: s.Policy.Allowlist(), Limits: in.For(s),
-	})
-	return judging.NewResult(verdict, in.Proof.Name), judging.NameStatement(err, in.Ref)
+	verdict, err := s.Judge(in.Limits).Verdict(ctx, judge.Problem{Environment: environment, Statement: []byte(unit.Exercise.Statement), Theorem: unit.Exercise.Theorem},
+		judge.Attempt{Proof: in.Proof, Tactics: in.By})
+	return judge.NewResult(verdict, in.Proof.Name), judge.NameStatement(err, in.Ref)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -44,7 +45,7 @@ type linkInput struct {
 }
 
 type linked struct {
-	porcelain.Written
+	work.Written
 	From    string          `json:"from"`
 	Type    object.EdgeType `json:"type"`
 	To      string          `json:"to"`
@@ -60,9 +61,9 @@ func (r linked) Text(p *porcelain.Printer) {
 }
 
 func link(_ context.Context, s *porcelain.Session, in linkInput) (out linked, err error) {
-	err = s.Write(func(w *porcelain.Writer) error {
-		from, fromErr := porcelain.HeadIn(w.View, in.From, learnableKinds...)
-		to, toErr := porcelain.HeadIn(w.View, in.To, learnableKinds...)
+	err = s.Write(func(w *work.Writer) error {
+		from, fromErr := work.HeadIn(w.View, in.From, learnableKinds...)
+		to, toErr := work.HeadIn(w.View, in.To, learnableKinds...)
 		if err := cmp.Or(fromErr, toErr); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -39,7 +40,7 @@ func names(topics []query.Topic) string {
 }
 
 func (r route) Text(p *porcelain.Printer) {
-	p.Linef("%s to %s on the track %s", porcelain.Count(len(r.Steps), "step"), p.Bold(r.Target.Name), r.Audience)
+	p.Linef("%s to %s on the track %s", text.Count(len(r.Steps), "step"), p.Bold(r.Target.Name), r.Audience)
 	for i, step := range r.Steps {
 		p.Linef("%3d. %s  %s %s", i+1, p.Bold(step.Name), step.Title, p.Dim("("+string(step.Type)+")"))
 		if len(step.Alternatives) > 0 {

@@ -7,6 +7,8 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest"
 	"github.com/mathclaim/mcl/cmd/internal/lesson"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -42,12 +44,12 @@ writes only what changed. docs/teaching.md lists every field.`,
 }
 
 type importInput struct {
-	Path    porcelain.Path `json:"path" arg:"PATH" help:"a folder of lessons, or one file"`
-	Refresh bool           `json:"refresh" help:"declare that unchanged lessons still fit the claims that have changed"`
+	Path    work.Path `json:"path" arg:"PATH" help:"a folder of lessons, or one file"`
+	Refresh bool      `json:"refresh" help:"declare that unchanged lessons still fit the claims that have changed"`
 }
 
 type imported struct {
-	Lessons []porcelain.Written `json:"lessons"`
+	Lessons []work.Written `json:"lessons"`
 	// Skipped are the Markdown files with no front matter.
 	Skipped  []string         `json:"skipped"`
 	Findings []lesson.Finding `json:"findings"`
@@ -57,13 +59,13 @@ func (r imported) Text(p *porcelain.Printer) {
 	unchanged := 0
 	for _, written := range r.Lessons {
 		if written.Changed {
-			written.Text(p)
+			p.Written(written)
 		} else {
 			unchanged++
 		}
 	}
 	if unchanged > 0 {
-		p.Linef("%s unchanged", porcelain.Count(unchanged, "lesson"))
+		p.Linef("%s unchanged", text.Count(unchanged, "lesson"))
 	}
 	for _, file := range r.Skipped {
 		p.Linef("skipped %s: it has no front matter", file)
@@ -77,7 +79,7 @@ func importLessons(_ context.Context, s *porcelain.Session, in importInput) (out
 		return out, err
 	}
 	out.Skipped = skipped
-	err = s.Write(func(w *porcelain.Writer) (err error) {
+	err = s.Write(func(w *work.Writer) (err error) {
 		if out.Lessons, err = save(w, drafts, in.Refresh); err == nil {
 			out.Findings, err = findingsIn(w, s, out.Lessons)
 		}
@@ -86,7 +88,7 @@ func importLessons(_ context.Context, s *porcelain.Session, in importInput) (out
 	return out, err
 }
 
-func findingsIn(w *porcelain.Writer, s *porcelain.Session, written []porcelain.Written) ([]lesson.Finding, error) {
+func findingsIn(w *work.Writer, s *porcelain.Session, written []work.Written) ([]lesson.Finding, error) {
 	var units []object.EntityID
 	for _, one := range written {
 		if one.Kind == object.KindUnit {
@@ -99,19 +101,19 @@ func findingsIn(w *porcelain.Writer, s *porcelain.Session, written []porcelain.W
 
 type proposeInput struct {
 	Name string          `json:"name" arg:"NAME" help:"the unit's name"`
-	Text porcelain.File  `json:"text" arg:"TEXT.md" help:"the lesson, in Markdown with TeX between dollar signs"`
+	Text work.File       `json:"text" arg:"TEXT.md" help:"the lesson, in Markdown with TeX between dollar signs"`
 	Kind object.UnitType `json:"unit_kind" flag:"kind" required:"true" help:"what the unit does for the learner"`
-	Lean porcelain.File  `json:"lean" help:"a Lean statement for the learner to prove"`
+	Lean work.File       `json:"lean" help:"a Lean statement for the learner to prove"`
 	lesson.Fields
 }
 
 type proposed struct {
-	porcelain.Written
+	work.Written
 	Findings []lesson.Finding `json:"findings"`
 }
 
 func (r proposed) Text(p *porcelain.Printer) {
-	r.Written.Text(p)
+	p.Written(r.Written)
 	printFindings(p, r.Findings)
 }
 
@@ -124,8 +126,8 @@ func propose(_ context.Context, s *porcelain.Session, in proposeInput) (out prop
 		Fields: in.Fields, Name: in.Name, Type: in.Kind, Text: strings.Trim(text, "\n"),
 		Exercise: strings.TrimPrefix(string(in.Lean.Data), "\ufeff"),
 	}
-	err = s.Write(func(w *porcelain.Writer) error {
-		if head, err := porcelain.HeadIn(w.View, in.Name, object.KindUnit); err == nil && head.Name == in.Name {
+	err = s.Write(func(w *work.Writer) error {
+		if head, err := work.HeadIn(w.View, in.Name, object.KindUnit); err == nil && head.Name == in.Name {
 			if err := w.Expect(head); err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/lesson"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -28,15 +29,15 @@ signed rejection stands until the unit changes or the same key reviews again.`,
 }
 
 type reviewInput struct {
-	Ref    string         `json:"ref" arg:"UNIT" help:"the unit"`
-	Accept bool           `json:"accept" help:"it is correct and fit for its audience"`
-	Reject bool           `json:"reject" help:"it is not"`
-	Notes  string         `json:"notes" short:"m" help:"your reasons"`
-	Key    porcelain.Path `json:"key" help:"your SSH private key, or the .pub of one in ssh-agent"`
+	Ref    string    `json:"ref" arg:"UNIT" help:"the unit"`
+	Accept bool      `json:"accept" help:"it is correct and fit for its audience"`
+	Reject bool      `json:"reject" help:"it is not"`
+	Notes  string    `json:"notes" short:"m" help:"your reasons"`
+	Key    work.Path `json:"key" help:"your SSH private key, or the .pub of one in ssh-agent"`
 }
 
-// Refine implements [porcelain.Refiner]: a key never reaches the daemon.
-func (in *reviewInput) Refine(needs *porcelain.Needs) { needs.Terminal = in.Key != "" }
+// AdjustNeeds implements [porcelain.NeedsAdjuster]: a key never reaches the daemon.
+func (in *reviewInput) AdjustNeeds(needs *porcelain.Needs) { needs.Terminal = in.Key != "" }
 
 type reviewed struct {
 	Name  string       `json:"name"`
@@ -55,7 +56,7 @@ func (r reviewed) Text(p *porcelain.Printer) {
 
 func review(_ context.Context, s *porcelain.Session, in reviewInput) (out reviewed, err error) {
 	if in.Accept == in.Reject {
-		return out, s.Usagef("a review must either accept or reject")
+		return out, work.Usagef("a review must either accept or reject")
 	}
 	var signer ssh.Signer
 	if in.Key != "" {
@@ -71,7 +72,7 @@ func review(_ context.Context, s *porcelain.Session, in reviewInput) (out review
 	if err != nil {
 		return out, err
 	}
-	err = s.Write(func(w *porcelain.Writer) error {
+	err = s.Write(func(w *work.Writer) error {
 		written, err := w.PutFact(body, head.Entity)
 		if err != nil {
 			return err

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/lesson"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 	"github.com/mathclaim/mcl/verify"
@@ -23,7 +23,7 @@ const listedByUnit = "listed by the lesson itself"
 
 // A saver writes a set of drafts that may name one another.
 type saver struct {
-	*porcelain.Writer
+	*work.Writer
 	// refresh pins the grounds afresh even where a unit's text is unchanged.
 	refresh bool
 	ids     map[string]object.EntityID
@@ -37,12 +37,12 @@ func kindOf(draft lesson.Draft) object.Kind {
 }
 
 // save writes the drafts and their prerequisites, and refuses a hard cycle.
-func save(w *porcelain.Writer, drafts []lesson.Draft, refresh bool) ([]porcelain.Written, error) {
+func save(w *work.Writer, drafts []lesson.Draft, refresh bool) ([]work.Written, error) {
 	s := &saver{w, refresh, map[string]object.EntityID{}}
 	// Concepts go first, since units pin the bodies of their targets.
 	drafts = slices.Clone(drafts)
 	slices.SortStableFunc(drafts, func(a, b lesson.Draft) int { return cmp.Compare(kindOf(a), kindOf(b)) })
-	written := make([]porcelain.Written, len(drafts))
+	written := make([]work.Written, len(drafts))
 	var roots []object.EntityID
 	for _, draft := range drafts {
 		if err := s.identify(draft); err != nil {
@@ -90,8 +90,8 @@ func (s *saver) resolve(name string) (object.EntityID, error) {
 	return s.ResolveEntity(name, learnableKinds...)
 }
 
-func (s *saver) put(draft lesson.Draft) (porcelain.Written, error) {
-	wanted := porcelain.Draft{
+func (s *saver) put(draft lesson.Draft) (work.Written, error) {
+	wanted := work.Draft{
 		Entity: s.ids[draft.Name], Name: draft.Name, Restricted: draft.Restricted,
 		Edit: func(v *object.Version) { v.Training = cmp.Or(draft.Training, v.Training) },
 	}
@@ -101,11 +101,11 @@ func (s *saver) put(draft lesson.Draft) (porcelain.Written, error) {
 		earlier, err = object.Load[object.Body](s, head.Body)
 	}
 	if err != nil && !object.HasCode(err, object.CodeNotFound) {
-		return porcelain.Written{}, err
+		return work.Written{}, err
 	}
 	if draft.License != "" {
 		if wanted.License, err = verify.NormalizeLicense(draft.License); err != nil {
-			return porcelain.Written{}, err
+			return work.Written{}, err
 		}
 	}
 	if draft.Type == "" {
@@ -114,7 +114,7 @@ func (s *saver) put(draft lesson.Draft) (porcelain.Written, error) {
 	}
 	unit, err := s.unit(draft)
 	if err != nil {
-		return porcelain.Written{}, err
+		return work.Written{}, err
 	}
 	if earlier, ok := earlier.(*object.Unit); ok && !s.refresh {
 		keepPins(unit, earlier)
@@ -146,7 +146,7 @@ func (s *saver) unit(draft lesson.Draft) (*object.Unit, error) {
 	if draft.Target == "" {
 		return nil, object.Invalidf("the unit has no target").WithRemedy("name the claim or concept that it teaches")
 	}
-	target, err := porcelain.HeadIn(s.View, draft.Target, topicKinds...)
+	target, err := work.HeadIn(s.View, draft.Target, topicKinds...)
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func (s *saver) unit(draft lesson.Draft) (*object.Unit, error) {
 		unit.Exercise = &object.Exercise{Statement: draft.Exercise, Theorem: draft.Theorem}
 	}
 	for _, name := range draft.Grounds {
-		ground, err := porcelain.HeadIn(s.View, name, groundKinds...)
+		ground, err := work.HeadIn(s.View, name, groundKinds...)
 		if err != nil {
 			return nil, err
 		}

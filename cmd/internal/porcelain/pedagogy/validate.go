@@ -8,6 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/lesson"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -41,10 +42,10 @@ func (v validation) Text(p *porcelain.Printer) {
 	total, states := 0, ""
 	for _, state := range lesson.State("").Values() {
 		if count := v.Units[lesson.State(state)]; count > 0 {
-			total, states = total+count, states+", "+strings.TrimSuffix(porcelain.Count(count, state), "s")
+			total, states = total+count, states+", "+strings.TrimSuffix(text.Count(count, state), "s")
 		}
 	}
-	p.Linef("%s%s; %s", porcelain.Count(total, "unit"), states, porcelain.Count(len(v.Findings), "finding"))
+	p.Linef("%s%s; %s", text.Count(total, "unit"), states, text.Count(len(v.Findings), "finding"))
 	if slices.ContainsFunc(v.Findings, func(f lesson.Finding) bool { return f.Fault == lesson.Stale }) {
 		p.Linef("next: revise the stale lessons and import them; if they still fit, import with --refresh")
 	}

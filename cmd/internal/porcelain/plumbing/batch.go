@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -72,9 +73,9 @@ func catEach(from index.View, out *bytes.Buffer, names []string) error {
 			out.Write(block.Data)
 			out.WriteByte('\n')
 		case object.HasCode(err, object.CodeNotFound) || object.HasCode(err, object.CodeMissingObject):
-			fmt.Fprintf(out, "%s missing\n", porcelain.Sanitize(name))
+			fmt.Fprintf(out, "%s missing\n", text.Sanitize(name))
 		case object.HasCode(err, "ambiguous_name") || object.HasCode(err, object.CodeConflict):
-			fmt.Fprintf(out, "%s ambiguous\n", porcelain.Sanitize(name))
+			fmt.Fprintf(out, "%s ambiguous\n", text.Sanitize(name))
 		default:
 			return err
 		}

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -25,7 +27,7 @@ func init() {
 		Example: "mcl hash-object -w notes.txt\nmcl hash-object --codec dag-cbor block.cbor",
 	}, hashObject)
 	porcelain.Register(porcelain.Action{
-		Name: "cat-object", Usual: view{}, Group: porcelain.Plumbing, Needs: reads,
+		Name: "cat-object", DocumentedResult: view{}, Group: porcelain.Plumbing, Needs: reads,
 		Summary: "Print an object",
 		Help: `A DAG-CBOR block is shown as JSON, and a file as it is. With --raw the stored bytes are printed,
 and a chunked file whole.
@@ -43,13 +45,13 @@ type codec string
 func (codec) Values() []string { return []string{"raw", "dag-cbor"} }
 
 type hashInput struct {
-	File  porcelain.Path `json:"file" arg:"FILE" help:"the file, or - for stdin"`
-	Write bool           `json:"write" short:"w" help:"store it"`
-	Codec codec          `json:"codec" short:"t" help:"how to read it (default raw)"`
+	File  work.Path `json:"file" arg:"FILE" help:"the file, or - for stdin"`
+	Write bool      `json:"write" short:"w" help:"store it"`
+	Codec codec     `json:"codec" short:"t" help:"how to read it (default raw)"`
 }
 
-// Refine implements [porcelain.Refiner].
-func (in *hashInput) Refine(needs *porcelain.Needs) {
+// AdjustNeeds implements [porcelain.NeedsAdjuster].
+func (in *hashInput) AdjustNeeds(needs *porcelain.Needs) {
 	if !in.Write {
 		needs.Store = porcelain.NoStore
 	}
@@ -122,9 +124,9 @@ type catInput struct {
 	Batch bool   `json:"batch" help:"read names from stdin"`
 }
 
-// Refine implements [porcelain.Refiner]: a batch may stay open for as long as
+// AdjustNeeds implements [porcelain.NeedsAdjuster]: a batch may stay open for as long as
 // its reader likes, and must not keep other commands from the store.
-func (in *catInput) Refine(needs *porcelain.Needs) { needs.Daemon = in.Batch }
+func (in *catInput) AdjustNeeds(needs *porcelain.Needs) { needs.Daemon = in.Batch }
 
 // blockOf returns the block that word names; for an entity, its head version.
 func blockOf(view index.View, word string) (object.CID, error) {
@@ -154,7 +156,7 @@ func blockAt(from object.Getter, c object.CID) (object.Block, error) {
 
 func catObject(ctx context.Context, s *porcelain.Session, in catInput) (done porcelain.Streamed, err error) {
 	if in.Batch == (in.Ref != "") {
-		return done, s.Usagef("cat-object needs either an object or --batch")
+		return done, work.Usagef("cat-object needs either an object or --batch")
 	}
 	if in.Batch {
 		return done, catBatch(ctx, s)
@@ -178,7 +180,7 @@ func catObject(ctx context.Context, s *porcelain.Session, in catInput) (done por
 	case s.JSON || !in.Raw && !isFile:
 		return done, catJSON(s, block, in.Raw)
 	case isFile && !in.Raw && s.Screen:
-		_, err = io.WriteString(s.Stdout, porcelain.Sanitize(string(block.Data)))
+		_, err = io.WriteString(s.Stdout, text.Sanitize(string(block.Data)))
 	case object.KindOf(block) == object.KindChunks:
 		err = object.CopyFile(s.Stdout, s.View, block.CID)
 	default:
@@ -248,7 +250,7 @@ func catJSON(s *porcelain.Session, block object.Block, raw bool) error {
 	if err != nil {
 		return err
 	}
-	encoded, err := porcelain.MarshalJSON(shown)
+	encoded, err := work.MarshalJSON(shown)
 	if err != nil {
 		return err
 	}

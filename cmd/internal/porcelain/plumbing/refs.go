@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 )
@@ -55,7 +56,7 @@ func showRef(ctx context.Context, s *porcelain.Session, in showRefInput) (showRe
 		glob = "refs/" + glob
 	}
 	if !doublestar.ValidatePattern(glob) {
-		return out, s.Usagef("%q is not a valid glob", in.Glob)
+		return out, work.Usagef("%q is not a valid glob", in.Glob)
 	}
 	for ref, err := range s.View.Refs(glob[:strings.IndexAny(glob+"*", `*?[{\`)]) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -93,12 +94,12 @@ func updateRef(_ context.Context, s *porcelain.Session, in updateRefInput) (out 
 		in.Target, in.Old = in.Old, in.Target
 	}
 	if in.Delete != (in.Target == "") {
-		return out, s.Usagef("update-ref needs either an object or --delete")
+		return out, work.Usagef("update-ref needs either an object or --delete")
 	}
 	// Here --expect is about the ref, not about an entity.
 	expected := cmp.Or(in.Old, s.Expect)
 	s.Expect, out.Ref = "", in.Ref
-	err = s.Write(func(w *porcelain.Writer) (err error) {
+	err = s.Write(func(w *work.Writer) (err error) {
 		if expected != "" {
 			var old object.CID
 			if expected != "none" {

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/query"
 )
 
@@ -32,7 +34,7 @@ type alignInput struct {
 type pairs struct{ query.Pairs }
 
 func align(ctx context.Context, s *porcelain.Session, in alignInput) (pairs, error) {
-	var progress *porcelain.Progress
+	var progress *work.Progress
 	count := func(done, total int) {
 		if done == 1 {
 			progress = s.Progress("comparing claims", int64(total))
@@ -41,7 +43,7 @@ func align(ctx context.Context, s *porcelain.Session, in alignInput) (pairs, err
 			progress.Done()
 		}
 	}
-	return Ask(s, func(e query.Engine) (pairs, error) {
+	return work.Ask(s.Store, func(e query.Engine) (pairs, error) {
 		found, err := e.Align(ctx, query.Alignment{Left: in.Left, Right: in.Right, Similarity: in.Similarity, Progress: count}, in.page(s))
 		return pairs{found}, err
 	})
@@ -49,12 +51,12 @@ func align(ctx context.Context, s *porcelain.Session, in alignInput) (pairs, err
 
 func (found pairs) Text(p *porcelain.Printer) {
 	for _, pair := range found.Pairs.Pairs {
-		p.Linef("%s and %s share %s", p.Bold(pair.Name), p.Bold(pair.Other.Name), likeness(pair.Other))
+		p.Linef("%s and %s share %s", p.Bold(pair.Name), p.Bold(pair.Other.Name), porcelain.Likeness(pair.Other))
 		p.Block("    ", pair.Text)
 		if pair.Other.Text != pair.Text {
 			p.Block("    ", pair.Other.Text)
 		}
 	}
-	p.Linef("%s proposed; nothing was merged", porcelain.Count(found.Total, "pair"))
+	p.Linef("%s proposed; nothing was merged", text.Count(found.Total, "pair"))
 	printMore(p, found.Next)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -33,7 +35,7 @@ type compareInput struct {
 type comparison struct{ query.Comparison }
 
 func compare(_ context.Context, s *porcelain.Session, in compareInput) (comparison, error) {
-	return Ask(s, func(e query.Engine) (out comparison, err error) {
+	return work.Ask(s.Store, func(e query.Engine) (out comparison, err error) {
 		names := slices.DeleteFunc([]string{in.Ref, in.Other}, func(name string) bool { return name == "" })
 		var sides []object.Record
 		for _, name := range names {
@@ -47,7 +49,7 @@ func compare(_ context.Context, s *porcelain.Session, in compareInput) (comparis
 			sides = append(sides, statements...)
 		}
 		if len(sides) != 2 {
-			return out, s.Usagef("name two statements")
+			return out, work.Usagef("name two statements")
 		}
 		out.Comparison, err = e.Compare(sides[0], sides[1])
 		return out, err
@@ -55,7 +57,7 @@ func compare(_ context.Context, s *porcelain.Session, in compareInput) (comparis
 }
 
 func notTwo(name string, statements []object.Record) error {
-	err := object.Invalidf("%s has %s, and a comparison takes two in all", name, porcelain.Count(len(statements), "statement")).WithObject(name)
+	err := object.Invalidf("%s has %s, and a comparison takes two in all", name, text.Count(len(statements), "statement")).WithObject(name)
 	if len(statements) < 2 {
 		return err.WithRemedy("name two claims that each have a statement, or add one with `mcl formalization propose`")
 	}

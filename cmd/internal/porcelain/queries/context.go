@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -35,8 +37,8 @@ type contextInput struct {
 type compiled struct{ query.Context }
 
 func compileContext(_ context.Context, s *porcelain.Session, in contextInput) (compiled, error) {
-	return Ask(s, func(e query.Engine) (out compiled, err error) {
-		head, err := porcelain.HeadIn(e.View, in.Ref, object.KindClaim, object.KindFormalization)
+	return work.Ask(s.Store, func(e query.Engine) (out compiled, err error) {
+		head, err := work.HeadIn(e.View, in.Ref, object.KindClaim, object.KindFormalization)
 		if err != nil {
 			return out, err
 		}
@@ -59,7 +61,7 @@ func (c compiled) Text(p *porcelain.Printer) {
 		p.Block("    ", item.Text)
 	}
 	if c.Omitted > 0 {
-		p.Linef("%s did not fit the budget", porcelain.Count(c.Omitted, "item"))
+		p.Linef("%s did not fit the budget", text.Count(c.Omitted, "item"))
 	}
 	p.Linef("%s", p.Dim(c.Trust))
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -44,7 +46,7 @@ type declarations struct {
 }
 
 func lookUpDeclarations(_ context.Context, s *porcelain.Session, in declarationsInput) (declarations, error) {
-	return Ask(s, func(e query.Engine) (out declarations, err error) {
+	return work.Ask(s.Store, func(e query.Engine) (out declarations, err error) {
 		q := query.DeclarationSearch{Text: in.text(), Any: in.Any, Mentions: in.Mentions, Kind: in.Keyword, Glob: in.Glob, Module: in.Module}
 		if q.Environment, err = environmentOf(e, in.Environment); err != nil {
 			return out, err
@@ -88,7 +90,7 @@ func (d declarations) Text(p *porcelain.Printer) {
 	case d.Catalogued == 0:
 		p.Linef("no declarations are catalogued; `mcl import lean` reads a project or the toolchain")
 	case len(d.Results) == 0:
-		p.Linef("nothing matches among %s", porcelain.Count(d.Catalogued, "declaration"))
+		p.Linef("nothing matches among %s", text.Count(d.Catalogued, "declaration"))
 	}
 	for _, found := range d.Results {
 		place := found.Module

@@ -4,25 +4,10 @@ import (
 	"cmp"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
-	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
 )
-
-// Ask puts a question to a snapshot of the session's store, outside any write.
-// Restricted content is for the owner's terminal, and never reaches an agent.
-func Ask[Out any](s *porcelain.Session, question func(query.Engine) (Out, error)) (out Out, err error) {
-	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
-		return out, err
-	}
-	err = s.Workspace.Store.View(func(snapshot *refs.Reader) (err error) {
-		out, err = question(query.Engine{View: index.View{Reader: snapshot}, Policy: s.Policy, Restricted: !s.Agent})
-		return err
-	})
-	return out, err
-}
 
 // Paging is the input of a long answer.
 type Paging struct {

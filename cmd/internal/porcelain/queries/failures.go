@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -34,7 +36,7 @@ type failuresInput struct {
 type failures struct{ query.Failures }
 
 func searchFailures(_ context.Context, s *porcelain.Session, in failuresInput) (failures, error) {
-	return Ask(s, func(e query.Engine) (out failures, err error) {
+	return work.Ask(s.Store, func(e query.Engine) (out failures, err error) {
 		q := query.FailureSearch{Text: in.text(), Class: in.Class}
 		if q.Claim, err = optionalEntity(e, in.Ref, object.KindClaim); err != nil {
 			return out, err
@@ -56,7 +58,7 @@ func (f failures) Text(p *porcelain.Printer) {
 		p.Linef("no failed attempt has all of those words; these have some")
 	}
 	for _, failure := range f.Results {
-		about := fmt.Sprintf("%s, %s", porcelain.Count(failure.Count, "time"), failure.CID.Short())
+		about := fmt.Sprintf("%s, %s", text.Count(failure.Count, "time"), failure.CID.Short())
 		if failure.ReportedBy != "" {
 			about += ", reported by " + failure.ReportedBy
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -108,13 +109,13 @@ const agentNodes = 30
 func walk(ctx context.Context, s *porcelain.Session, in walkInput) (graph, error) {
 	out := graph{walk: cmp.Or(in.Walk, walkClosure), format: in.Format}
 	if in.Ref == "" && out.walk != walkFrontier || in.Other == "" && out.walk == walkPath {
-		return out, s.Usagef("a walk needs ref, and a path needs other too")
+		return out, work.Usagef("a walk needs ref, and a path needs other too")
 	}
 	if s.Agent {
 		in.Limit = cmp.Or(in.Limit, agentNodes)
 	}
 	bounds := query.Walk{Edges: in.Edges, Depth: in.Depth, Limit: in.Limit}
-	return Ask(s, func(e query.Engine) (_ graph, err error) {
+	return work.Ask(s.Store, func(e query.Engine) (_ graph, err error) {
 		switch out.walk {
 		case walkClosure:
 			out.Graph, err = e.Closure(ctx, in.Ref, bounds)

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 	"github.com/mathclaim/mcl/verify"
@@ -41,7 +43,7 @@ func (g graph) ExitCode() int {
 func (g graph) Text(p *porcelain.Printer) {
 	switch cmp.Or(g.format, formatText) {
 	case formatJSON:
-		encoded, _ := porcelain.MarshalJSON(g) // strings, IDs and numbers always encode
+		encoded, _ := work.MarshalJSON(g) // strings, IDs and numbers always encode
 		p.Linef("%s", encoded)
 	case formatDOT:
 		g.printDOT(p)
@@ -72,7 +74,7 @@ func (g graph) printTable(p *porcelain.Printer) {
 		case g.walk == walkPath && i < len(g.Edges):
 			rows[i] = append(rows[i], string(g.Edges[i].Type)+" ↓")
 		case g.walk != walkPath && node.Depth > 0:
-			rows[i] = append(rows[i], porcelain.Count(node.Depth, "step"))
+			rows[i] = append(rows[i], text.Count(node.Depth, "step"))
 		}
 	}
 	p.Table(rows)
@@ -118,7 +120,7 @@ func (g graph) printDOT(p *porcelain.Printer) {
 		if fills[node.Status] != "" {
 			fill = fmt.Sprintf(", fillcolor=%q", fills[node.Status])
 		}
-		p.Linef(`  n%d [label="%s\n%s"%s];`, i, escape.Replace(porcelain.Sanitize(node.Name)), describe(node), fill)
+		p.Linef(`  n%d [label="%s\n%s"%s];`, i, escape.Replace(text.Sanitize(node.Name)), describe(node), fill)
 	}
 	numbers := g.numbers()
 	for _, arc := range g.Edges {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
@@ -57,7 +58,7 @@ type hits struct {
 }
 
 func search(_ context.Context, s *porcelain.Session, in searchInput) (hits, error) {
-	return Ask(s, func(e query.Engine) (out hits, err error) {
+	return work.Ask(s.Store, func(e query.Engine) (out hits, err error) {
 		q := query.Search{Text: in.text(), Any: in.Any, Status: in.Status, Glob: in.Glob, Tag: in.Tag}
 		for _, kind := range in.Kind {
 			q.Kinds = append(q.Kinds, object.Kind(kind))

@@ -16,6 +16,8 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -47,13 +49,15 @@ nothing restricted or quarantined. Otherwise restricted bodies are left out, wit
 type buildInput struct {
 	Tag string `json:"tag" arg:"TAG" help:"the release's name, such as v1"`
 	choice
-	Output  porcelain.Path `json:"output" short:"o" help:"the pack to write (default TAG.mclpack)"`
-	Key     porcelain.Path `json:"key" help:"sign the release with this SSH key"`
-	Replace bool           `json:"replace" only:"cli" help:"retract an earlier, different release with this tag"`
+	Output  work.Path `json:"output" short:"o" help:"the pack to write (default TAG.mclpack)"`
+	Key     work.Path `json:"key" help:"sign the release with this SSH key"`
+	Replace bool      `json:"replace" only:"cli" help:"retract an earlier, different release with this tag"`
 }
 
-// Refine implements [porcelain.Refiner]: a key may ask for its passphrase.
-func (in *buildInput) Refine(needs *porcelain.Needs) { needs.Terminal = needs.Terminal || in.Key != "" }
+// AdjustNeeds implements [porcelain.NeedsAdjuster]: a key may ask for its passphrase.
+func (in *buildInput) AdjustNeeds(needs *porcelain.Needs) {
+	needs.Terminal = needs.Terminal || in.Key != ""
+}
 
 type buildOutput struct {
 	Tag  string `json:"tag"`
@@ -66,12 +70,12 @@ type buildOutput struct {
 
 func (o buildOutput) Text(p *porcelain.Printer) {
 	p.Linef("release %s %s", p.Bold(o.Tag), o.CID)
-	p.Linef("%s, %s, %s: %s", porcelain.Count(o.Claims, "claim"), porcelain.Count(o.Objects, "object"), humanize.IBytes(uint64(o.Bytes)), o.Path)
+	p.Linef("%s, %s, %s: %s", text.Count(o.Claims, "claim"), text.Count(o.Objects, "object"), humanize.IBytes(uint64(o.Bytes)), o.Path)
 	if o.Signer != "" {
 		p.Linef("signed by %s", o.Signer)
 	}
 	if o.Withheld > 0 {
-		p.Linef("%s %s left out, with a signed notice", p.Warn("withheld:"), porcelain.Count(o.Withheld, "body"))
+		p.Linef("%s %s left out, with a signed notice", p.Warn("withheld:"), text.Count(o.Withheld, "body"))
 	}
 	p.Linef("anyone can check it with `mcl fsck FILE --replay`")
 }
@@ -79,7 +83,7 @@ func (o buildOutput) Text(p *porcelain.Printer) {
 func (in buildInput) path(s *porcelain.Session) (string, error) {
 	switch {
 	case in.Output == "-":
-		return "", s.Usagef("a release is written to a file")
+		return "", work.Usagef("a release is written to a file")
 	case in.Output != "":
 		return string(in.Output), nil
 	case s.Agent: // an agent names no file of the user's
@@ -95,7 +99,7 @@ func build(ctx context.Context, s *porcelain.Session, in buildInput) (out buildO
 		return out, err
 	}
 	// The empty write refuses a bad --run or --expect before a file is touched.
-	if err := cmp.Or(object.CheckName(in.Tag), s.Write(func(*porcelain.Writer) error { return nil })); err != nil {
+	if err := cmp.Or(object.CheckName(in.Tag), s.Write(func(*work.Writer) error { return nil })); err != nil {
 		return out, err
 	}
 	var signer ssh.Signer
@@ -212,7 +216,7 @@ func (b *building) findEarlier(view index.View) error {
 // gives the same file and records nothing.
 func (b *building) makeCover(view index.View) (signedBy object.PublicKey, err error) {
 	cover := &object.Cover{Tag: b.in.Tag, Manifest: b.release.Manifest}
-	packs.ReportPolicy(cover, b.session.Policy, b.plan.signers)
+	packs.ReportPolicy(cover, b.session.Policy, b.plan.signers, b.plan.takenAsBuilt)
 	if b.signer != nil {
 		signedBy = object.KeyOf(b.signer.PublicKey())
 	}
@@ -238,18 +242,18 @@ func (b *building) makeCover(view index.View) (signedBy object.PublicKey, err er
 	return signedBy, err
 }
 
-func (b *building) record(w *porcelain.Writer) error {
+func (b *building) record(w *work.Writer) error {
 	for c, data := range b.plan.blocks {
 		if err := w.Tx.Put(object.Block{CID: c, Data: data}); err != nil {
 			return err
 		}
 	}
 	for _, earlier := range b.replaced {
-		if _, err := w.Put(porcelain.Draft{Entity: earlier.Head.Entity, Merge: true, Edit: func(v *object.Version) { v.Retracted = true }}); err != nil {
+		if _, err := w.Put(work.Draft{Entity: earlier.Head.Entity, Merge: true, Edit: work.Retract}); err != nil {
 			return err
 		}
 	}
-	draft := porcelain.Draft{Entity: packs.ReleaseID(&b.release), Name: b.in.Tag, Body: &b.release, Merge: true}
+	draft := work.Draft{Entity: packs.ReleaseID(&b.release), Name: b.in.Tag, Body: &b.release, Merge: true}
 	if b.same != nil {
 		draft.Entity = b.same.Head.Entity
 	}

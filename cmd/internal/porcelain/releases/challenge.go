@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -48,13 +48,13 @@ func (r *report) takeDependencies(environment *object.Environment) {
 		}
 	}
 	slices.SortFunc(r.Dependencies, func(a, b object.Dependency) int {
-		return strings.Compare(judging.DescribeDependency(a), judging.DescribeDependency(b))
+		return strings.Compare(judge.DescribeDependency(a), judge.DescribeDependency(b))
 	})
 }
 
 func (r *report) dependencyLines() (lines []string) {
 	for _, d := range r.Dependencies {
-		lines = append(lines, judging.DescribeDependency(d))
+		lines = append(lines, judge.DescribeDependency(d))
 	}
 	return lines
 }
@@ -64,7 +64,7 @@ func (a *audit) challenge(ctx context.Context, claims []object.EntityID) error {
 	if !a.in.Challenge.Given() {
 		return nil
 	}
-	statement, err := judging.Elaborate(ctx, a.session, a.in.Challenge, a.in.Theorem, a.in.Limits)
+	statement, err := a.judge().Elaborate(ctx, a.in.Challenge, a.in.Theorem)
 	if lines := a.dependencyLines(); object.HasCode(err, lean.CodeBadStatement) && len(lines) > 0 {
 		return fmt.Errorf("%w\nthe results were made with: %s", err, strings.Join(lines, "; "))
 	} else if err != nil {
@@ -97,19 +97,16 @@ func (a *audit) challenge(ctx context.Context, claims []object.EntityID) error {
 }
 
 // answer replays one result, in the auditor's own environment if its imports are there.
-func (a *audit) answer(ctx context.Context, own judging.Environment, claim object.EntityID, version object.Record, evidence *object.Evidence) (settled bool, err error) {
-	judged, err := judging.ReplayIn(ctx, a.session, own, a.graph, version, evidence, a.policy, a.in.Limits)
-	if err == nil && judged.Verdict().Outcome != object.Accepted && (judged.Verdict().Reason == object.ReasonUnavailable || len(own.Pinned.Dependencies) > 0) {
-		judged, err = judging.Replay(ctx, a.session, a.graph, version, a.policy, a.in.Limits)
-	}
-	c, verdict := a.Challenge, judged.Verdict()
+func (a *audit) answer(ctx context.Context, own judge.Environment, claim object.EntityID, version object.Record, evidence *object.Evidence) (settled bool, err error) {
+	// The auditor asks whether it is proved outright, whatever their store assumes.
+	policy := a.policy
+	policy.Assumptions = nil
+	stored := []judge.Stored{{Result: verify.Result{Record: version, Evidence: evidence}}}
+	replayed, err := a.judge().Under(policy).Replay(ctx, a.graph, stored, judge.ReplayOptions{Prefer: &own})
 	if err != nil {
-		var failure resultReport
-		if err := failure.failed(ctx, err); err != nil {
-			return false, err
-		}
-		verdict = lean.Verdict{Outcome: failure.Verdict, Reason: failure.Reason, Detail: failure.Detail}
+		return false, err
 	}
+	c, verdict := a.Challenge, replayed[0].Verdict
 	if verdict.Outcome == object.Rejected && c.Verdict == object.Undecided {
 		return false, nil // The result that could not be replayed may still prove it.
 	}
@@ -120,10 +117,10 @@ func (a *audit) answer(ctx context.Context, own judging.Environment, claim objec
 	if verdict.Outcome != object.Accepted {
 		return false, nil
 	}
-	if c.Axioms, c.Refuted = judging.NewResult(verdict, "").Axioms, verdict.Refutes; c.Refuted {
+	if c.Axioms, c.Refuted = judge.NewResult(verdict, "").Axioms, verdict.Refutes; c.Refuted {
 		c.Verdict = object.Rejected
 	}
-	if warning := verify.KernelWarning(judged.Kernel()); warning != "" && !slices.Contains(a.Warnings, warning) {
+	if warning := verify.KernelWarning(replayed[0].Kernel); warning != "" && !slices.Contains(a.Warnings, warning) {
 		a.Warnings = append(a.Warnings, warning)
 	}
 	return true, nil

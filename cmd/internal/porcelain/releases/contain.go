@@ -5,7 +5,8 @@ import (
 	"fmt"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -20,7 +21,7 @@ func contain(ctx context.Context, s *porcelain.Session, in choice) error {
 	}
 	progress := s.Progress("gathering library terms", int64(len(p.claims)))
 	defer progress.Done()
-	c := container{s, map[object.CID]judging.Environment{}}
+	c := container{s, map[object.CID]judge.Environment{}}
 	for _, claim := range p.claims {
 		status, err := s.Status(claim)
 		if err != nil {
@@ -38,7 +39,7 @@ func contain(ctx context.Context, s *porcelain.Session, in choice) error {
 
 type container struct {
 	session *porcelain.Session
-	located map[object.CID]judging.Environment
+	located map[object.CID]judge.Environment
 }
 
 func (c container) containStatement(ctx context.Context, claim object.EntityID, statement verify.Statement) error {
@@ -63,7 +64,7 @@ func (c container) containStatement(ctx context.Context, claim object.EntityID, 
 // add gives a closure the marks of the version that holds its terms.
 func (c container) add(ctx context.Context, claim object.EntityID, holder object.Record, recorded, terms object.CID, theorem string, statementOnly bool) error {
 	s := c.session
-	if _, done := judging.ClosureOf(s.View, claim, terms); done {
+	if _, done := judge.SelfContainedTerms(s.View, claim, terms); done {
 		return nil
 	}
 	text, err := object.LoadFile(s.View, terms)
@@ -71,23 +72,23 @@ func (c container) add(ctx context.Context, claim object.EntityID, holder object
 		return err
 	}
 	if _, known := c.located[recorded]; !known {
-		if c.located[recorded], err = judging.Locate(ctx, s, s.View, recorded); err != nil {
+		if c.located[recorded], err = s.Judge(porcelain.Limits{}).Locate(ctx, s.View, recorded); err != nil {
 			return err
 		}
 	}
-	whole, err := judging.Judge(s).SelfContained(ctx, c.located[recorded].Lean, text, theorem, statementOnly, judging.Limits{}.Generous().For(s))
+	whole, err := s.Judge(porcelain.Limits{}).SelfContained(ctx, c.located[recorded], text, theorem, statementOnly)
 	if err != nil {
 		return err
 	}
-	return s.Write(func(w *porcelain.Writer) error {
+	return s.Write(func(w *work.Writer) error {
 		file, err := object.SaveFile(w.Tx, whole)
 		if err != nil {
 			return err
 		}
-		_, err = w.Put(porcelain.Draft{
+		_, err = w.Put(work.Draft{
 			Entity: object.ClosureID(claim, terms), Body: &object.Closure{Terms: object.Mention{CID: terms}, Whole: file},
 			About: []object.EntityID{claim}, Restricted: holder.Restricted, License: holder.License, Merge: true,
-			Edit: func(v *object.Version) { v.Retracted = false },
+			Edit: work.Restore,
 		})
 		return err
 	})

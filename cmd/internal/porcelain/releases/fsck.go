@@ -4,13 +4,12 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/upkeep"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/shards"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/refs"
@@ -39,19 +38,19 @@ Exit 0 means sound, 1 damaged or a proof failed, and 3 that a proof could not be
 }
 
 type fsckInput struct {
-	Pack      porcelain.Path `json:"pack" arg:"[PACK]" help:"a pack (default: this store)"`
-	Replay    bool           `json:"replay" help:"check every proof again with Lean's kernel"`
-	Repair    bool           `json:"repair" help:"rebuild the store from its objects, and get damaged ones from a remote"`
-	From      []string       `json:"from" help:"with --repair, a remote, pack or backup to get them from (default: every remote)"`
-	Policy    porcelain.Path `json:"policy" help:"the policy to read a pack under"`
-	Challenge porcelain.File `json:"challenge" help:"a statement of your own: tell whether the pack proves it"`
-	Theorem   string         `json:"theorem" help:"the challenge's theorem, if several end in sorry"`
-	judging.Limits
-	shards.Flags
+	Pack      work.Path `json:"pack" arg:"[PACK]" help:"a pack (default: this store)"`
+	Replay    bool      `json:"replay" help:"check every proof again with Lean's kernel"`
+	Repair    bool      `json:"repair" help:"rebuild the store from its objects, and get damaged ones from a remote"`
+	From      []string  `json:"from" help:"with --repair, a remote, pack or backup to get them from (default: every remote)"`
+	Policy    work.Path `json:"policy" help:"the policy to read a pack under"`
+	Challenge work.File `json:"challenge" help:"a statement of your own: tell whether the pack proves it"`
+	Theorem   string    `json:"theorem" help:"the challenge's theorem, if several end in sorry"`
+	porcelain.Limits
+	porcelain.ShardFlags
 }
 
-// Refine implements [porcelain.Refiner].
-func (in *fsckInput) Refine(needs *porcelain.Needs) {
+// AdjustNeeds implements [porcelain.NeedsAdjuster].
+func (in *fsckInput) AdjustNeeds(needs *porcelain.Needs) {
 	switch {
 	case in.Repair:
 		needs.Store, needs.Terminal = porcelain.NoStore, true // the store may not open
@@ -66,15 +65,15 @@ func fsck(ctx context.Context, s *porcelain.Session, in fsckInput) (*report, err
 	defer packs.SpareMemory()()
 	switch {
 	case in.Repair && (in.Pack != "" || in.Replay) || !in.Repair && len(in.From) > 0:
-		return nil, s.Usagef("--repair is for a store, and takes only --from")
+		return nil, work.Usagef("--repair is for a store, and takes only --from")
 	case in.Repair:
 		return repair(ctx, s, in)
 	case in.Pack == "" && in.Policy != "":
-		return nil, s.Usagef("--policy is for a pack; a store has its own")
-	case in.Given() && (in.Pack == "" || !in.Replay):
-		return nil, s.Usagef("shards divide the work of replaying a pack, so they need PACK and --replay")
-	case in.Challenge.Given() && (in.Pack == "" || in.Given()) || in.Theorem != "" && !in.Challenge.Given():
-		return nil, s.Usagef("a challenge is put to one whole pack, so it needs PACK and --challenge, and no shard")
+		return nil, work.Usagef("--policy is for a pack; a store has its own")
+	case shards.Choice(in.ShardFlags).Given() && (in.Pack == "" || !in.Replay):
+		return nil, work.Usagef("shards divide the work of replaying a pack, so they need PACK and --replay")
+	case in.Challenge.Given() && (in.Pack == "" || shards.Choice(in.ShardFlags).Given()) || in.Theorem != "" && !in.Challenge.Given():
+		return nil, work.Usagef("a challenge is put to one whole pack, so it needs PACK and --challenge, and no shard")
 	case in.Pack == "":
 		return fsckStore(ctx, s, in)
 	}
@@ -101,12 +100,10 @@ type audit struct {
 	// graph is nil until a pack's claims must be weighed.
 	graph object.Graph
 	shard *shards.Shard
-	// writing makes the replays take turns with the session.
-	writing sync.Mutex
 
-	// weighty holds the bodies of results and reviews, and about the versions that might have one.
-	weighty map[object.CID]bool
-	about   []subjectOf
+	// decisive holds the bodies of results and reviews, and about the versions that might have one.
+	decisive map[object.CID]bool
+	about    []subjectOf
 }
 
 type subjectOf struct {
@@ -115,7 +112,7 @@ type subjectOf struct {
 }
 
 func newAudit(s *porcelain.Session, in fsckInput, policy verify.Policy) *audit {
-	return &audit{report: newReport(in.Replay), session: s, in: in, policy: policy, weighty: map[object.CID]bool{}}
+	return &audit{report: newReport(in.Replay), session: s, in: in, policy: policy, decisive: map[object.CID]bool{}}
 }
 
 // visit finds the claims worth weighing, so that the others cost nothing more.
@@ -123,12 +120,12 @@ func (a *audit) visit(block object.Block, body object.Body) error {
 	switch body := body.(type) {
 	case *object.Evidence:
 		if body.Settles() {
-			a.weighty[block.CID] = true
+			a.decisive[block.CID] = true
 		}
 	case *object.Environment:
 		a.takeDependencies(body)
 	case *object.Review:
-		a.weighty[block.CID] = true
+		a.decisive[block.CID] = true
 	case *object.Version:
 		if body.Of == object.KindEvidence || body.Of == object.KindReview {
 			for _, claim := range body.About {
@@ -142,14 +139,14 @@ func (a *audit) visit(block object.Block, body object.Body) error {
 func (a *audit) candidates() []object.EntityID {
 	claims := map[object.EntityID]bool{}
 	for _, subject := range a.about {
-		if a.weighty[subject.body] {
+		if a.decisive[subject.body] {
 			claims[subject.claim] = true
 		}
 	}
 	return slices.SortedFunc(maps.Keys(claims), object.EntityID.Compare)
 }
 
-func readersPolicy(s *porcelain.Session, file porcelain.Path) (policy verify.Policy, source string, err error) {
+func readersPolicy(s *porcelain.Session, file work.Path) (policy verify.Policy, source string, err error) {
 	switch {
 	case file != "":
 		policy, err = packs.ReadPolicy(string(file))
@@ -167,7 +164,7 @@ func auditPack(ctx context.Context, s *porcelain.Session, r *pack.Reader, in fsc
 		return nil, err
 	}
 	a := newAudit(s, in, policy)
-	if a.shard, err = in.Start(s); err != nil {
+	if a.shard, err = shards.Choice(in.ShardFlags).Start(s.Getenv, s.Stdin); err != nil {
 		return nil, err
 	}
 	var found *verify.Integrity

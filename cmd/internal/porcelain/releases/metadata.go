@@ -14,6 +14,8 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/credit"
 	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -31,8 +33,8 @@ It uploads nothing.`,
 
 type metadataInput struct {
 	source
-	Output porcelain.Path `json:"output" short:"o" help:"the folder to write (default: print them)"`
-	Title  string         `json:"title" help:"the title to cite it by"`
+	Output work.Path `json:"output" short:"o" help:"the folder to write (default: print them)"`
+	Title  string    `json:"title" help:"the title to cite it by"`
 }
 
 type metadata struct {
@@ -111,7 +113,7 @@ func (e *edition) metadata(c *credit.Roll, title string) (metadata, error) {
 	tag := e.Release.Cover.Tag
 	citation := citationFile{
 		Format: "1.2.0", Message: "If you use these results, please cite this release.", Type: "dataset",
-		Title: cmp.Or(title, "Release "+tag+" of "+porcelain.Count(len(e.claims), "mathematical claim")), Version: tag,
+		Title: cmp.Or(title, "Release "+tag+" of "+text.Count(len(e.claims), "mathematical claim")), Version: tag,
 		Identifiers: []identifier{{"other", e.Release.CID.String(), "The CID of the release's manifest"}},
 	}
 	for _, name := range sorted(c.Authors) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -24,8 +25,8 @@ to check the release. With --since they also list what changed from an earlier r
 
 type notesInput struct {
 	source
-	Since  porcelain.Path `json:"since" help:"an earlier release's pack"`
-	Policy porcelain.Path `json:"policy" help:"weigh results under this policy, not as the publisher reports them"`
+	Since  work.Path `json:"since" help:"an earlier release's pack"`
+	Policy work.Path `json:"policy" help:"weigh results under this policy, not as the publisher reports them"`
 }
 
 type notesOutput struct {

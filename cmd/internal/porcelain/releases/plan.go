@@ -10,6 +10,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -43,6 +44,8 @@ type plan struct {
 	// blocks holds the manifest, its pages and the cover.
 	blocks  object.Blocks
 	signers map[object.PublicKey]bool
+	// takenAsBuilt lists the libraries that some result did not send through the kernel.
+	takenAsBuilt []object.Dependency
 }
 
 // A gate collects what stops a release.
@@ -142,7 +145,7 @@ func (g *gate) refusal() error {
 func makePlan(ctx context.Context, s *porcelain.Session, view index.View, in choice) (*plan, error) {
 	in.Public = in.Public || in.Profile == object.ProfilePublication
 	if in.IncludeRestricted && (in.Public || in.WithholdRestricted) {
-		return nil, s.Usagef("--include-restricted is for a private release that withholds nothing")
+		return nil, work.Usagef("--include-restricted is for a private release that withholds nothing")
 	}
 	chosen, err := chosenEntities(view, in.Names)
 	if err != nil {
@@ -234,11 +237,30 @@ func (p *plan) readSigned(versions []object.Record) error {
 		}
 		p.signers[signer] = true
 		if evidence, ok := body.(*object.Evidence); ok && evidence.Settles() && len(version.About) > 0 {
+			if err := p.noteLibraries(evidence); err != nil {
+				return err
+			}
 			if evidence.Check.Refutes {
 				p.settled[version.About[0]] |= 2
 			} else {
 				p.settled[version.About[0]] |= 1
 			}
+		}
+	}
+	return nil
+}
+
+func (p *plan) noteLibraries(evidence *object.Evidence) error {
+	if len(evidence.Check.Trusted) == 0 {
+		return nil
+	}
+	environment, err := object.Load[*object.Environment](p.graph, evidence.Environment)
+	if err != nil {
+		return err
+	}
+	for _, d := range environment.Dependencies {
+		if slices.Contains(evidence.Check.Trusted, d.Name) && !slices.Contains(p.takenAsBuilt, d) {
+			p.takenAsBuilt = append(p.takenAsBuilt, d)
 		}
 	}
 	return nil

@@ -11,6 +11,8 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -33,9 +35,9 @@ for its heads. It adds nothing that is merely about them: for that, build a rele
 }
 
 type packObjectsInput struct {
-	Objects           []string       `json:"objects" arg:"[OBJECT...]" help:"names, refs or CIDs"`
-	Output            porcelain.Path `json:"output" short:"o" required:"true" help:"the pack to write"`
-	IncludeRestricted bool           `json:"include_restricted" help:"put restricted bodies in too"`
+	Objects           []string  `json:"objects" arg:"[OBJECT...]" help:"names, refs or CIDs"`
+	Output            work.Path `json:"output" short:"o" required:"true" help:"the pack to write"`
+	IncludeRestricted bool      `json:"include_restricted" help:"put restricted bodies in too"`
 }
 
 type packObjectsOutput struct {
@@ -45,15 +47,15 @@ type packObjectsOutput struct {
 }
 
 func (o packObjectsOutput) Text(p *porcelain.Printer) {
-	p.Linef("packed %s into %s", porcelain.Count(o.Objects, "object"), o.Path)
+	p.Linef("packed %s into %s", text.Count(o.Objects, "object"), o.Path)
 	if o.Withheld > 0 {
-		p.Linef("withheld by a signed notice: %s", porcelain.Count(o.Withheld, "body"))
+		p.Linef("withheld by a signed notice: %s", text.Count(o.Withheld, "body"))
 	}
 }
 
 func packObjects(ctx context.Context, s *porcelain.Session, in packObjectsInput) (out packObjectsOutput, err error) {
 	if in.Output == "-" {
-		return out, s.Usagef("a pack is written to a file")
+		return out, work.Usagef("a pack is written to a file")
 	}
 	words := in.Objects
 	if len(words) == 0 {
@@ -64,7 +66,7 @@ func packObjects(ctx context.Context, s *porcelain.Session, in packObjectsInput)
 			}
 		}
 		if lines.Err() != nil || len(words) == 0 {
-			return out, s.Usagef("pack-objects needs objects, as arguments or one per line on stdin")
+			return out, work.Usagef("pack-objects needs objects, as arguments or one per line on stdin")
 		}
 	}
 	whole := packs.Contents{WithRestricted: in.IncludeRestricted}
@@ -91,7 +93,7 @@ func blocksNamed(view index.View, word string) ([]object.CID, error) {
 }
 
 type unpackObjectsInput struct {
-	Pack porcelain.Path `json:"pack" arg:"[PACK]" help:"the pack (default stdin)"`
+	Pack work.Path `json:"pack" arg:"[PACK]" help:"the pack (default stdin)"`
 }
 
 type unpackObjectsOutput struct {
@@ -100,7 +102,7 @@ type unpackObjectsOutput struct {
 }
 
 func (o unpackObjectsOutput) Text(p *porcelain.Printer) {
-	p.Linef("unpacked %s", porcelain.Count(o.Objects, "object"))
+	p.Linef("unpacked %s", text.Count(o.Objects, "object"))
 }
 
 func unpackObjects(ctx context.Context, s *porcelain.Session, in unpackObjectsInput) (out unpackObjectsOutput, err error) {

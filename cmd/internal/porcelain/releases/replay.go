@@ -1,182 +1,144 @@
 package releases
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
-	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/cmd/internal/work/shards"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/verify"
 )
 
+// claimsAtOnce bounds the statuses that are held in memory.
+const claimsAtOnce = 1024
+
 // weigh reports on each claim of this shard, and replays its results if asked.
 func (a *audit) weigh(ctx context.Context, claims []object.EntityID) error {
-	label := "weighing claims"
-	if a.in.Replay {
-		label = "replaying claims"
-	}
-	progress := a.session.Progress(label, int64(a.shard.Share(len(claims))))
-	defer progress.Done()
-	reports := make([]*claimReport, len(claims))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	var reports []*claimReport
 	for i, claim := range claims {
-		if !a.shard.Has(i) {
-			continue
+		if a.shard.Has(i) {
+			reports = append(reports, &claimReport{Name: claim.String(), Entity: claim, Results: []resultReport{}, Reviews: []verify.Review{}, position: i})
 		}
-		group.Go(func() (err error) {
-			defer progress.Add(1)
-			if err := ctx.Err(); err != nil {
+	}
+	progress := a.session.Progress("checking claims", int64(len(reports)))
+	defer progress.Done()
+	reported := packs.ReportedPolicy(a.release, a.graph)
+	for some := range slices.Chunk(reports, claimsAtOnce) {
+		stored := make([][]judge.Stored, len(some))
+		group, groupCtx := errgroup.WithContext(ctx)
+		group.SetLimit(runtime.GOMAXPROCS(0))
+		for i, c := range some {
+			group.Go(func() (err error) {
+				if err = groupCtx.Err(); err == nil {
+					stored[i], err = a.weighClaim(c, reported)
+				}
 				return err
-			}
-			reports[i], err = a.weighClaim(ctx, claim)
-			reports[i].position = i
+			})
+		}
+		if err := group.Wait(); err != nil {
 			return err
-		})
+		}
+		if !a.in.Replay {
+			progress.Add(int64(len(some)))
+		} else if err := a.replay(ctx, some, slices.Concat(stored...), progress); err != nil {
+			return err
+		}
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	a.takeClaims(slices.DeleteFunc(reports, func(c *claimReport) bool { return c == nil }))
+	a.takeClaims(append([]*claimReport{}, reports...))
 	return nil
 }
 
-func (a *audit) weighClaim(ctx context.Context, id object.EntityID) (*claimReport, error) {
-	c := &claimReport{Name: id.String(), Entity: id, Results: []resultReport{}, Reviews: []verify.Review{}}
-	if heads, err := a.graph.Heads(id); len(heads) == 0 || heads[0].Of != object.KindClaim {
-		return c, err
+// weighClaim fills in what is recorded of a claim, and returns its results.
+func (a *audit) weighClaim(c *claimReport, reported verify.Policy) ([]judge.Stored, error) {
+	if heads, err := a.graph.Heads(c.Entity); len(heads) == 0 || heads[0].Of != object.KindClaim {
+		return nil, err
 	}
-	status, err := verify.Assess(a.graph, a.policy, id)
+	status, err := verify.Assess(a.graph, a.policy, c.Entity)
 	if err != nil {
-		return c, err
+		return nil, err
 	}
 	c.Name, c.Retracted = status.Name, status.Head.Retracted
 	if a.release != nil {
-		theirs, err := verify.Assess(a.graph, packs.ReportedPolicy(a.release), id)
+		theirs, err := verify.Assess(a.graph, reported, c.Entity)
 		if err != nil {
-			return c, err
+			return nil, err
 		}
 		c.Reported = theirs.Research
 	}
 	if c.Retracted {
-		return c, nil
+		return nil, nil
 	}
-	scratch := judging.NewScratch(a.graph)
 	for _, statement := range status.Statements {
-		c.Reviews = append(c.Reviews, statement.Reviews...)
-		results, err := a.resultsOf(id, statement)
-		if err != nil {
-			return c, err
-		}
-		for i := 0; a.in.Replay && i < len(results); i++ {
-			if err := a.replay(ctx, statement, &results[i], scratch); err != nil {
-				return c, err
+		for _, review := range statement.Reviews {
+			if !slices.Contains(c.Reviews, review) {
+				c.Reviews = append(c.Reviews, review)
 			}
 		}
-		c.Results = append(c.Results, results...)
 	}
-	if !a.in.Replay {
-		return c, nil
+	results, err := a.resultsOf(status)
+	for _, result := range results {
+		c.Results = append(c.Results, newResultReport(result.Record, result.Evidence.Check))
+		c.Results[len(c.Results)-1].Trusted = result.Standing == verify.Counts
 	}
-	// Only what the kernel has just accepted counts, whoever signed the rest.
-	replayed, err := scratch.Assess(a.policy, id)
-	c.Research, c.Fidelity, c.Conditions = replayed.Research, replayed.Fidelity, replayed.Conditions
-	return c, err
-}
-
-// resultsOf lists each distinct proof of a current statement once, however often it was replayed.
-func (a *audit) resultsOf(claim object.EntityID, statement verify.Statement) ([]resultReport, error) {
-	var results []resultReport
-	for _, result := range statement.Results {
-		check := result.Evidence.Check
-		if result.Standing == verify.Withdrawn || result.Evidence.Environment != statement.Body.Environment {
-			continue
-		}
-		at := slices.IndexFunc(results, func(r resultReport) bool {
-			return r.check.Terms == check.Terms && r.check.Theorem == check.Theorem && r.Refutes == check.Refutes
-		})
-		if at < 0 {
-			at, results = len(results), append(results, newResultReport(result.Record, check))
-		}
-		results[at].Trusted = results[at].Trusted || result.Standing == verify.Counts
-	}
-	// Evidence that names this statement and another's hash counts for nothing, and is a lie.
-	live, err := object.Live(a.graph, claim, object.KindEvidence)
-	for _, version := range live {
-		evidence, err := object.Load[*object.Evidence](a.graph, version.Body)
-		if err == nil && evidence.Settles() && evidence.Subject == statement.Head.Body && evidence.Check.StatementHash != statement.StatementHash {
-			results = append(results, newResultReport(version, evidence.Check))
-		}
-	}
+	c.assessed = true
 	return results, err
 }
 
-func (a *audit) replay(ctx context.Context, statement verify.Statement, result *resultReport, scratch *judging.Scratch) error {
-	s := a.session
-	if result.check.StatementHash != statement.StatementHash {
-		result.conclude(object.Rejected, object.ReasonStatementMismatch, "the evidence is for another statement than the one it names")
-		return nil
-	}
-	judged, err := judging.Replay(ctx, s, a.graph, result.record, a.policy, a.in.Limits)
+// replay takes the results in the order in which the claims list them.
+func (a *audit) replay(ctx context.Context, claims []*claimReport, results []judge.Stored, progress *work.Progress) error {
+	replayed, err := a.judge().Replay(ctx, a.graph, results, judge.ReplayOptions{Record: a.in.Pack == "", Done: func() { progress.Add(1) }})
 	if err != nil {
-		return result.failed(ctx, err)
+		return err
 	}
-	verdict := judged.Verdict()
-	result.conclude(verdict.Outcome, verdict.Reason, verdict.Detail)
-	if verdict.Outcome == object.Accepted {
-		result.Axioms, result.Kernel = judging.NewResult(verdict, "").Axioms, judged.Kernel()
-		if verdict.Refutes != result.Refutes {
-			result.conclude(object.Rejected, object.ReasonStatementMismatch, "the terms settle the statement the other way than is recorded")
-			return nil
-		}
-		if !statement.Body.Terms.IsZero() {
-			if _, err := judging.Describe(ctx, s, a.graph, statement.Body, statement.Head.About); err != nil {
-				return result.failed(ctx, err)
+	for _, c := range claims {
+		// Only what the kernel has just accepted counts, whoever signed the rest.
+		scratch := judge.NewScratch(a.graph)
+		for i := range c.Results {
+			r, result := replayed[0], &c.Results[i]
+			replayed, result.Recorded = replayed[1:], r.Recorded
+			if result.conclude(r.Verdict.Outcome, r.Verdict.Reason, r.Verdict.Detail); r.Verdict.Outcome == object.Accepted {
+				result.Axioms, result.Kernel = judge.NewResult(r.Verdict, "").Axioms, r.Kernel
+			}
+			if err := scratch.Add(r); err != nil {
+				return err
 			}
 		}
-		if err := scratch.Add(judged, statement.Body.Environment); err != nil {
-			return err
+		if c.assessed {
+			status, err := scratch.Assess(a.policy, c.Entity)
+			if err != nil {
+				return err
+			}
+			c.Research, c.Fidelity, c.Conditions = status.Research, status.Fidelity, status.Conditions
 		}
 	}
-	if s.Workspace == nil || a.in.Pack != "" || verdict.Outcome == object.Undecided || result.Trusted && verdict.Outcome == object.Accepted {
-		return nil
-	}
-	a.writing.Lock()
-	defer a.writing.Unlock()
-	return s.Write(func(w *porcelain.Writer) error {
-		_, err := judged.Record(w)
-		result.Recorded = err == nil
-		return err
-	})
+	return nil
 }
 
-// failed turns an error about one result into its verdict. One that would
-// befall every result, such as having no Lean, ends the run.
-func (r *resultReport) failed(ctx context.Context, err error) error {
-	var known *object.Error
-	switch {
-	case ctx.Err() != nil || !errors.As(err, &known) || known.Code == lean.CodeNoLean:
-		return cmp.Or(ctx.Err(), err)
-	case known.Code == object.CodeMissingObject:
-		r.conclude(object.Undecided, object.ReasonUnavailable, "part of it is withheld")
-	case known.Class == object.Unknown:
-		r.conclude(object.Undecided, object.ReasonUnavailable, fmt.Sprintf("%s; %s", known.Message, known.Remedy))
-	default:
-		r.conclude(object.Rejected, object.ReasonStatementMismatch, known.Message)
+func (a *audit) judge() *judge.Judge { return a.session.Judge(a.in.Limits).Under(a.policy) }
+
+// resultsOf lists each distinct result that could count.
+func (a *audit) resultsOf(status verify.Status) ([]judge.Stored, error) {
+	results := slices.DeleteFunc(judge.ResultsOf(status), judge.Stored.LeftBehind)
+	// Evidence that names a statement and another's hash counts for nothing, and is a lie.
+	live, err := object.Live(a.graph, status.Entity, object.KindEvidence)
+	for _, version := range live {
+		evidence, err := object.Load[*object.Evidence](a.graph, version.Body)
+		for i, statement := range status.Statements {
+			if err == nil && evidence.Settles() && evidence.Subject == statement.Head.Body && evidence.Check.StatementHash != statement.StatementHash {
+				results = append(results, judge.Stored{Result: verify.Result{Record: version, Evidence: evidence}, Statement: &status.Statements[i]})
+			}
+		}
 	}
-	return nil
+	return results, err
 }
 
 func (a *audit) saveShard(r *pack.Reader, total int) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/verify"
@@ -80,6 +81,7 @@ type claimReport struct {
 	Reviews    []verify.Review `json:"reviews"`
 
 	position int
+	assessed bool
 }
 
 type resultReport struct {
@@ -329,9 +331,9 @@ func trustNote(principal string) string {
 
 func (r *report) byteLines() []string {
 	if r.FaultCount == 0 {
-		return []string{porcelain.Count(r.Objects, "object") + "; every hash and link holds"}
+		return []string{text.Count(r.Objects, "object") + "; every hash and link holds"}
 	}
-	lines := []string{fmt.Sprintf("%s; %s", porcelain.Count(r.Objects, "object"), porcelain.Count(r.FaultCount, "fault"))}
+	lines := []string{fmt.Sprintf("%s; %s", text.Count(r.Objects, "object"), text.Count(r.FaultCount, "fault"))}
 	for _, fault := range r.Faults {
 		lines = append(lines, fault.Text)
 	}
@@ -347,7 +349,7 @@ func counted(lines []string, noun string) []string {
 	slices.Sort(lines)
 	lines = slices.Compact(lines)
 	for i, line := range lines {
-		lines[i] = porcelain.Count(counts[line], noun) + " " + line
+		lines[i] = text.Count(counts[line], noun) + " " + line
 	}
 	return lines
 }
@@ -377,12 +379,12 @@ func (r *report) replayLines() []string {
 	case counts.Results == 0:
 		line = "there is no proof to replay"
 	case !counts.Ran:
-		line = fmt.Sprintf("not run, so %s only reported; --replay checks here", porcelain.Count(counts.Results, "result"))
+		line = fmt.Sprintf("not run, so %s only reported; --replay checks here", text.Count(counts.Results, "result"))
 		if counts.Trusted > 0 {
 			line = fmt.Sprintf("not run: %d checked earlier by a verifier trusted here, %d only reported", counts.Trusted, counts.Results-counts.Trusted)
 		}
 	default:
-		line = fmt.Sprintf("%d of %s replayed here", counts.Accepted, porcelain.Count(counts.Results, "result"))
+		line = fmt.Sprintf("%d of %s replayed here", counts.Accepted, text.Count(counts.Results, "result"))
 		if counts.Accepted < counts.Results {
 			line += fmt.Sprintf("; %d failed, %d could not be replayed", counts.Rejected, counts.Undecided)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/verify"
@@ -16,12 +17,12 @@ import (
 
 // A source names a release: a pack file, or a tag of this store.
 type source struct {
-	Pack porcelain.Path `json:"pack" arg:"[PACK]" help:"the release's pack"`
-	Tag  string         `json:"tag" help:"the release's name, such as v1"`
+	Pack work.Path `json:"pack" arg:"[PACK]" help:"the release's pack"`
+	Tag  string    `json:"tag" help:"the release's name, such as v1"`
 }
 
-// Refine implements [porcelain.Refiner].
-func (in *source) Refine(needs *porcelain.Needs) {
+// AdjustNeeds implements [porcelain.NeedsAdjuster].
+func (in *source) AdjustNeeds(needs *porcelain.Needs) {
 	if in.Tag != "" {
 		needs.Store = porcelain.Reads
 	}
@@ -30,7 +31,7 @@ func (in *source) Refine(needs *porcelain.Needs) {
 // file returns the release's pack, which for a tag lasts until done is called.
 func (in source) file(ctx context.Context, s *porcelain.Session) (path string, done func(), err error) {
 	if (in.Pack == "") == (in.Tag == "") {
-		return "", nil, s.Usagef("%s needs either a pack or the tag of a release in this store", s.Action.Name)
+		return "", nil, work.Usagef("%s needs either a pack or the tag of a release in this store", s.Action.Name)
 	}
 	if in.Pack != "" {
 		return string(in.Pack), func() {}, nil
@@ -67,7 +68,7 @@ type edition struct {
 	claims []verify.Status
 }
 
-func (in source) read(ctx context.Context, s *porcelain.Session, policy porcelain.Path, use func(*edition) error) error {
+func (in source) read(ctx context.Context, s *porcelain.Session, policy work.Path, use func(*edition) error) error {
 	path, done, err := in.file(ctx, s)
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/verify"
@@ -28,9 +29,9 @@ which is what mcl checks. Nothing is run.`,
 
 type unpackInput struct {
 	source
-	Dir    porcelain.Path `json:"dir" arg:"[DIR]" help:"the folder to write"`
-	Output porcelain.Path `json:"output" short:"o" help:"the same as DIR"`
-	Policy porcelain.Path `json:"policy" help:"weigh results under this policy, not as the publisher reports them"`
+	Dir    work.Path `json:"dir" arg:"[DIR]" help:"the folder to write"`
+	Output work.Path `json:"output" short:"o" help:"the same as DIR"`
+	Policy work.Path `json:"policy" help:"weigh results under this policy, not as the publisher reports them"`
 }
 
 type unpackOutput struct {
@@ -45,7 +46,7 @@ func (o unpackOutput) Text(p *porcelain.Printer) {
 
 func unpack(ctx context.Context, s *porcelain.Session, in unpackInput) (out unpackOutput, err error) {
 	if (in.Dir == "") == (in.Output == "") {
-		return out, s.Usagef("release unpack needs one folder to write")
+		return out, work.Usagef("release unpack needs one folder to write")
 	}
 	out.Path = string(cmp.Or(in.Dir, in.Output))
 	err = in.read(ctx, s, in.Policy, func(e *edition) error {

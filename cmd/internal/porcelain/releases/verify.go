@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/shards"
+	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 )
@@ -25,18 +25,18 @@ and the publisher that you were told to expect.`,
 
 type verifyInput struct {
 	source
-	CID    object.CID     `json:"cid,omitzero" help:"the manifest that it must have"`
-	Signer porcelain.File `json:"signer" only:"cli" help:"the public key that must have signed it"`
-	Replay bool           `json:"replay" help:"check every proof again with Lean's kernel"`
-	Policy porcelain.Path `json:"policy" help:"the policy to read it under"`
-	judging.Limits
+	CID    object.CID `json:"cid,omitzero" help:"the manifest that it must have"`
+	Signer work.File  `json:"signer" only:"cli" help:"the public key that must have signed it"`
+	Replay bool       `json:"replay" help:"check every proof again with Lean's kernel"`
+	Policy work.Path  `json:"policy" help:"the policy to read it under"`
+	porcelain.Limits
 }
 
 func verifyRelease(ctx context.Context, s *porcelain.Session, in verifyInput) (*report, error) {
 	var signer object.PublicKey
 	var err error
 	if in.Signer.Given() {
-		if signer, err = shards.PublicKey(in.Signer); err != nil {
+		if signer, err = sshkey.ParsePublic(in.Signer.Name, in.Signer.Data); err != nil {
 			return nil, err
 		}
 	}
@@ -50,7 +50,7 @@ func verifyRelease(ctx context.Context, s *porcelain.Session, in verifyInput) (*
 		return nil, err
 	}
 	defer func() { _ = r.Close() }()
-	a, err := auditPack(ctx, s, r, fsckInput{Pack: porcelain.Path(path), Replay: in.Replay, Policy: in.Policy, Limits: in.Limits})
+	a, err := auditPack(ctx, s, r, fsckInput{Pack: work.Path(path), Replay: in.Replay, Policy: in.Policy, Limits: in.Limits})
 	switch {
 	case err != nil:
 		return nil, err
@@ -75,7 +75,7 @@ func verifyRelease(ctx context.Context, s *porcelain.Session, in verifyInput) (*
 		return nil, err
 	}
 	if a.release.Manifest.Profile == object.ProfilePublication {
-		if err := gate.demandCleanBuilds(packs.ReportedPolicy(a.release), a.candidates()); err != nil {
+		if err := gate.demandCleanBuilds(packs.ReportedPolicy(a.release, a.graph), a.candidates()); err != nil {
 			return nil, err
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/transport"
@@ -30,9 +32,9 @@ proved only after "mcl fsck --replay" has checked it there and "mcl trust add" h
 const downloadsFolder = ".mcl-incoming"
 
 type cloneInput struct {
-	Source  string         `json:"source" arg:"SOURCE" help:"a pack, a remote or a store"`
-	Dir     porcelain.Path `json:"dir" arg:"DIR" help:"the folder for the new store"`
-	Release string         `json:"release" help:"take only the release with this tag from a remote"`
+	Source  string    `json:"source" arg:"SOURCE" help:"a pack, a remote or a store"`
+	Dir     work.Path `json:"dir" arg:"DIR" help:"the folder for the new store"`
+	Release string    `json:"release" help:"take only the release with this tag from a remote"`
 }
 
 type cloneOutput struct {
@@ -44,7 +46,7 @@ type cloneOutput struct {
 }
 
 func (o cloneOutput) Text(p *porcelain.Printer) {
-	p.Linef("cloned %s (%s) into %s", porcelain.Count(o.Claims, "claim"), porcelain.Count(o.Objects, "object"), o.Path)
+	p.Linef("cloned %s (%s) into %s", text.Count(o.Claims, "claim"), text.Count(o.Objects, "object"), o.Path)
 	o.remarks(p)
 	if o.evidence {
 		p.Linef("next: its results are only reported until you run `mcl fsck --replay` there")
@@ -68,7 +70,7 @@ func clone(ctx context.Context, s *porcelain.Session, in cloneInput) (out cloneO
 	_, absent := os.Stat(dir)
 	_, err = workspace.CreateFilled(dir, verify.DefaultPolicy(), func(draft workspace.Root) error {
 		host := &porcelain.Host{Dispatch: s.Dispatch}
-		caller := porcelain.Caller{Dir: string(draft), Environ: s.Environ, Actor: s.Actor, Interactive: s.Interactive}
+		caller := work.Caller{Dir: string(draft), Environ: s.Environ, Actor: s.Actor, Interactive: s.Interactive}
 		err := host.Session(ctx, caller, s.Streams, func(fresh *porcelain.Session) error {
 			source := remote{Name: transport.Redact(in.Source), URL: locate(s, in.Source)}
 			return out.fill(ctx, fresh, source, in.Release, filepath.Join(dir, downloadsFolder))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/remotes"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
@@ -42,7 +43,7 @@ func (p peer) sync(action, hub string) {
 	}
 }
 
-func (p peer) write(w *porcelain.Writer) error {
+func (p peer) write(w *work.Writer) error {
 	n := p.random.IntN(sharedClaims)
 	id, hash := claimID(n), fmt.Sprint("hash ", n)
 	heads := must(w.Heads(id))
@@ -52,11 +53,11 @@ func (p peer) write(w *porcelain.Writer) error {
 	var err error
 	switch step := p.random.IntN(10); {
 	case len(heads) == 0 || step == 0 || conflict && step < 5:
-		must(w.Put(porcelain.Draft{Entity: id, Name: fmt.Sprint("claim-", n), Body: &object.Claim{Text: fmt.Sprint("wording ", p.random.IntN(2))}, Merge: true}))
+		must(w.Put(work.Draft{Entity: id, Name: fmt.Sprint("claim-", n), Body: &object.Claim{Text: fmt.Sprint("wording ", p.random.IntN(2))}, Merge: true}))
 		_, err = w.PutFact(statement, id)
 	case conflict:
 	case step == 1:
-		_, err = w.Put(porcelain.Draft{Entity: id, Edit: func(v *object.Version) { v.Retracted = !v.Retracted }})
+		_, err = w.Put(work.Draft{Entity: id, Edit: func(v *object.Version) { v.Retracted = !v.Retracted }})
 	case step < 6:
 		review := &object.Review{
 			Type: object.ReviewFidelity, Accepts: p.random.IntN(12) > 0, Claim: id, ClaimBody: object.Mention{CID: claim.Body},
@@ -85,7 +86,7 @@ func (p peer) outcome(policy verify.Policy, seen map[verify.Research]bool) outco
 	}
 	for id, err := range p.View.Entities(object.KindClaim) {
 		status := must(verify.Assess(p.View, policy, must(id, err)))
-		o.Statuses, seen[status.Research] = append(o.Statuses, string(must(porcelain.MarshalJSON(status)))), true
+		o.Statuses, seen[status.Research] = append(o.Statuses, string(must(work.MarshalJSON(status)))), true
 	}
 	return o
 }
@@ -96,7 +97,7 @@ func withPeers(ctx context.Context, t *testing.T, host *porcelain.Host, count in
 		use(peers)
 		return nil
 	}
-	caller := porcelain.Caller{Dir: string(must(workspace.Create(t.TempDir(), verify.DefaultPolicy()))), Actor: object.Actor{Name: fmt.Sprint("writer-", count)}}
+	caller := work.Caller{Dir: string(must(workspace.Create(t.TempDir(), verify.DefaultPolicy()))), Actor: object.Actor{Name: fmt.Sprint("writer-", count)}}
 	return host.Session(ctx, caller, porcelain.Streams{}, func(s *porcelain.Session) error {
 		return withPeers(ctx, t, host, count-1, append(peers, peer{Session: s, t: t, reviewer: seededKey(byte(count)), verifier: seededKey(9)}), use)
 	})

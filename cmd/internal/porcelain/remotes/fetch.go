@@ -12,6 +12,8 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -61,7 +63,7 @@ func (o fetchOutput) Text(p *porcelain.Printer) {
 	if o.Versions+len(o.Refs) == 0 {
 		p.Linef("nothing new from %s", o.Remote)
 	} else {
-		p.Linef("fetched %s (%s) from %s", porcelain.Count(o.Versions, "new version"), humanize.IBytes(uint64(o.Bytes)), o.Remote)
+		p.Linef("fetched %s (%s) from %s", text.Count(o.Versions, "new version"), humanize.IBytes(uint64(o.Bytes)), o.Remote)
 	}
 	o.remarks(p)
 }
@@ -180,7 +182,7 @@ func serveStore(ctx context.Context, s *porcelain.Session, root string, globs []
 		return "", err
 	}
 	owner := &porcelain.Session{
-		Caller:  porcelain.Caller{Dir: root, Environ: s.Environ, Actor: s.Actor},
+		Store:   work.NewStore(work.Caller{Dir: root, Environ: s.Environ, Actor: s.Actor}, s.Stderr),
 		Streams: s.Streams, Host: s.Host, Dispatch: s.Dispatch,
 	}
 	_, err := porcelain.Call[pushOutput](ctx, owner, "push", pushInput{Remote: scratch, Refspecs: globs})

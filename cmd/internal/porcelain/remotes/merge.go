@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -44,8 +45,8 @@ type side struct {
 
 type mergeOutput struct {
 	// Merged is the new head, if one was picked.
-	Merged    *porcelain.Written `json:"merged,omitempty"`
-	Conflicts []conflict         `json:"conflicts"`
+	Merged    *work.Written `json:"merged,omitempty"`
+	Conflicts []conflict    `json:"conflicts"`
 }
 
 func (o mergeOutput) ExitCode() int {
@@ -73,7 +74,7 @@ func (o mergeOutput) Text(p *porcelain.Printer) {
 
 func merge(_ context.Context, s *porcelain.Session, in mergeInput) (mergeOutput, error) {
 	if in.Pick != "" && in.Ref == "" {
-		return mergeOutput{}, s.Usagef("--pick needs the NAME of what to merge")
+		return mergeOutput{}, work.Usagef("--pick needs the NAME of what to merge")
 	}
 	conflicts, err := conflictsOf(s.View, in.Ref)
 	out := mergeOutput{Conflicts: conflicts}
@@ -92,7 +93,7 @@ func merge(_ context.Context, s *porcelain.Session, in mergeInput) (mergeOutput,
 		return out, object.Invalidf("%s matches %d of the heads in conflict", in.Pick, len(picked)).
 			WithRemedy("list them with `mcl merge %s`, and copy one CID", verify.ShellWord(in.Ref))
 	}
-	err = s.Write(func(w *porcelain.Writer) error {
+	err = s.Write(func(w *work.Writer) error {
 		merged, err := keep(w, picked[0])
 		out.Merged = &merged
 		out.Conflicts = slices.DeleteFunc(conflicts, func(c conflict) bool { return c.Entity == merged.Entity })
@@ -101,12 +102,12 @@ func merge(_ context.Context, s *porcelain.Session, in mergeInput) (mergeOutput,
 	return out, err
 }
 
-func keep(w *porcelain.Writer, head object.CID) (porcelain.Written, error) {
+func keep(w *work.Writer, head object.CID) (work.Written, error) {
 	chosen, err := object.LoadRecord(w, head)
 	if err != nil {
-		return porcelain.Written{}, err
+		return work.Written{}, err
 	}
-	return w.Put(porcelain.Draft{Entity: chosen.Entity, Merge: true, Edit: func(v *object.Version) {
+	return w.Put(work.Draft{Entity: chosen.Entity, Merge: true, Edit: func(v *object.Version) {
 		v.Body, v.Name, v.About, v.License = chosen.Body, chosen.Name, chosen.About, chosen.License
 		v.Tags, v.Aliases, v.Origin = chosen.Tags, chosen.Aliases, chosen.Origin
 	}})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -61,15 +62,15 @@ func (o pushOutput) Text(p *porcelain.Printer) {
 		p.Linef("%s is up to date", o.Remote)
 		return
 	}
-	p.Linef("pushed %s (%s) to %s", porcelain.Count(o.Objects, "object"), humanize.IBytes(uint64(o.Bytes)), o.Remote)
+	p.Linef("pushed %s (%s) to %s", text.Count(o.Objects, "object"), humanize.IBytes(uint64(o.Bytes)), o.Remote)
 	for _, name := range o.Refs {
 		p.Linef("  %s", name)
 	}
 	if o.Withheld > 0 {
-		p.Linef("withheld by a signed notice: %s", porcelain.Count(o.Withheld, "body"))
+		p.Linef("withheld by a signed notice: %s", text.Count(o.Withheld, "body"))
 	}
 	if o.Rewritten > 0 {
-		p.Linef("removed taken-down bodies from %s", porcelain.Count(o.Rewritten, "pack"))
+		p.Linef("removed taken-down bodies from %s", text.Count(o.Rewritten, "pack"))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/transport"
@@ -59,7 +60,7 @@ type addInput struct {
 
 func addRemote(_ context.Context, s *porcelain.Session, in addInput) (remote, error) {
 	if object.CheckName(in.Name) != nil || strings.ContainsAny(in.Name, `/\:`) {
-		return remote{}, s.Usagef("%q cannot name a remote: it could be taken for an address", in.Name)
+		return remote{}, work.Usagef("%q cannot name a remote: it could be taken for an address", in.Name)
 	}
 	if err := transport.CheckLocation(in.URL); err != nil {
 		return remote{}, err
@@ -116,7 +117,7 @@ type removeOutput struct {
 }
 
 func removeRemote(_ context.Context, s *porcelain.Session, in removeInput) (removeOutput, error) {
-	return removeOutput{in.Name}, s.Write(func(w *porcelain.Writer) error {
+	return removeOutput{in.Name}, s.Write(func(w *work.Writer) error {
 		if _, found, err := w.Local(remoteTable).Get([]byte(in.Name)); err != nil {
 			return err
 		} else if !found {

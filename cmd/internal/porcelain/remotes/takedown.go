@@ -7,6 +7,8 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/transport"
@@ -29,8 +31,8 @@ times stay, as do backups and pack files. To withdraw a claim and keep it, use "
 }
 
 type takedownInput struct {
-	Ref string         `json:"ref" arg:"NAME" help:"what to erase"`
-	Key porcelain.Path `json:"key" help:"sign the notice with this SSH key (default: the store's journal key)"`
+	Ref string    `json:"ref" arg:"NAME" help:"what to erase"`
+	Key work.Path `json:"key" help:"sign the notice with this SSH key (default: the store's journal key)"`
 }
 
 type takedownOutput struct {
@@ -54,7 +56,7 @@ func (o takedownOutput) ExitCode() int {
 }
 
 func (o takedownOutput) Text(p *porcelain.Printer) {
-	p.Linef("erased %s from this store", porcelain.Count(len(o.Erased), "object"))
+	p.Linef("erased %s from this store", text.Count(len(o.Erased), "object"))
 	for _, c := range o.Erased[:min(len(o.Erased), 20)] {
 		p.Linef("  %s", c)
 	}
@@ -65,7 +67,7 @@ func (o takedownOutput) Text(p *porcelain.Printer) {
 		case r.ReadOnly:
 			p.Linef("%s: %s it cannot be written from here", r.Name, p.Warn("not erased:"))
 		default:
-			p.Linef("%s: rewrote %s", r.Name, porcelain.Count(r.Rewritten, "pack"))
+			p.Linef("%s: rewrote %s", r.Name, text.Count(r.Rewritten, "pack"))
 		}
 	}
 }
@@ -95,7 +97,7 @@ func takedown(ctx context.Context, s *porcelain.Session, in takedownInput) (out 
 		if result.Rewritten, err = purgeRemote(ctx, s, r); object.HasCode(err, "remote_read_only") || checkPushTarget(r) != nil {
 			result.ReadOnly = true
 		} else if err != nil {
-			result.Failure = porcelain.AsError(err)
+			result.Failure = work.AsError(err)
 		}
 		out.Remotes, err = append(out.Remotes, result), nil
 	}
@@ -148,7 +150,7 @@ func doomed(view index.View, target index.Target) ([]object.CID, error) {
 	return found, nil
 }
 
-func erase(s *porcelain.Session, keyPath porcelain.Path, bodies []object.CID, about object.EntityID) (object.CID, error) {
+func erase(s *porcelain.Session, keyPath work.Path, bodies []object.CID, about object.EntityID) (object.CID, error) {
 	key, err := s.Root.JournalKey()
 	if keyPath != "" {
 		key, err = sshkey.Load(string(keyPath), s.Stdin)
@@ -172,11 +174,11 @@ func erase(s *porcelain.Session, keyPath porcelain.Path, bodies []object.CID, ab
 		return object.CID{}, err
 	}
 	// A notice must travel even when what it is about may not.
-	draft := porcelain.Draft{Entity: object.DeriveEntityID(object.KindNotice, block.CID.String()), Body: body, Edit: func(v *object.Version) { v.Restricted = false }}
+	draft := work.Draft{Entity: object.DeriveEntityID(object.KindNotice, block.CID.String()), Body: body, Edit: func(v *object.Version) { v.Restricted = false }}
 	if !about.IsZero() {
 		draft.About = []object.EntityID{about}
 	}
-	return block.CID, s.Write(func(w *porcelain.Writer) error {
+	return block.CID, s.Write(func(w *work.Writer) error {
 		if _, err := w.Put(draft); err != nil {
 			return err
 		}

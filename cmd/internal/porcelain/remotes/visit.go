@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/transport"
@@ -35,7 +36,7 @@ type visit struct {
 	remote   remote
 	state    *transport.State
 	memory   memory
-	progress *porcelain.Progress
+	progress *work.Progress
 	moved    int64
 	// rewound is set if the remote lacks a push that it had at the last visit.
 	rewound bool

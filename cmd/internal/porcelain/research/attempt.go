@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 )
@@ -16,9 +17,9 @@ import (
 const maxAttempts = 5
 
 // attempt makes one attempt at a job. If it is interrupted, or returns an error, the job stays in the queue.
-func attempt(ctx context.Context, host *porcelain.Host, caller porcelain.Caller, run, id object.EntityID) error {
+func attempt(ctx context.Context, host *porcelain.Host, caller work.Caller, run, id object.EntityID) error {
 	// The caller's key, head and dry run are for the action, not for the events about it.
-	scribe := porcelain.Caller{Dir: caller.Dir, Environ: caller.Environ, Actor: caller.Actor, Run: run.String()}
+	scribe := work.Caller{Dir: caller.Dir, Environ: caller.Environ, Actor: caller.Actor, Run: run.String()}
 	var request entry
 	var input []byte
 	err := host.Session(ctx, scribe, porcelain.Streams{}, func(s *porcelain.Session) error {
@@ -37,12 +38,12 @@ func attempt(ctx context.Context, host *porcelain.Host, caller porcelain.Caller,
 		return err
 	}
 	// The action opens the store itself. If it has taken effect already, its key makes it repeat its answer.
-	reply, failure := host.Execute(ctx, porcelain.Request{Caller: caller, Action: request.Job.Type, Input: input}, porcelain.Streams{})
+	reply, failure := host.Execute(ctx, porcelain.Request{Caller: caller, Display: porcelain.Display{JSON: true}, Action: request.Job.Type, Input: input}, porcelain.Streams{})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return host.Session(ctx, scribe, porcelain.Streams{}, func(s *porcelain.Session) error {
-		_, _, err := changeJob(s, id, func(w *porcelain.Writer, h *history, job object.Job) error {
+		_, _, err := changeJob(s, id, func(w *work.Writer, h *history, job object.Job) error {
 			return h.finishCall(w, job, reply, failure)
 		})
 		return err
@@ -50,8 +51,8 @@ func attempt(ctx context.Context, host *porcelain.Host, caller porcelain.Caller,
 }
 
 // changeJob applies a change to a job of the session's run, unless the job is over.
-func changeJob(s *porcelain.Session, id object.EntityID, change func(*porcelain.Writer, *history, object.Job) error) (*history, *object.Job, error) {
-	h, err := updateRun(s, s.Run, func(w *porcelain.Writer, h *history) error {
+func changeJob(s *porcelain.Session, id object.EntityID, change func(*work.Writer, *history, object.Job) error) (*history, *object.Job, error) {
+	h, err := updateRun(s, s.Run, func(w *work.Writer, h *history) error {
 		switch job := h.jobs[id]; {
 		case job == nil || h.state == Broken:
 			h.jobs[id], h.settled = &object.Job{State: object.JobBlocked}, append(h.settled, id)
@@ -68,7 +69,7 @@ func changeJob(s *porcelain.Session, id object.EntityID, change func(*porcelain.
 	return h, h.jobs[id], nil
 }
 
-func begin(w *porcelain.Writer, h *history, job object.Job) error {
+func begin(w *work.Writer, h *history, job object.Job) error {
 	if job.State == object.JobBlocked {
 		return nil
 	} else if job.Attempts >= maxAttempts {
@@ -85,13 +86,13 @@ func attemptStep(ctx context.Context, s *porcelain.Session, h *history, job *obj
 		return ctx.Err()
 	}
 	if fault == nil {
-		_, _, fault = changeJob(s, job.ID, func(w *porcelain.Writer, now *history, job object.Job) error { return now.finishStep(w, job, t) })
+		_, _, fault = changeJob(s, job.ID, func(w *work.Writer, now *history, job object.Job) error { return now.finishStep(w, job, t) })
 	}
 	s.Log("job", started, 0, fault)
 	if fault == nil {
 		return nil
 	}
-	_, _, err := changeJob(s, job.ID, func(w *porcelain.Writer, h *history, job object.Job) error { return h.fail(w, job, fault) })
+	_, _, err := changeJob(s, job.ID, func(w *work.Writer, h *history, job object.Job) error { return h.fail(w, job, fault) })
 	return err
 }
 
@@ -106,21 +107,21 @@ func tryStep(ctx context.Context, s *porcelain.Session, h *history, step *object
 }
 
 func withError(job object.Job, state object.JobState, err error) *object.Job {
-	failure := porcelain.AsError(err)
+	failure := work.AsError(err)
 	job.State, job.Code, job.Error, job.Remedy = state, failure.Code, clip(failure.Message, maxNote), clip(failure.Remedy, maxNote)
 	return &job
 }
 
 // fail ends a job, and charges nothing.
-func (h *history) fail(w *porcelain.Writer, job object.Job, err error) error {
+func (h *history) fail(w *work.Writer, job object.Job, err error) error {
 	return h.append(w, object.Event{Type: object.EventFinished, Job: withError(job, object.JobFailed, err)})
 }
 
 // finishCall records the answer of an adopted call, and closes the run that was made for it.
-func (h *history) finishCall(w *porcelain.Writer, job object.Job, reply porcelain.Reply, failure error) (err error) {
+func (h *history) finishCall(w *work.Writer, job object.Job, reply porcelain.Reply, failure error) (err error) {
 	finished := object.Event{Type: object.EventFinished, Job: &job}
 	switch {
-	case object.HasCode(failure, lean.CodeNoLean) || object.HasCode(failure, judging.CodeUnavailable):
+	case object.HasCode(failure, lean.CodeNoLean) || object.HasCode(failure, judge.CodeUnavailable):
 		return h.append(w, object.Event{Type: object.EventAttempted, Job: withError(job, object.JobBlocked, failure)})
 	case failure != nil:
 		finished.Job = withError(job, object.JobFailed, failure)

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -15,9 +16,9 @@ const defaultSteps = 20
 
 // budgetInput is the flags that set a budget.
 type budgetInput struct {
-	MaxSteps int64              `json:"max_steps" help:"the most steps a run may take (default 20)"`
-	MaxTime  porcelain.Duration `json:"max_time" help:"the most time a run may take, such as 30m"`
-	MaxCost  int64              `json:"max_cost" help:"the most cost that its steps may report"`
+	MaxSteps int64         `json:"max_steps" help:"the most steps a run may take (default 20)"`
+	MaxTime  work.Duration `json:"max_time" help:"the most time a run may take, such as 30m"`
+	MaxCost  int64         `json:"max_cost" help:"the most cost that its steps may report"`
 }
 
 // over lays the flags over a budget.
@@ -80,7 +81,7 @@ func (h *history) remaining() string {
 	used := h.committed()
 	var parts []string
 	if h.budget.Steps > 0 {
-		parts = append(parts, porcelain.Count(max(0, h.budget.Steps-used.Steps), "step"))
+		parts = append(parts, text.Count(max(0, h.budget.Steps-used.Steps), "step"))
 	}
 	if h.budget.Milliseconds > 0 {
 		parts = append(parts, (time.Duration(max(0, h.budget.Milliseconds-used.Milliseconds)) * time.Millisecond).Round(time.Second).String())

@@ -9,6 +9,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -188,13 +190,13 @@ func viewCampaign(g object.Graph, id object.EntityID) (campaignView, error) {
 }
 
 func (c campaignView) Text(p *porcelain.Printer) {
-	p.Linef("campaign %s has %s; each run gets %s", p.Bold(c.Name), porcelain.Count(c.Claims, "claim"), (&history{budget: c.Budget}).remaining())
+	p.Linef("campaign %s has %s; each run gets %s", p.Bold(c.Name), text.Count(c.Claims, "claim"), (&history{budget: c.Budget}).remaining())
 	p.Block("    ", c.Description)
 }
 
 func addToCampaign(_ context.Context, s *porcelain.Session, in campaignSettings) (view campaignView, err error) {
 	id := object.CampaignID(in.Campaign)
-	err = s.Write(func(w *porcelain.Writer) error {
+	err = s.Write(func(w *work.Writer) error {
 		claims, err := claimsMatching(w.View, in.Claims)
 		if err = cmp.Or(err, checkNote(in.Description)); err != nil {
 			return err
@@ -212,7 +214,7 @@ func addToCampaign(_ context.Context, s *porcelain.Session, in campaignSettings)
 		if in.budgetInput != (budgetInput{}) {
 			c.body.Budget = in.over(c.body.Budget)
 		}
-		if _, err := w.Put(porcelain.Draft{Entity: id, Name: in.Campaign, Body: c.body, Edit: func(v *object.Version) { v.Retracted = false }}); err != nil {
+		if _, err := w.Put(work.Draft{Entity: id, Name: in.Campaign, Body: c.body, Edit: work.Restore}); err != nil {
 			return err
 		}
 		for _, claim := range claims {
@@ -228,9 +230,9 @@ func addToCampaign(_ context.Context, s *porcelain.Session, in campaignSettings)
 
 func removeFromCampaign(_ context.Context, s *porcelain.Session, in campaignInput) (view campaignView, err error) {
 	if len(in.Claims) == 0 {
-		return view, s.Usagef("say which claims to take out")
+		return view, work.Usagef("say which claims to take out")
 	}
-	err = s.Write(func(w *porcelain.Writer) error {
+	err = s.Write(func(w *work.Writer) error {
 		c, err := findCampaign(w.View, in.Campaign)
 		if err != nil {
 			return err
@@ -244,7 +246,7 @@ func removeFromCampaign(_ context.Context, s *porcelain.Session, in campaignInpu
 				continue
 			}
 			edge := object.Edge{Type: object.EdgePartOf, From: claim, To: c.head.Entity}
-			if _, err := w.Put(porcelain.Draft{Entity: edge.ID(), Body: &edge, Merge: true, Edit: func(v *object.Version) { v.Retracted = true }}); err != nil {
+			if _, err := w.Put(work.Draft{Entity: edge.ID(), Body: &edge, Merge: true, Edit: work.Retract}); err != nil {
 				return err
 			}
 		}

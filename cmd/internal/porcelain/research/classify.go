@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
@@ -184,15 +183,9 @@ func probesOf(ctx context.Context, s *porcelain.Session, body *object.Formalizat
 	} else if found && json.Unmarshal(stored, &probes) == nil {
 		return probes, nil
 	}
-	environment, err := judging.Locate(ctx, s, s.View, body.Environment)
-	if err != nil {
-		return nil, err
-	}
-	terms, err := object.LoadFile(s.View, body.Terms)
-	if err != nil {
-		return nil, err
-	}
-	if probes, err = judging.Judge(s).Probe(ctx, environment.Lean, lean.Statement{Terms: terms, Theorem: body.Theorem}, judging.Limits{}.For(s)); err != nil || s.Workspace.ReadOnly {
+	unflagged := *body
+	unflagged.AutoBound = nil
+	if probes, err = s.Judge(porcelain.Limits{}).Probe(ctx, &unflagged); err != nil || s.Workspace.ReadOnly {
 		return probes, err
 	}
 	stored, err := json.Marshal(probes)

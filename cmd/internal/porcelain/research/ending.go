@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -48,8 +49,8 @@ type reopenInput struct {
 }
 
 // changeRun is an action that appends to a run and shows where that leaves it.
-func changeRun(s *porcelain.Session, word string, change func(*porcelain.Writer, *history) error) (Standing, error) {
-	h, err := updateRun(s, word, func(w *porcelain.Writer, h *history) error {
+func changeRun(s *porcelain.Session, word string, change func(*work.Writer, *history) error) (Standing, error) {
+	h, err := updateRun(s, word, func(w *work.Writer, h *history) error {
 		if err := h.refuseStranger(s, w.View); err != nil {
 			return err
 		}
@@ -62,7 +63,7 @@ func changeRun(s *porcelain.Session, word string, change func(*porcelain.Writer,
 }
 
 func closeRun(_ context.Context, s *porcelain.Session, in closeInput) (Standing, error) {
-	return changeRun(s, in.Run, func(w *porcelain.Writer, h *history) error {
+	return changeRun(s, in.Run, func(w *work.Writer, h *history) error {
 		if h.state == Closed || h.state == Frozen {
 			return nil
 		}
@@ -71,7 +72,7 @@ func closeRun(_ context.Context, s *porcelain.Session, in closeInput) (Standing,
 }
 
 func freeze(_ context.Context, s *porcelain.Session, in freezeInput) (Standing, error) {
-	return changeRun(s, in.Run, func(w *porcelain.Writer, h *history) error {
+	return changeRun(s, in.Run, func(w *work.Writer, h *history) error {
 		if h.checked() {
 			return h.notOpen()
 		} else if h.state == Frozen {
@@ -82,7 +83,7 @@ func freeze(_ context.Context, s *porcelain.Session, in freezeInput) (Standing, 
 }
 
 func reopen(_ context.Context, s *porcelain.Session, in reopenInput) (Standing, error) {
-	return changeRun(s, in.Run, func(w *porcelain.Writer, h *history) error {
+	return changeRun(s, in.Run, func(w *work.Writer, h *history) error {
 		if h.checked() {
 			return h.notOpen()
 		} else if err := checkNote(in.Reason); err != nil {
@@ -93,7 +94,7 @@ func reopen(_ context.Context, s *porcelain.Session, in reopenInput) (Standing, 
 }
 
 // stop appends an event after which the run takes no steps, cancels those queued, and frees the claim.
-func (h *history) stop(w *porcelain.Writer, event object.Event) error {
+func (h *history) stop(w *work.Writer, event object.Event) error {
 	if err := checkNote(event.Note, event.ReopenIf); err != nil {
 		return err
 	}
@@ -111,7 +112,7 @@ func (h *history) stop(w *porcelain.Writer, event object.Event) error {
 	return h.freezeIfBarren(w)
 }
 
-func (h *history) cancel(w *porcelain.Writer, job object.Job, why string) error {
+func (h *history) cancel(w *work.Writer, job object.Job, why string) error {
 	job.State = object.JobCancelled
 	return h.append(w, object.Event{Type: object.EventFinished, Job: &job, Note: why})
 }
@@ -124,7 +125,7 @@ func (h *history) barren() bool {
 	return (h.state == Paused || h.ending == object.EndedGivingUp) && len(h.obligations) == 0 && !h.onlyFaulted()
 }
 
-func (h *history) freezeIfBarren(w *porcelain.Writer) error {
+func (h *history) freezeIfBarren(w *work.Writer) error {
 	if !h.barren() {
 		return nil
 	}

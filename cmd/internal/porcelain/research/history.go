@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -175,12 +176,12 @@ func (h *history) apply(e entry) {
 }
 
 // append writes the next event.
-func (h *history) append(w *porcelain.Writer, event object.Event) error {
+func (h *history) append(w *work.Writer, event object.Event) error {
 	if h.state == Broken || h.state == Imported {
 		return h.notOpen()
 	}
 	event.Run, event.Number, event.Previous = h.head.Entity, len(h.events)+1, object.Mention{CID: h.tip()}
-	written, err := w.Put(porcelain.Draft{
+	written, err := w.Put(work.Draft{
 		Entity: object.EventID(event.Run, event.Number), Body: &event, About: []object.EntityID{event.Run},
 		Edit: func(v *object.Version) { v.Run = event.Run },
 	})
@@ -222,8 +223,8 @@ func (h *history) notOpen() error {
 }
 
 // updateRun changes a run in one update, then tells the runner which jobs that has settled.
-func updateRun(s *porcelain.Session, word string, change func(*porcelain.Writer, *history) error) (h *history, err error) {
-	err = s.Write(func(w *porcelain.Writer) (err error) {
+func updateRun(s *porcelain.Session, word string, change func(*work.Writer, *history) error) (h *history, err error) {
+	err = s.Write(func(w *work.Writer) (err error) {
 		if h, err = findRun(s, w.View, word); err != nil {
 			return err
 		}

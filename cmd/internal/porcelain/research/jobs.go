@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -55,7 +57,7 @@ type JobView struct {
 
 // Text implements [porcelain.Texter].
 func (j JobView) Text(p *porcelain.Printer) {
-	p.Linef("job %s (%s, run %s) is %s after %s", j.Job, j.Type, j.Run, p.Bold(j.State), porcelain.Count(j.Attempts, "attempt"))
+	p.Linef("job %s (%s, run %s) is %s after %s", j.Job, j.Type, j.Run, p.Bold(j.State), text.Count(j.Attempts, "attempt"))
 	if j.Error != nil {
 		p.Linef("%s: %s; %s", j.Error.Code, j.Error.Message, j.Error.Remedy)
 	}
@@ -100,14 +102,14 @@ func findJob(view index.View, word string) (found index.JobEvent, err error) {
 		}
 	}
 	if matches != 1 {
-		return found, object.Errorf(object.BadInput, object.CodeNotFound, "%q names %s", word, porcelain.Count(matches, "job")).WithRemedy("give a job's whole ID; `mcl jobs` lists them")
+		return found, object.Errorf(object.BadInput, object.CodeNotFound, "%q names %s", word, text.Count(matches, "job")).WithRemedy("give a job's whole ID; `mcl jobs` lists them")
 	}
 	return found, nil
 }
 
 type showJobInput struct {
-	Job  string             `json:"job" arg:"JOB" help:"the job's ID"`
-	Wait porcelain.Duration `json:"wait" help:"how long to wait for it"`
+	Job  string        `json:"job" arg:"JOB" help:"the job's ID"`
+	Wait work.Duration `json:"wait" help:"how long to wait for it"`
 }
 
 func showJob(ctx context.Context, s *porcelain.Session, in showJobInput) (view JobView, err error) {
@@ -154,13 +156,13 @@ func stepResult(s *porcelain.Session, event index.JobEvent) (json.RawMessage, er
 	if err != nil {
 		return nil, err
 	}
-	return porcelain.MarshalJSON(outcome)
+	return work.MarshalJSON(outcome)
 }
 
 type listJobsInput struct {
-	State object.JobState    `json:"state" help:"only jobs in this state (default: all that are not over)"`
-	Limit int                `json:"limit" short:"n" help:"the most to list (default 20)"`
-	Wait  porcelain.Duration `json:"wait" help:"how long to wait for the queue to empty"`
+	State object.JobState `json:"state" help:"only jobs in this state (default: all that are not over)"`
+	Limit int             `json:"limit" short:"n" help:"the most to list (default 20)"`
+	Wait  work.Duration   `json:"wait" help:"how long to wait for the queue to empty"`
 }
 
 type jobList struct {
@@ -171,13 +173,13 @@ type jobList struct {
 func (l jobList) Text(p *porcelain.Printer) {
 	var rows [][]any
 	for _, job := range l.Jobs {
-		rows = append(rows, []any{job.Job.String()[:8], job.State, job.Type, job.Run, porcelain.Count(job.Attempts, "attempt"), cmp.Or(job.Error, &object.Error{}).Message})
+		rows = append(rows, []any{job.Job.String()[:8], job.State, job.Type, job.Run, text.Count(job.Attempts, "attempt"), cmp.Or(job.Error, &object.Error{}).Message})
 	}
 	p.Table(rows)
 	var counts []string
 	for _, state := range object.JobState("").Values() {
 		if count := l.Counts[object.JobState(state)]; count > 0 {
-			counts = append(counts, porcelain.Count(count, state+" job"))
+			counts = append(counts, text.Count(count, state+" job"))
 		}
 	}
 	p.Linef("%s", cmp.Or(strings.Join(counts, ", "), "there are no jobs"))
@@ -255,13 +257,14 @@ type jobInput struct {
 }
 
 // alterJob changes a job that is not over.
-func alterJob(s *porcelain.Session, word string, change func(*porcelain.Writer, *history, object.Job) error) (JobView, error) {
+func alterJob(s *porcelain.Session, word string, change func(*work.Writer, *history, object.Job) error) (JobView, error) {
 	event, err := findJob(s.View, word)
 	if err != nil {
 		return JobView{}, err
 	}
 	// An adopted call's run is restricted only to keep it from travelling.
-	scribe := *s
+	store, scribe := *s.Store, *s
+	scribe.Store = &store
 	scribe.Run, scribe.Agent = event.Run.String(), s.Agent && event.Job.Type == submitAction
 	if _, _, err := changeJob(&scribe, event.Job.ID, change); err != nil {
 		return JobView{}, err
@@ -271,13 +274,13 @@ func alterJob(s *porcelain.Session, word string, change func(*porcelain.Writer, 
 }
 
 func cancelJob(_ context.Context, s *porcelain.Session, in jobInput) (JobView, error) {
-	return alterJob(s, in.Job, func(w *porcelain.Writer, h *history, job object.Job) error {
+	return alterJob(s, in.Job, func(w *work.Writer, h *history, job object.Job) error {
 		return cmp.Or(h.refuseStranger(s, w.View), h.cancel(w, job, "cancelled by "+s.Actor.Name))
 	})
 }
 
 func retryJob(_ context.Context, s *porcelain.Session, in jobInput) (JobView, error) {
-	return alterJob(s, in.Job, func(w *porcelain.Writer, h *history, job object.Job) error {
+	return alterJob(s, in.Job, func(w *work.Writer, h *history, job object.Job) error {
 		caller, ours, err := readTicket(w.View, job.ID)
 		if err != nil || !ours || job.State != object.JobBlocked {
 			return cmp.Or(err, error(object.Errorf(object.No, "not_blocked", "job %s is not one that was blocked here", job.ID).WithRemedy("`mcl jobs --state blocked` lists them")))

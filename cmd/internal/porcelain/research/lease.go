@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -28,9 +29,9 @@ With the type formalize, you are given the claims that have no Lean statement.`,
 }
 
 type leaseInput struct {
-	Campaign string             `json:"campaign" arg:"[CAMPAIGN]" help:"the campaign; not needed if there is only one"`
-	Type     object.RunType     `json:"type" help:"what the run is for (default: prove)"`
-	Term     porcelain.Duration `json:"term" help:"how long the lease lasts between steps (default 30m)"`
+	Campaign string         `json:"campaign" arg:"[CAMPAIGN]" help:"the campaign; not needed if there is only one"`
+	Type     object.RunType `json:"type" help:"what the run is for (default: prove)"`
+	Term     work.Duration  `json:"term" help:"how long the lease lasts between steps (default 30m)"`
 	briefingInput
 }
 
@@ -107,7 +108,7 @@ func leased(s *porcelain.Session, h *history, in leaseInput) (leaseResult, error
 
 // take asks again within the update, where no other lease can come between.
 func (c campaign) take(s *porcelain.Session, id, claim object.EntityID, in leaseInput) (h *history, err error) {
-	err = s.Write(func(w *porcelain.Writer) error {
+	err = s.Write(func(w *work.Writer) error {
 		status, why, err := c.offer(s, w.View, claim, in.Type)
 		if err != nil || why != "" {
 			return cmp.Or(err, errPassedOver)

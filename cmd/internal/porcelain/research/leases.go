@@ -7,6 +7,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -38,7 +39,7 @@ func readLease(view index.View, claim object.EntityID) (held lease, found bool, 
 }
 
 // hold takes or renews the lease on a run's claim.
-func (h *history) hold(s *porcelain.Session, w *porcelain.Writer, term time.Duration) error {
+func (h *history) hold(s *porcelain.Session, w *work.Writer, term time.Duration) error {
 	claim := h.claim()
 	held, found, err := readLease(w.View, claim)
 	if err != nil {
@@ -67,7 +68,7 @@ func (h *history) hold(s *porcelain.Session, w *porcelain.Writer, term time.Dura
 
 const codeLeaseHeld = "lease_held"
 
-func writeLease(w *porcelain.Writer, claim object.EntityID, held lease) error {
+func writeLease(w *work.Writer, claim object.EntityID, held lease) error {
 	stored, err := json.Marshal(held)
 	if err != nil {
 		return err
@@ -75,7 +76,7 @@ func writeLease(w *porcelain.Writer, claim object.EntityID, held lease) error {
 	return w.Tx.WriteLocal(leaseTable).Set(claim[:], stored)
 }
 
-func noteLapse(w *porcelain.Writer, lapsed lease) error {
+func noteLapse(w *work.Writer, lapsed lease) error {
 	h, err := readHistory(w, lapsed.Run)
 	if err != nil || h.state != Open {
 		return err
@@ -99,7 +100,7 @@ func (h *history) refuseStranger(s *porcelain.Session, view index.View) error {
 }
 
 // changeLease renews the run's lease, if it has one, or gives it up.
-func (h *history) changeLease(w *porcelain.Writer, keep bool) error {
+func (h *history) changeLease(w *work.Writer, keep bool) error {
 	claim := h.claim()
 	held, found, err := readLease(w.View, claim)
 	if err != nil || !found || held.Run != h.head.Entity {

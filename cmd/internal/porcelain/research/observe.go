@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -49,7 +50,7 @@ type eventView struct {
 func (o observed) Text(p *porcelain.Printer) {
 	p.Linef("%s %s, by %s", o.Type, cmp.Or(o.Claim, "run"), o.Actor)
 	if o.Omitted > 0 {
-		p.Linef("%s", p.Dim(porcelain.Count(o.Omitted, "earlier event")))
+		p.Linef("%s", p.Dim(text.Count(o.Omitted, "earlier event")))
 	}
 	var rows [][]any
 	for _, e := range o.Events {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -152,7 +152,7 @@ func (o StepOutcome) ExitCode() int {
 func (o StepOutcome) Text(p *porcelain.Printer) {
 	switch o.Outcome {
 	case Failed:
-		judging.Result{Verdict: object.Outcome(Failed), Reason: object.Reason(o.Reason), Detail: o.Detail, Diagnostics: o.Diagnostics}.Text(p)
+		p.Verdict(judge.Result{Verdict: object.Outcome(Failed), Reason: object.Reason(o.Reason), Detail: o.Detail, Diagnostics: o.Diagnostics})
 	case Fault:
 		p.Linef("%s (%s), not charged: %s", p.Warn(o.Outcome), o.Reason, o.Detail)
 	case Queued, Cancelled:

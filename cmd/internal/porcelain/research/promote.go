@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/claims"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/queries"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/claims"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
@@ -37,7 +37,7 @@ type promoteInput struct {
 }
 
 type promoted struct {
-	porcelain.Written
+	work.Written
 	Theorem  string          `json:"theorem"`
 	Research verify.Research `json:"research"`
 	Next     string          `json:"next"`
@@ -46,8 +46,8 @@ type promoted struct {
 }
 
 func (r promoted) Text(p *porcelain.Printer) {
-	r.Written.Text(p)
-	queries.Intake{Duplicates: r.Similar}.Print(p)
+	p.Written(r.Written)
+	p.Duplicates(r.Similar)
 	p.Linef("next: %s", r.Next)
 }
 
@@ -77,7 +77,7 @@ func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out pr
 	out.Similar, out.Next = []query.Duplicate{}, "a step that names "+in.Name+" in uses can cite "+out.Theorem
 	if lemma, err := object.Head(s.View, o.lemma); err == nil && lemma.Name == in.Name {
 		status, err := s.Status(o.lemma)
-		out.Written, out.Research = porcelain.Unchanged(lemma), status.Research
+		out.Written, out.Research = work.Unchanged(lemma), status.Research
 		return out, err
 	} else if o.proof.IsZero() {
 		return out, object.Errorf(object.No, "no_proof", "%s has no checked proof", o.Name).WithRemedy("submit one first")
@@ -85,23 +85,23 @@ func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out pr
 	if err := cmp.Or(checkNote(in.Reason), refuseTaken(s.View.Named(in.Name, object.KindClaim))); err != nil {
 		return out, err
 	}
-	statement, verdict, err := recheckAs(ctx, s, h, o, out.Theorem)
+	statement, judged, err := recheckAs(ctx, s, h, o, out.Theorem)
 	if err != nil {
 		return out, err
 	}
-	intake, err := queries.Examine(s, query.Candidate{Text: in.Text, StatementHashes: []string{statement.Hash}})
+	duplicates, err := claims.Duplicates(s.Store, query.Candidate{Text: in.Text, StatementHashes: []string{statement.Hash}})
 	if err != nil {
 		return out, err
 	}
-	if at := slices.IndexFunc(intake.Duplicates, func(d query.Duplicate) bool {
+	if at := slices.IndexFunc(duplicates, func(d query.Duplicate) bool {
 		return d.Likeness == query.InLibrary || d.Likeness == query.SameStatement
 	}); at >= 0 {
-		return out, object.Errorf(object.No, "duplicate", "%s states just that already", intake.Duplicates[at].Name).
-			WithObject(intake.Duplicates[at].Name).WithRemedy("use that one")
+		return out, object.Errorf(object.No, "duplicate", "%s states just that already", duplicates[at].Name).
+			WithObject(duplicates[at].Name).WithRemedy("use that one")
 	}
-	out.Similar, s.Run = intake.Duplicates, h.head.Entity.String()
-	_, err = updateRun(s, s.Run, func(w *porcelain.Writer, h *history) error {
-		if out.Written, err = h.addLemma(ctx, s, w, in, statement, verdict); err != nil {
+	out.Similar, s.Run = duplicates, h.head.Entity.String()
+	_, err = updateRun(s, s.Run, func(w *work.Writer, h *history) error {
+		if out.Written, err = h.addLemma(s, w, in, statement, judged); err != nil {
 			return err
 		}
 		status, err := verify.Assess(w, s.Policy, out.Entity)
@@ -119,51 +119,47 @@ func refuseTaken[T any](named []T, err error) error {
 }
 
 // recheckAs has the kernel accept an obligation's proof under the name that it will keep.
-func recheckAs(ctx context.Context, s *porcelain.Session, h *history, o *obligation, theorem string) (statement judging.Elaborated, verdict lean.Verdict, err error) {
-	if statement.Environment, err = judging.Locate(ctx, s, s.View, o.within.result.Environment); err != nil {
-		return statement, verdict, err
-	}
-	request, err := loadRequest(s, statement.Environment, o.Statement, theorem, &object.Step{Proof: o.proof})
+func recheckAs(ctx context.Context, s *porcelain.Session, h *history, o *obligation, theorem string) (statement judge.Elaborated, judged judge.Judged, err error) {
+	j := s.Judge(porcelain.Limits{})
+	environment, err := j.Locate(ctx, s.View, o.within.result.Environment)
 	if err != nil {
-		return statement, verdict, err
+		return statement, judged, err
+	}
+	request, err := loadRequest(s, environment, o.Statement, theorem, &object.Step{Proof: o.proof})
+	if err != nil {
+		return statement, judged, err
 	}
 	hole := regexp.MustCompile(`\b` + regexp.QuoteMeta(o.Theorem) + `\b`)
-	request.Statement, request.Proof = hole.ReplaceAllLiteral(request.Statement, []byte(theorem)), hole.ReplaceAllLiteral(request.Proof, []byte(theorem))
-	statement.Source = request.Statement
-	judge := judging.Judge(s)
-	if statement.Statement, err = judge.Elaborate(ctx, request.Env, request.Statement, theorem, request.Limits); object.HasCode(err, lean.CodeBadStatement) {
-		return statement, verdict, porcelain.AsError(err).WithRemedy("Lean may have the name %s already; choose another", theorem)
+	request.Statement, request.Proof.Data = hole.ReplaceAllLiteral(request.Statement, []byte(theorem)), hole.ReplaceAllLiteral(request.Proof.Data, []byte(theorem))
+	if statement, err = j.ElaborateProblem(ctx, request.Problem); object.HasCode(err, lean.CodeBadStatement) {
+		return statement, judged, work.AsError(err).WithRemedy("Lean may have the name %s already; choose another", theorem)
 	} else if err != nil {
-		return statement, verdict, err
+		return statement, judged, err
 	}
-	if verdict, err = judge.Check(ctx, request); err == nil && (verdict.Outcome != object.Accepted || verdict.StatementHash != statement.Hash) {
+	judged, err = j.TryProblem(ctx, request.Problem, request.Attempt)
+	if verdict := judged.Verdict(); err == nil && (verdict.Outcome != object.Accepted || verdict.StatementHash != statement.Hash) {
 		err = object.Errorf(object.No, "no_proof", "as %s the proof of %s is not accepted: %s", theorem, o.Name, verdict.Detail).
 			WithObject(h.head.Ref()).WithRemedy("choose another name, or submit a new proof of it")
 	}
-	// Sealing within the update must not wait for this.
-	return statement, verdict, cmp.Or(err, judge.SelfTest(ctx, request.Env.Toolchain))
+	return statement, judged, err
 }
 
 // addLemma writes the claim, its statement, its evidence and what it has to do with the run's claim.
-func (h *history) addLemma(ctx context.Context, s *porcelain.Session, w *porcelain.Writer, in promoteInput, statement judging.Elaborated, verdict lean.Verdict) (none porcelain.Written, err error) {
+func (h *history) addLemma(s *porcelain.Session, w *work.Writer, in promoteInput, statement judge.Elaborated, judged judge.Judged) (none work.Written, err error) {
 	parent, err := object.Head(w, h.claim())
 	if err = cmp.Or(err, refuseTaken(w.Named(in.Name, object.KindClaim))); err != nil {
 		return none, err
 	}
-	lemma := claims.AddInput{Ref: in.Name, Text: in.Text, Marks: claims.Marks{License: parent.License, Restricted: h.head.Restricted, Tags: []string{promotedTag}}}
-	added, err := lemma.Record(s, w, &statement, false)
+	lemma := claims.Claim{Ref: in.Name, Text: in.Text, Marks: claims.Marks{License: parent.License, Restricted: h.head.Restricted, Tags: []string{promotedTag}}}
+	added, err := lemma.Record(s.Store, w, &statement)
 	if err != nil {
 		return none, err
 	}
-	target, err := judging.TargetAt(w, added.Formalization.Record)
+	target, err := judge.TargetAt(w, added.Formalization.Record)
 	if err != nil {
 		return none, err
 	}
-	judged, err := judging.Seal(ctx, s, statement.Environment, target, verdict, judging.Details{})
-	if err != nil {
-		return none, err
-	}
-	if _, err := judged.Record(w); err != nil {
+	if _, err := judged.On(target).Record(w); err != nil {
 		return none, err
 	}
 	edge := object.Edge{Type: object.EdgeDerivedFrom, From: added.Entity, To: parent.Entity}
@@ -173,7 +169,7 @@ func (h *history) addLemma(ctx context.Context, s *porcelain.Session, w *porcela
 	if _, err := w.Relate(edge); err != nil {
 		return none, err
 	}
-	return added.Written, relateCited(w, added.Entity, verdict.Terms, h.borrowed)
+	return added.Written, relateCited(w, added.Entity, judged.Verdict().Terms, h.borrowed)
 }
 
 // assembled reports whether the run's accepted proof was put together from its obligations.

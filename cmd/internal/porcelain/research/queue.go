@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -22,12 +23,12 @@ var keptVariables = []string{
 	"MCL_LEAN", "MCL_CACHE", "MCL_LOG", "PATH", "HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_CACHE_HOME", "XDG_DATA_HOME", "ELAN_HOME", "ELAN_TOOLCHAIN",
 }
 
-func writeTicket(w *porcelain.Writer, job object.EntityID, caller porcelain.Caller) error {
+func writeTicket(w *work.Writer, job object.EntityID, caller work.Caller) error {
 	caller.Environ = slices.DeleteFunc(slices.Clone(caller.Environ), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return !slices.Contains(keptVariables, strings.ToUpper(name))
 	})
-	caller.JSON, caller.Color, caller.Interactive = true, false, false
+	caller.Interactive = false
 	stored, err := json.Marshal(caller)
 	if err != nil {
 		return err
@@ -35,7 +36,7 @@ func writeTicket(w *porcelain.Writer, job object.EntityID, caller porcelain.Call
 	return w.Tx.WriteLocal(ticketTable).Set(job[:], stored)
 }
 
-func readTicket(view index.View, job object.EntityID) (caller porcelain.Caller, found bool, err error) {
+func readTicket(view index.View, job object.EntityID) (caller work.Caller, found bool, err error) {
 	stored, found, err := view.Local(ticketTable).Get(job[:])
 	if err != nil || !found {
 		return caller, false, err
@@ -65,7 +66,7 @@ func isRepeat(s *porcelain.Session, view index.View, job object.Job) (bool, erro
 	return found, err
 }
 
-func (h *history) enqueue(w *porcelain.Writer, job object.Job, request object.Event, caller porcelain.Caller) error {
+func (h *history) enqueue(w *work.Writer, job object.Job, request object.Event, caller work.Caller) error {
 	job.Request = len(h.events) + 1
 	request.Type, request.Job = object.EventRequested, &job
 	if err := h.append(w, request); err != nil {
@@ -99,11 +100,11 @@ func adopt(s *porcelain.Session, in adoptInput) (JobView, error) {
 	caller.Agent = true
 	s.Expect, s.Run, s.DryRun = "", "", false
 	job := newJob(keyedID(s, "job"), in.Action, []byte(in.Input), 0)
-	err := s.Write(func(w *porcelain.Writer) error {
+	err := s.Write(func(w *work.Writer) error {
 		if repeated, err := isRepeat(s, w.View, job); err != nil || repeated {
 			return err
 		}
-		run, err := w.Put(porcelain.Draft{Body: &object.Run{Type: runTypeOf(in.Action)}, Restricted: true})
+		run, err := w.Put(work.Draft{Body: &object.Run{Type: runTypeOf(in.Action)}, Restricted: true})
 		if err != nil {
 			return err
 		}

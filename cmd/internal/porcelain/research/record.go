@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
 // record writes the evidence, and returns the result for the job's last event.
-func (t *trial) record(w *porcelain.Writer) (result *object.StepResult, err error) {
+func (t *trial) record(w *work.Writer) (result *object.StepResult, err error) {
 	result = &object.StepResult{Environment: t.target.Body.Environment}
 	for _, v := range t.verdicts {
 		check, err := t.recordVerdict(w, v)
@@ -30,7 +30,7 @@ func (t *trial) record(w *porcelain.Writer) (result *object.StepResult, err erro
 		result.Obligations = append(result.Obligations, added)
 	}
 	if t.borrowing {
-		if result.Sketch, err = object.SaveFile(w.Tx, t.request.Proof); err != nil {
+		if result.Sketch, err = object.SaveFile(w.Tx, t.request.Proof.Data); err != nil {
 			return nil, err
 		}
 	}
@@ -42,7 +42,7 @@ func (t *trial) record(w *porcelain.Writer) (result *object.StepResult, err erro
 // maxDiagnostics is how many an event repeats. The evidence has the rest.
 const maxDiagnostics = 4
 
-func (t *trial) recordVerdict(w *porcelain.Writer, v verdict) (check object.StepCheck, err error) {
+func (t *trial) recordVerdict(w *work.Writer, v verdict) (check object.StepCheck, err error) {
 	check = object.StepCheck{Theorem: v.request.Theorem, Refutes: v.Refutes, Result: v.Outcome, Reason: v.Reason, Detail: clip(v.Detail, 1000)}
 	if v.goal != nil {
 		check.Obligation = v.goal.Name
@@ -80,7 +80,7 @@ func (t *trial) recordVerdict(w *porcelain.Writer, v verdict) (check object.Step
 }
 
 // countAgain gives a repeated failure one more version, which says who met it and in which run.
-func (t *trial) countAgain(w *porcelain.Writer, evidence object.Record) (object.CID, error) {
+func (t *trial) countAgain(w *work.Writer, evidence object.Record) (object.CID, error) {
 	again := *evidence.Version
 	again.Parents, again.Actor, again.Run, again.Time = []object.Mention{{CID: evidence.CID}}, t.s.Actor, t.h.head.Entity, object.TimeOf(time.Now())
 	added, err := w.Tx.Add(&again)
@@ -88,7 +88,7 @@ func (t *trial) countAgain(w *porcelain.Writer, evidence object.Record) (object.
 }
 
 // relateCited records that a claim depends on each borrowed lemma that its accepted terms name.
-func relateCited(w *porcelain.Writer, claim object.EntityID, terms []byte, borrowed []object.Mention) error {
+func relateCited(w *work.Writer, claim object.EntityID, terms []byte, borrowed []object.Mention) error {
 	for _, version := range borrowed {
 		lemma, check, err := loadLemma(w, version)
 		if err == nil && lemma.About[0] != claim && cites(terms, check.Theorem) {
@@ -102,7 +102,7 @@ func relateCited(w *porcelain.Writer, claim object.EntityID, terms []byte, borro
 }
 
 // finishStep writes a step's outcome, and what follows from it for the run.
-func (h *history) finishStep(w *porcelain.Writer, job object.Job, t *trial) error {
+func (h *history) finishStep(w *work.Writer, job object.Job, t *trial) error {
 	result, err := t.record(w)
 	if err != nil {
 		return err
@@ -128,7 +128,7 @@ func (h *history) finishStep(w *porcelain.Writer, job object.Job, t *trial) erro
 
 // relateRepairs links the failures on each obligation that the last event closed to that event.
 // A failure on the claim's own statement needs no edge: the accepted evidence is its repair.
-func (h *history) relateRepairs(w *porcelain.Writer, result *object.StepResult) error {
+func (h *history) relateRepairs(w *work.Writer, result *object.StepResult) error {
 	repair := object.EventID(h.head.Entity, len(h.events))
 	for _, check := range result.Checks {
 		closed := h.obligation(check.Obligation)

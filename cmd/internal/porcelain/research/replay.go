@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 )
@@ -35,7 +36,7 @@ type ReplayedStep struct {
 
 // Text implements [porcelain.Texter].
 func (r Replayed) Text(p *porcelain.Printer) {
-	p.Linef("run %s has %s; its chain: %s", p.Bold(r.Run), porcelain.Count(r.Events, "event"), r.Chain)
+	p.Linef("run %s has %s; its chain: %s", p.Bold(r.Run), text.Count(r.Events, "event"), r.Chain)
 	for _, step := range r.Steps {
 		if step.Recorded == step.Now {
 			p.Linef("  event %d, %s: %s, as recorded", step.Event, step.Theorem, step.Now)
@@ -50,7 +51,7 @@ func (r Replayed) Text(p *porcelain.Printer) {
 const intact = "intact"
 
 // Replay checks a run's chain, and has a judge with no memory repeat its Lean work. It writes nothing.
-func Replay(ctx context.Context, s *porcelain.Session, word string, limits judging.Limits) (Replayed, error) {
+func Replay(ctx context.Context, s *porcelain.Session, word string, limits porcelain.Limits) (Replayed, error) {
 	h, err := findRun(s, s.View, word)
 	if err != nil {
 		return Replayed{}, err
@@ -64,13 +65,13 @@ func Replay(ctx context.Context, s *porcelain.Session, word string, limits judgi
 	if h.state == Broken {
 		out.Chain = h.note
 	}
-	judge := lean.NewJudge(lean.Options{NoCache: true, Jobs: 1})
-	defer func() { _ = judge.Close() }()
+	fresh, done := s.Judge(limits).Forgetful()
+	defer done()
 	for _, e := range h.events {
 		if e.Result == nil || e.Job == nil || h.request(e.Job).Step == nil {
 			continue
 		}
-		steps, err := replayStep(ctx, s, judge, limits, h.request(e.Job).Step, e)
+		steps, err := replayStep(ctx, s, fresh, h.request(e.Job).Step, e)
 		if err != nil {
 			return Replayed{}, err
 		}
@@ -85,8 +86,8 @@ func Replay(ctx context.Context, s *porcelain.Session, word string, limits judgi
 	return out, nil
 }
 
-func replayStep(ctx context.Context, s *porcelain.Session, judge *lean.Judge, limits judging.Limits, step *object.Step, e entry) (steps []ReplayedStep, err error) {
-	environment, err := judging.Locate(ctx, s, s.View, e.Result.Environment)
+func replayStep(ctx context.Context, s *porcelain.Session, j *judge.Judge, step *object.Step, e entry) (steps []ReplayedStep, err error) {
+	environment, err := j.Locate(ctx, s.View, e.Result.Environment)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +99,7 @@ func replayStep(ctx context.Context, s *porcelain.Session, judge *lean.Judge, li
 		if err != nil {
 			return nil, err
 		}
-		request.Limits = limits.For(s)
-		verdict, err := judge.Check(ctx, request)
+		verdict, err := j.Verdict(ctx, request.Problem, request.Attempt)
 		if err != nil {
 			return nil, err
 		}
@@ -112,12 +112,11 @@ func replayStep(ctx context.Context, s *porcelain.Session, judge *lean.Judge, li
 	if err != nil {
 		return nil, err
 	}
-	request.Limits = limits.For(s)
-	holes, err := judge.Decompose(ctx, request)
+	holes, err := j.Decompose(ctx, request.Problem, request.Attempt)
 	if err != nil && !object.HasCode(err, lean.CodeBadSketch) {
 		return nil, err
 	}
-	split := ReplayedStep{e.Number, e.Result.Theorem, "split into " + porcelain.Count(len(e.Result.Obligations), "obligation"), "split otherwise, or not at all"}
+	split := ReplayedStep{e.Number, e.Result.Theorem, "split into " + text.Count(len(e.Result.Obligations), "obligation"), "split otherwise, or not at all"}
 	if slices.EqualFunc(holes, e.Result.Obligations, func(hole lean.Hole, o object.Obligation) bool {
 		file, err := object.SaveFile(object.Blocks{}, hole.Statement)
 		return err == nil && file == o.Statement

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
@@ -188,7 +189,7 @@ var titles = map[Section]string{
 
 // Text implements [porcelain.Texter].
 func (r Report) Text(p *porcelain.Printer) {
-	p.Linef("campaign %s: %s, %s, %s", p.Bold(r.Campaign), porcelain.Count(r.Claims, "claim"), porcelain.Count(r.Runs, "run"), porcelain.Count(r.Spent.Steps, "step"))
+	p.Linef("campaign %s: %s, %s, %s", p.Bold(r.Campaign), text.Count(r.Claims, "claim"), text.Count(r.Runs, "run"), text.Count(r.Spent.Steps, "step"))
 	for _, section := range sections {
 		var rows [][]any
 		for _, item := range r.Items {
@@ -226,6 +227,6 @@ func (r Report) printSection(p *porcelain.Printer, title string, withCauses bool
 		p.Table(causes)
 	}
 	if p.Table(rows[:min(len(rows), r.shown)]); len(rows) > r.shown {
-		p.Linef("  %s", p.Dim("and "+porcelain.Count(len(rows)-r.shown, "other")+"; --all lists them"))
+		p.Linef("  %s", p.Dim("and "+text.Count(len(rows)-r.shown, "other")+"; --all lists them"))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 )
@@ -57,12 +58,12 @@ func (r *runner) wake() {
 const retryPause = 2 * time.Second
 
 func (r *runner) serve(ctx context.Context, root workspace.Root) {
-	var work sync.WaitGroup
+	var jobs sync.WaitGroup
 	defer close(r.stopped)
-	defer work.Wait()
+	defer jobs.Wait()
 	for {
 		var retry <-chan time.Time
-		if _, err := r.startDue(ctx, root, &work); err != nil {
+		if _, err := r.startDue(ctx, root, &jobs); err != nil {
 			retry = time.After(retryPause)
 		}
 		select {
@@ -75,8 +76,8 @@ func (r *runner) serve(ctx context.Context, root workspace.Root) {
 }
 
 // startDue starts jobs from the head of the queue while there is room.
-func (r *runner) startDue(ctx context.Context, root workspace.Root, work *sync.WaitGroup) (started int, err error) {
-	err = r.host.Session(ctx, porcelain.Caller{Dir: string(root)}, porcelain.Streams{}, func(s *porcelain.Session) error {
+func (r *runner) startDue(ctx context.Context, root workspace.Root, jobs *sync.WaitGroup) (started int, err error) {
+	err = r.host.Session(ctx, work.Caller{Dir: string(root)}, porcelain.Streams{}, func(s *porcelain.Session) error {
 		slots := cmp.Or(max(s.Config.Check.Jobs, 0), runtime.GOMAXPROCS(0))
 		for event, err := range s.View.Queue() {
 			if err != nil {
@@ -97,7 +98,7 @@ func (r *runner) startDue(ctx context.Context, root workspace.Root, work *sync.W
 			started++
 			caller.Dir = string(root) // the store may have moved since
 			release := r.host.Hold()
-			work.Go(func() {
+			jobs.Go(func() {
 				defer release()
 				defer r.leave(event.Run)
 				if attempt(jobCtx, r.host, caller, event.Run, event.Job.ID) != nil {
@@ -204,9 +205,9 @@ func await(ctx context.Context, s *porcelain.Session, job object.EntityID, queue
 // drain works through the queue where there is no daemon to do so.
 func (r *runner) drain(ctx context.Context, root workspace.Root) error {
 	for {
-		var work sync.WaitGroup
-		started, err := r.startDue(ctx, root, &work)
-		if work.Wait(); err != nil || started == 0 || ctx.Err() != nil {
+		var jobs sync.WaitGroup
+		started, err := r.startDue(ctx, root, &jobs)
+		if jobs.Wait(); err != nil || started == 0 || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/queries"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
@@ -77,13 +77,13 @@ func (b Briefing) Text(p *porcelain.Printer) {
 func start(_ context.Context, s *porcelain.Session, in startInput) (Briefing, error) {
 	run := object.Run{Type: cmp.Or(in.Type, object.RunProve), Goal: in.Goal, Budget: in.over(object.Budget{})}
 	if in.Ref == "" && takesSteps(run.Type) {
-		return Briefing{}, s.Usagef("a run of type %s needs a claim", run.Type)
+		return Briefing{}, work.Usagef("a run of type %s needs a claim", run.Type)
 	}
 	if err := cmp.Or(checkNote(in.Goal), in.check()); err != nil {
 		return Briefing{}, err
 	}
 	var h *history
-	err := s.Write(func(w *porcelain.Writer) (err error) {
+	err := s.Write(func(w *work.Writer) (err error) {
 		var claim object.Record
 		if in.Ref != "" {
 			if claim, run.Formalization, err = subjectOf(s, w.View, in.Ref, run.Type); err != nil {
@@ -114,11 +114,11 @@ func takesSteps(runType object.RunType) bool {
 
 // subjectOf finds the claim that word names, and the statement that steps are to settle.
 func subjectOf(s *porcelain.Session, view index.View, word string, runType object.RunType) (claim object.Record, statement object.EntityID, err error) {
-	if claim, err = porcelain.HeadIn(view, word, object.KindClaim, object.KindFormalization); err != nil {
+	if claim, err = work.HeadIn(view, word, object.KindClaim, object.KindFormalization); err != nil {
 		return claim, statement, err
 	}
 	if claim.Of == object.KindFormalization || takesSteps(runType) {
-		target, err := judging.TargetOf(view, word)
+		target, err := judge.TargetOf(view, word)
 		if err != nil {
 			return claim, statement, err
 		}
@@ -151,11 +151,11 @@ func keyedID(s *porcelain.Session, kind object.Kind) object.EntityID {
 }
 
 // openRun makes a run, or finds the one that an earlier try of this request made.
-func openRun(w *porcelain.Writer, id object.EntityID, claim object.Record, run object.Run) (*history, error) {
+func openRun(w *work.Writer, id object.EntityID, claim object.Record, run object.Run) (*history, error) {
 	if heads, err := w.HeadCIDs(id); err != nil || len(heads) > 0 {
 		return readHistory(w, id)
 	}
-	draft := porcelain.Draft{Entity: id, Name: "run-" + hex.EncodeToString(id[:4]), Body: &run}
+	draft := work.Draft{Entity: id, Name: "run-" + hex.EncodeToString(id[:4]), Body: &run}
 	if claim.Version != nil {
 		draft.About = []object.EntityID{claim.Entity}
 	}
@@ -179,7 +179,7 @@ func brief(s *porcelain.Session, h *history, in briefingInput) (Briefing, error)
 	if h.claim().IsZero() {
 		return briefing, nil
 	}
-	return queries.Ask(s, func(e query.Engine) (Briefing, error) {
+	return work.Ask(s.Store, func(e query.Engine) (Briefing, error) {
 		request := query.ContextRequest{Claim: h.claim(), Formalization: h.run.Formalization, Budget: in.MaxBytes, Remaining: h.remaining()}
 		for _, o := range h.inState(Unproved) {
 			request.Obligations = append(request.Obligations, query.Item{

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 )
@@ -16,13 +17,13 @@ type trial struct {
 	s           *porcelain.Session
 	h           *history
 	step        *object.Step
-	target      judging.Target
-	environment judging.Environment
+	target      judge.Target
+	environment judge.Environment
 
 	verdicts []verdict
 	// holes are set if the step split request's statement; borrowing says that its sketch was given lemmas.
 	holes     []lean.Hole
-	request   lean.Request
+	request   request
 	borrowing bool
 	took      time.Duration
 }
@@ -30,10 +31,10 @@ type trial struct {
 // A verdict is on one goal: an obligation, or nil for the run's own statement.
 type verdict struct {
 	goal    *obligation
-	request lean.Request
+	request request
 	lean.Verdict
 	// sealed is set if the verdict becomes evidence, as all do but the acceptance of an obligation.
-	sealed *judging.Judged
+	sealed *judge.Judged
 	// subject stands for an obligation in evidence of a failure on it.
 	subject *object.Block
 }
@@ -56,16 +57,16 @@ func runTrial(ctx context.Context, s *porcelain.Session, h *history, step *objec
 		if err != nil {
 			return nil, err
 		}
-		joined, err := judging.Judge(s).WithLemmas(ctx, request, lemmas)
+		joined, err := s.Judge(porcelain.Limits{}).WithLemmas(ctx, request.Problem, request.Attempt, lemmas)
 		if err != nil {
 			return t, t.judgeInstead(ctx, goal, request, err)
 		}
-		request.Proof, request.Tactics, t.borrowing = joined, "", true
+		request.Proof.Data, request.Tactics, t.borrowing = joined, "", true
 	}
 	if step.Type != object.StepDecompose {
 		return t, t.judge(ctx, goal, request)
 	}
-	if t.holes, err = judging.Judge(s).Decompose(ctx, request); err != nil {
+	if t.holes, err = s.Judge(porcelain.Limits{}).Decompose(ctx, request.Problem, request.Attempt); err != nil {
 		return t, t.judgeInstead(ctx, goal, request, err)
 	}
 	t.request = request
@@ -78,21 +79,21 @@ func (t *trial) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if t.target, err = judging.TargetAt(t.s.View, statement); err != nil {
+	if t.target, err = judge.TargetAt(t.s.View, statement); err != nil {
 		return err
 	}
 	if !t.target.Body.Elaborated() {
-		if t.target, _, err = judging.Reelaborate(ctx, t.s, t.target, judging.Limits{}); err != nil {
+		if t.target, _, err = t.s.Judge(porcelain.Limits{}).Reelaborate(ctx, t.target); err != nil {
 			return err
 		}
 	}
-	if t.environment, err = judging.Locate(ctx, t.s, t.s.View, t.target.Body.Environment); err != nil {
+	if t.environment, err = t.s.Judge(porcelain.Limits{}).Locate(ctx, t.s.View, t.target.Body.Environment); err != nil {
 		return err
 	}
-	return judging.Judge(t.s).SelfTest(ctx, t.environment.Lean.Toolchain)
+	return t.s.Judge(porcelain.Limits{}).SelfTest(ctx, t.environment.Lean.Toolchain)
 }
 
-func (t *trial) requestFor(goal *obligation, step *object.Step) (lean.Request, error) {
+func (t *trial) requestFor(goal *obligation, step *object.Step) (request, error) {
 	statement, theorem := t.target.Body.Source, t.target.Body.Theorem
 	if goal != nil {
 		statement, theorem = goal.Statement, goal.Theorem
@@ -100,13 +101,19 @@ func (t *trial) requestFor(goal *obligation, step *object.Step) (lean.Request, e
 	return loadRequest(t.s, t.environment, statement, theorem, step)
 }
 
-func loadRequest(s *porcelain.Session, environment judging.Environment, statement object.CID, theorem string, step *object.Step) (r lean.Request, err error) {
-	r = lean.Request{Env: environment.Lean, Theorem: theorem, Refute: step.Refutes, Axioms: s.Policy.Allowlist(), Limits: judging.Limits{}.For(s)}
+// A request is a problem with an attempt on it.
+type request struct {
+	judge.Problem
+	judge.Attempt
+}
+
+func loadRequest(s *porcelain.Session, environment judge.Environment, statement object.CID, theorem string, step *object.Step) (r request, err error) {
+	r.Environment, r.Theorem, r.Refute = environment, theorem, step.Refutes
 	if r.Statement, err = object.LoadFile(s.View, statement); err != nil {
 		return r, err
 	}
 	if !step.Proof.IsZero() {
-		r.Proof, err = object.LoadFile(s.View, step.Proof)
+		r.Proof.Data, err = object.LoadFile(s.View, step.Proof)
 	} else if !step.Tactics.IsZero() {
 		var tactics []byte
 		tactics, err = object.LoadFile(s.View, step.Tactics)
@@ -116,7 +123,7 @@ func loadRequest(s *porcelain.Session, environment judging.Environment, statemen
 }
 
 // sketchRequest returns the request that a sketch was split from.
-func sketchRequest(s *porcelain.Session, environment judging.Environment, step *object.Step, result *object.StepResult) (lean.Request, error) {
+func sketchRequest(s *porcelain.Session, environment judge.Environment, step *object.Step, result *object.StepResult) (request, error) {
 	sent := *step
 	sent.Proof = cmp.Or(result.Sketch, step.Proof)
 	return loadRequest(s, environment, result.Statement, result.Theorem, &sent)
@@ -153,21 +160,21 @@ func loadLemmas(from object.Getter, versions []object.Mention) ([]lean.Lemma, er
 
 // judgeInstead judges as a plain proof what could not be split or joined, so
 // that it fails with Lean's own diagnostics, and can be found like any failure.
-func (t *trial) judgeInstead(ctx context.Context, goal *obligation, request lean.Request, cause error) error {
+func (t *trial) judgeInstead(ctx context.Context, goal *obligation, request request, cause error) error {
 	if !object.HasCode(cause, lean.CodeBadSketch) && !object.HasCode(cause, string(object.ReasonResourceLimit)) {
 		return cause
 	}
 	if err := t.judge(ctx, goal, request); err != nil {
 		return err
 	}
-	if first, refusal := &t.verdicts[0], porcelain.AsError(cause); first.Outcome != object.Accepted {
+	if first, refusal := &t.verdicts[0], work.AsError(cause); first.Outcome != object.Accepted {
 		first.Detail = refusal.Message + "; " + refusal.Remedy
 	}
 	return nil
 }
 
 // judge checks a proof of a goal, and then each proof that it completes.
-func (t *trial) judge(ctx context.Context, goal *obligation, request lean.Request) error {
+func (t *trial) judge(ctx context.Context, goal *obligation, request request) error {
 	v, err := t.check(ctx, goal, request)
 	if err != nil {
 		return err
@@ -203,7 +210,7 @@ func (t *trial) assemble(ctx context.Context, whole *sketch, proofs [][]byte) er
 	if err != nil {
 		return err
 	}
-	if request.Proof, err = judging.Judge(t.s).Assemble(ctx, sketched, proofs); object.HasCode(err, lean.CodeBadSketch) {
+	if request.Proof.Data, err = t.s.Judge(porcelain.Limits{}).Assemble(ctx, sketched.Problem, sketched.Attempt, proofs); object.HasCode(err, lean.CodeBadSketch) {
 		unfit := lean.Verdict{Outcome: object.Rejected, Reason: object.ReasonElaborationFailed, Detail: err.Error()}
 		t.verdicts = append(t.verdicts, verdict{goal: parent, request: request, Verdict: unfit})
 		return nil
@@ -213,15 +220,16 @@ func (t *trial) assemble(ctx context.Context, whole *sketch, proofs [][]byte) er
 	return t.judge(ctx, parent, request)
 }
 
-func (t *trial) check(ctx context.Context, goal *obligation, request lean.Request) (v verdict, err error) {
+func (t *trial) check(ctx context.Context, goal *obligation, request request) (v verdict, err error) {
 	v = verdict{goal: goal, request: request}
-	var judged judging.Judged
+	var judged judge.Judged
 	if goal == nil {
-		judged, err = judging.Try(ctx, t.s, t.target, judging.Attempt{Proof: porcelain.File{Data: request.Proof}, Tactics: request.Tactics, Refute: request.Refute})
+		judged, err = t.s.Judge(porcelain.Limits{}).Try(ctx, t.target, request.Attempt)
 		v.Verdict, v.sealed = judged.Verdict(), &judged
 		return v, err
 	}
-	if v.Verdict, err = judging.Judge(t.s).Check(ctx, request); err != nil || v.Outcome == object.Accepted {
+	judged, err = t.s.Judge(porcelain.Limits{}).TryProblem(ctx, request.Problem, request.Attempt)
+	if v.Verdict = judged.Verdict(); err != nil || v.Outcome == object.Accepted {
 		return v, err
 	}
 	// The failure is filed under the claim, where search finds it. Its statement hash keeps it out of the claim's status.
@@ -238,7 +246,7 @@ func (t *trial) check(ctx context.Context, goal *obligation, request lean.Reques
 		return v, err
 	}
 	standIn := object.Record{Version: &object.Version{Body: subject.CID, Restricted: t.h.head.Restricted}}
-	judged, err = judging.Seal(ctx, t.s, t.environment, judging.Target{Claim: t.target.Claim, Formalization: standIn, Body: body}, v.Verdict, judging.Details{})
+	judged = judged.On(judge.Target{Claim: t.target.Claim, Formalization: standIn, Body: body})
 	v.sealed, v.subject = &judged, &subject
 	return v, err
 }

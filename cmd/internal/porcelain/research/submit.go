@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -42,16 +43,16 @@ mcl research submit run-1f2e3d4c --step give_up --reason "needs a lemma on prime
 type submitInput struct {
 	Run string `json:"run" arg:"RUN" help:"the run, as lease or start named it"`
 	stepInput
-	Priority int                `json:"priority" help:"a higher one is judged sooner"`
-	Queue    bool               `json:"queue" help:"return the job at once"`
-	Wait     porcelain.Duration `json:"wait" help:"return the job if it takes longer than this"`
+	Priority int           `json:"priority" help:"a higher one is judged sooner"`
+	Queue    bool          `json:"queue" help:"return the job at once"`
+	Wait     work.Duration `json:"wait" help:"return the job if it takes longer than this"`
 }
 
 // stepInput is what makes two submissions the same.
 type stepInput struct {
 	Step       object.StepType `json:"step" help:"needed only for decompose and give_up"`
 	By         string          `json:"by" help:"tactics to put in place of the sorry"`
-	Proof      porcelain.File  `json:"proof" arg:"[PROOF]" help:"a whole Lean file"`
+	Proof      work.File       `json:"proof" arg:"[PROOF]" help:"a whole Lean file"`
 	Refute     bool            `json:"refute" help:"the tactics or the file prove the negation"`
 	Obligation string          `json:"obligation" help:"one of the run's obligations, such as o1"`
 	Uses       []string        `json:"uses" split:"true" help:"claims whose checked theorems your proof cites"`
@@ -63,10 +64,10 @@ func (in *stepInput) settle(s *porcelain.Session) error {
 	tactics, file := strings.TrimSpace(in.By) != "", in.Proof.Given()
 	switch {
 	case in.Step == object.StepGiveUp && (tactics || file):
-		return s.Usagef("giving up takes a reason, and no proof")
+		return work.Usagef("giving up takes a reason, and no proof")
 	case in.Step == object.StepGiveUp:
 	case tactics == file:
-		return s.Usagef("a step needs either tactics (by) or a file (proof)")
+		return work.Usagef("a step needs either tactics (by) or a file (proof)")
 	case in.Step == object.StepDecompose:
 	case tactics:
 		in.Step = object.StepSolve
@@ -87,7 +88,7 @@ func submit(ctx context.Context, s *porcelain.Session, in submitInput) (out Step
 			return err
 		}
 		job = keyedID(s, "job")
-		h, err := updateRun(s, in.Run, func(w *porcelain.Writer, h *history) error { return h.requestStep(s, w, job, in) })
+		h, err := updateRun(s, in.Run, func(w *work.Writer, h *history) error { return h.requestStep(s, w, job, in) })
 		if err == nil && s.DryRun {
 			out = StepOutcome{Outcome: Queued, Standing: h.standing()}
 		}
@@ -112,13 +113,13 @@ func submit(ctx context.Context, s *porcelain.Session, in submitInput) (out Step
 // inStore opens the store for a part of an action that holds none.
 func inStore(ctx context.Context, s *porcelain.Session, use func(*porcelain.Session) error) error {
 	return s.Host.Session(ctx, s.Caller, s.Streams, func(inner *porcelain.Session) error {
-		inner.Action, inner.Trail = s.Action, s.Trail
+		inner.Action, inner.Operation, inner.Trail = s.Action, s.Operation, s.Trail
 		return use(inner)
 	})
 }
 
 func giveUp(s *porcelain.Session, in submitInput) (StepOutcome, error) {
-	standing, err := changeRun(s, in.Run, func(w *porcelain.Writer, h *history) error {
+	standing, err := changeRun(s, in.Run, func(w *work.Writer, h *history) error {
 		if h.checked() {
 			return h.notOpen()
 		} else if h.state != Open {
@@ -133,8 +134,8 @@ func giveUp(s *porcelain.Session, in submitInput) (StepOutcome, error) {
 }
 
 // requestStep queues a step, unless an earlier try of this request did.
-func (h *history) requestStep(s *porcelain.Session, w *porcelain.Writer, id object.EntityID, in submitInput) error {
-	input, err := porcelain.MarshalJSON(struct {
+func (h *history) requestStep(s *porcelain.Session, w *work.Writer, id object.EntityID, in submitInput) error {
+	input, err := work.MarshalJSON(struct {
 		Run  object.EntityID
 		Step stepInput
 	}{h.head.Entity, in.stepInput})
@@ -172,12 +173,12 @@ func (h *history) requestStep(s *porcelain.Session, w *porcelain.Writer, id obje
 }
 
 // admit refuses a step that the run cannot take, and renews its lease.
-func (h *history) admit(s *porcelain.Session, w *porcelain.Writer) error {
+func (h *history) admit(s *porcelain.Session, w *work.Writer) error {
 	switch limit := exhausted(h.budget, h.committed()); {
 	case h.state != Open:
 		return h.notOpen()
 	case h.run.Formalization.IsZero():
-		return object.Errorf(object.BadInput, judging.CodeNoStatement, "run %s is of type %s, and has no statement to prove", h.head.Label(), h.run.Type).
+		return object.Errorf(object.BadInput, judge.CodeNoStatement, "run %s is of type %s, and has no statement to prove", h.head.Label(), h.run.Type).
 			WithRemedy("start a run of type prove")
 	case limit != "":
 		return object.Errorf(object.No, "budget_spent", "run %s has no %s left beyond the steps in its queue", h.head.Label(), limit).
@@ -189,10 +190,10 @@ func (h *history) admit(s *porcelain.Session, w *porcelain.Writer) error {
 }
 
 // lemmasNamed finds a proof that counts for each claim.
-func (h *history) lemmasNamed(s *porcelain.Session, w *porcelain.Writer, words []string) ([]object.Mention, error) {
+func (h *history) lemmasNamed(s *porcelain.Session, w *work.Writer, words []string) ([]object.Mention, error) {
 	var proofs []object.Mention
 	for _, word := range words {
-		head, err := porcelain.HeadIn(w.View, word, object.KindClaim, object.KindFormalization)
+		head, err := work.HeadIn(w.View, word, object.KindClaim, object.KindFormalization)
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,8 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/reviews"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -27,19 +29,20 @@ func init() {
 your answer with an SSH key. With neither --accept nor --reject it asks, or only shows.
 
 The statement is verified when a trusted reviewer who did not write it accepts. A rejection
-stands until the same key reviews again.`,
+stands until the same key reviews the same words and statement again. If either has changed
+since you were last shown the sheet, --accept shows the new one and signs nothing.`,
 		Example: `mcl review odd-sum --accept --key ~/.ssh/id_ed25519
 mcl review odd-sum --reject --notes "It leaves out n = 0." --key ~/.ssh/id_ed25519
 mcl review --queue --key ~/.ssh/id_ed25519
 mcl review odd-sum --novelty known_result --cite elements --key ~/.ssh/id_ed25519`,
-	}, review)
+	}, review, printReview)
 }
 
 type reviewInput struct {
 	Ref        string               `json:"ref" arg:"[NAME]" help:"the claim or one of its formalizations; with --queue, a campaign"`
 	Accept     bool                 `json:"accept" help:"the statement says what the claim says"`
 	Reject     bool                 `json:"reject" help:"it does not"`
-	Key        porcelain.Path       `json:"key" help:"your SSH private key, or the .pub of one in ssh-agent (default $MCL_KEY)"`
+	Key        work.Path            `json:"key" help:"your SSH private key, or the .pub of one in ssh-agent (default $MCL_KEY)"`
 	Level      object.ReviewLevel   `json:"level" help:"what you compared (default mathematical_statement)"`
 	Notes      string               `json:"notes" short:"m" help:"your reasons"`
 	Finding    object.Finding       `json:"finding" help:"with --reject, that the claim's own wording is at fault"`
@@ -50,14 +53,14 @@ type reviewInput struct {
 }
 
 type reviewOutput struct {
-	recorded
-	Sheet *sheet `json:"sheet,omitempty"`
+	reviews.Recorded
+	Sheet *reviews.Sheet `json:"sheet,omitempty"`
 	// Waiting and Reviewed are set by --queue.
-	Waiting  []string   `json:"waiting,omitzero"`
-	Reviewed []recorded `json:"reviewed,omitzero"`
+	Waiting  []string           `json:"waiting,omitzero"`
+	Reviewed []reviews.Recorded `json:"reviewed,omitzero"`
 }
 
-func (o reviewOutput) Text(p *porcelain.Printer) {
+func printReview(p *porcelain.Printer, o reviewOutput) {
 	switch {
 	case o.Waiting != nil:
 		p.Linef("%d reviewed, %d awaiting review", len(o.Reviewed), len(o.Waiting))
@@ -65,7 +68,7 @@ func (o reviewOutput) Text(p *porcelain.Printer) {
 	case o.CID.IsZero():
 		p.Linef("nothing was recorded; answer with --accept or --reject, and --key")
 	default:
-		o.recorded.Text(p)
+		printRecorded(p, o.Recorded)
 	}
 }
 
@@ -79,15 +82,15 @@ type reviewer struct {
 func review(ctx context.Context, s *porcelain.Session, in reviewInput) (reviewOutput, error) {
 	switch decided := in.Accept || in.Reject; {
 	case in.Accept && in.Reject:
-		return reviewOutput{}, s.Usagef("a review cannot both accept and reject")
+		return reviewOutput{}, work.Usagef("a review cannot both accept and reject")
 	case in.Queue && (decided || in.Novelty != ""):
-		return reviewOutput{}, s.Usagef("--queue asks about each claim, so it takes no answer for all")
+		return reviewOutput{}, work.Usagef("--queue asks about each claim, so it takes no answer for all")
 	case !in.Queue && in.Ref == "":
-		return reviewOutput{}, s.Usagef("review needs a claim's name, or --queue")
+		return reviewOutput{}, work.Usagef("review needs a claim's name, or --queue")
 	case in.Novelty != "" && decided || in.Literature && in.Novelty == "":
-		return reviewOutput{}, s.Usagef("review a claim's novelty or its statement, one at a time")
+		return reviewOutput{}, work.Usagef("review a claim's novelty or its statement, one at a time")
 	case in.Finding != "" && !in.Reject:
-		return reviewOutput{}, s.Usagef("--finding goes with --reject")
+		return reviewOutput{}, work.Usagef("--finding goes with --reject")
 	}
 	r := &reviewer{session: s, answers: bufio.NewReader(s.Stdin)}
 	r.key = sync.OnceValues(func() (ssh.Signer, error) { return sshkey.Load(cmp.Or(string(in.Key), s.Getenv("MCL_KEY")), r.answers) })
@@ -101,22 +104,25 @@ func review(ctx context.Context, s *porcelain.Session, in reviewInput) (reviewOu
 // review shows one sheet and records the answer, asking for it if it may and must.
 func (r *reviewer) review(ctx context.Context, in reviewInput, mayAsk bool) (out reviewOutput, quit bool, err error) {
 	s := r.session
-	page, err := porcelain.Call[sheet](ctx, s, sheetAction, sheetInput{in.Ref, in.Novelty != "", in.Reject})
+	prepared, err := prepare.Call(ctx, s, sheetInput{Ref: in.Ref, ClaimOnly: in.Novelty != "", Rejecting: in.Reject})
 	if err != nil {
 		return out, false, err
 	}
+	page, acceptsUnread := prepared.Sheet, in.Accept && prepared.Surprise != nil
 	out.Name, out.Sheet = page.Name, &page
-	r.show(func(p *porcelain.Printer) { page.print(p, terminalWidth(s)) })
-	if !in.Accept && !in.Reject && in.Novelty == "" {
-		if mayAsk {
-			quit = r.ask(&in)
-		}
-		if !in.Accept && !in.Reject {
-			return out, quit, nil
-		}
+	r.show(func(p *porcelain.Printer) { printSheet(p, page, terminalWidth(s)) })
+	if !in.Accept && !in.Reject && in.Novelty == "" && mayAsk {
+		quit = r.ask(&in)
 	}
-	out.recorded, err = r.sign(ctx, page, in)
-	return out, false, err
+	if (in.Accept || in.Reject || in.Novelty != "") && !acceptsUnread {
+		out.Recorded, err = r.sign(ctx, page, in)
+		return out, false, err
+	}
+	s.IdempotencyKey = "" // It is for the answer, and there is none yet.
+	if _, err = remember.Call(ctx, s, reviews.Shown{Claim: page.Claim, ClaimBody: page.ClaimBody, StatementHash: page.StatementHash}); acceptsUnread {
+		prepared.Surprise.Class, err = object.No, prepared.Surprise
+	}
+	return out, quit, err
 }
 
 // show keeps stdout to the one object that --json promises.
@@ -159,11 +165,11 @@ func (r *reviewer) prompt(question string) (string, error) {
 	return strings.TrimSpace(line), err
 }
 
-func (r *reviewer) sign(ctx context.Context, page sheet, in reviewInput) (recorded, error) {
+func (r *reviewer) sign(ctx context.Context, page reviews.Sheet, in reviewInput) (reviews.Recorded, error) {
 	s := r.session
 	signer, err := r.key()
 	if err != nil {
-		return recorded{}, err
+		return reviews.Recorded{}, err
 	}
 	draft := object.Review{
 		Type: object.ReviewFidelity, Accepts: in.Accept, Claim: page.Claim, ClaimBody: object.Mention{CID: page.ClaimBody},
@@ -176,16 +182,16 @@ func (r *reviewer) sign(ctx context.Context, page sheet, in reviewInput) (record
 			draft.Type = object.ReviewLiterature
 		}
 	}
-	completed, err := porcelain.Call[object.Review](ctx, s, completeAction, unsigned{draft, object.KeyOf(signer.PublicKey()), in.Cite})
+	completed, err := complete.Call(ctx, s, reviews.Draft{Review: draft, Key: object.KeyOf(signer.PublicKey()), Cites: in.Cite})
 	if err != nil {
-		return recorded{}, err
+		return reviews.Recorded{}, err
 	}
 	if completed.Signature == "" {
 		if err := object.Sign(&completed, signer); err != nil {
-			return recorded{}, err
+			return reviews.Recorded{}, err
 		}
 	}
-	return porcelain.Call[recorded](ctx, s, recordAction, signed{completed})
+	return record.Call(ctx, s, signed{completed})
 }
 
 func terminalWidth(s *porcelain.Session) int {
@@ -194,4 +200,29 @@ func terminalWidth(s *porcelain.Session) int {
 	}
 	width, _ := strconv.Atoi(s.Getenv("COLUMNS"))
 	return cmp.Or(width, 100)
+}
+
+// walkQueue reads one answer for each claim from stdin. With --json it only lists them.
+func (r *reviewer) walkQueue(ctx context.Context, in reviewInput) (reviewOutput, error) {
+	s := r.session
+	out := reviewOutput{Waiting: []string{}, Reviewed: []reviews.Recorded{}}
+	pending, err := listQueue.Call(ctx, s, queueInput{in.Ref})
+	quit := s.JSON
+	for i, item := range pending {
+		var one reviewOutput
+		if !quit {
+			r.show(func(p *porcelain.Printer) { p.Linef("\n%d of %d", i+1, len(pending)) })
+			in.Ref = item.Formalization.String()
+			if one, quit, err = r.review(ctx, in, true); err != nil {
+				return out, err
+			}
+		}
+		if one.CID.IsZero() {
+			out.Waiting = append(out.Waiting, item.Name)
+			continue
+		}
+		r.show(func(p *porcelain.Printer) { p.Linef("%s is %s", one.Name, p.Bold(one.Research)) })
+		out.Reviewed = append(out.Reviewed, one.Recorded)
+	}
+	return out, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/mcp"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 )
@@ -30,12 +31,12 @@ mcl serve --http 7811`,
 }
 
 type serveInput struct {
-	As       string             `json:"as" help:"the agent's name (default: agent)"`
-	Role     mcp.Role           `json:"role" help:"its role (default: the one that fits each action)"`
-	Provider string             `json:"provider" help:"who provides its model"`
-	Model    string             `json:"model" help:"its model"`
-	HTTP     string             `json:"http" help:"serve streamable HTTP on this loopback port, in place of stdio"`
-	Patience porcelain.Duration `json:"patience" help:"how long a call waits before it returns a job (default: 42s)"`
+	As       string        `json:"as" help:"the agent's name (default: agent)"`
+	Role     mcp.Role      `json:"role" help:"its role (default: the one that fits each action)"`
+	Provider string        `json:"provider" help:"who provides its model"`
+	Model    string        `json:"model" help:"its model"`
+	HTTP     string        `json:"http" help:"serve streamable HTTP on this loopback port, in place of stdio"`
+	Patience work.Duration `json:"patience" help:"how long a call waits before it returns a job (default: 42s)"`
 }
 
 // defaultPatience keeps every answer within 45 seconds. Some clients give up after 60.

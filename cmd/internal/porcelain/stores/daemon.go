@@ -5,6 +5,8 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 )
 
@@ -36,7 +38,7 @@ func (d daemonStatus) Text(p *porcelain.Printer) {
 		p.Linef("the daemon is not running")
 		return
 	}
-	p.Linef("the daemon is running: process %d, mcl %s, up %s, %s served", d.PID, d.Version, d.Uptime, porcelain.Count(d.Requests, "request"))
+	p.Linef("the daemon is running: process %d, mcl %s, up %s, %s served", d.PID, d.Version, d.Uptime, text.Count(d.Requests, "request"))
 }
 
 type daemonStopped struct {
@@ -53,7 +55,7 @@ func (d daemonStopped) Text(p *porcelain.Printer) {
 }
 
 type runDaemonInput struct {
-	Store porcelain.Path `json:"store" help:"the store to serve (default: none, for checks that need no store)"`
+	Store work.Path `json:"store" help:"the store to serve (default: none, for checks that need no store)"`
 }
 
 func runDaemon(ctx context.Context, _ *porcelain.Session, in runDaemonInput) (_ porcelain.Streamed, err error) {

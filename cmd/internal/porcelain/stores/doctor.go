@@ -8,8 +8,10 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/judging"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/research"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
@@ -66,7 +68,7 @@ func (d *diagnosis) judge(name string, err error, severity health, format string
 		d.pass(name, format, args...)
 		return
 	}
-	fault := porcelain.AsError(err)
+	fault := work.AsError(err)
 	d.Checks = append(d.Checks, finding{name, severity, fault.Message, fault.Remedy})
 }
 
@@ -102,13 +104,13 @@ func doctor(ctx context.Context, s *porcelain.Session, _ struct{}) (diagnosis, e
 }
 
 func (d *diagnosis) checkLean(ctx context.Context, s *porcelain.Session) {
-	toolchain, err := judging.Toolchain(ctx, s)
+	toolchain, err := s.Judge(porcelain.Limits{}).Toolchain(ctx)
 	if err != nil {
 		// All but checking proofs works without Lean.
 		d.judge("lean", err, warning, "")
 		return
 	}
-	d.judge("lean", judging.Judge(s).SelfTest(ctx, toolchain), failed, "Lean %s in %s passed its self-test", toolchain.Version, toolchain.Root)
+	d.judge("lean", s.Judge(porcelain.Limits{}).SelfTest(ctx, toolchain), failed, "Lean %s in %s passed its self-test", toolchain.Version, toolchain.Root)
 	if bugs := verify.KernelWarning(toolchain.Version); bugs != "" {
 		d.warn("kernel", bugs, "upgrade Lean when you can; `mcl policy set --minimum-kernel` then turns older evidence stale")
 	}
@@ -127,7 +129,7 @@ func checkStore(ctx context.Context, s *porcelain.Session, _ struct{}) (diagnosi
 	d.judge("journal", s.Workspace.CheckJournal(), failed, "it ends where this store last wrote")
 	d.judge("schemas", checkSchemas(s), failed, "the first entity of each kind reads under schema %d", object.Schema)
 	d.judge("indexes", s.Workspace.Store.EnsureIndexes(), failed, "up to date")
-	d.judge("verifier", checkVerifier(s), failed, "this store trusts its own verdicts")
+	d.judge("verifier", judge.CheckKey(s.Root), failed, "this store trusts its own verdicts")
 	d.checkEnvironments(ctx, s)
 	d.checkWork(s)
 	if slices.ContainsFunc(s.Policy.Keys, func(k verify.TrustedKey) bool { return k.Role == verify.Reviewer }) {
@@ -152,7 +154,7 @@ func (d *diagnosis) checkWork(s *porcelain.Session) {
 		d.judge("jobs", err, failed, "%d running, %d queued", load.Running, load.Queued)
 	}
 	if load.StaleLeases > 0 {
-		d.warn("leases", porcelain.Count(load.StaleLeases, "lease")+" lapsed before the run ended", "the next `mcl research lease` takes them over; `mcl report` shows the claims")
+		d.warn("leases", text.Count(load.StaleLeases, "lease")+" lapsed before the run ended", "the next `mcl research lease` takes them over; `mcl report` shows the claims")
 	} else {
 		d.judge("leases", err, failed, "%d held, none stale", load.Leases)
 	}
@@ -190,27 +192,15 @@ func checkSchemas(s *porcelain.Session) error {
 	return nil
 }
 
-func checkVerifier(s *porcelain.Session) error {
-	key, err := s.Root.VerifierKey()
-	if err != nil {
-		return err
-	}
-	if _, trusted := s.Policy.Trusts(object.KeyOf(key.PublicKey()), verify.Verifier); !trusted {
-		return object.Errorf(object.No, "untrusted_verifier", "the policy does not trust this store's own verifier key, so no check here counts").
-			WithRemedy("`mcl trust add self .mcl/keys/verifier.pub --role verifier`")
-	}
-	return nil
-}
-
 func (d *diagnosis) checkEnvironments(ctx context.Context, s *porcelain.Session) {
 	for id, err := range s.View.Entities(object.KindEnvironment) {
 		var head object.Record
-		var environment judging.Environment
+		var environment judge.Environment
 		if err == nil {
 			head, err = object.Head(s.View, id)
 		}
 		if err == nil {
-			environment, err = judging.Locate(ctx, s, s.View, head.Body)
+			environment, err = s.Judge(porcelain.Limits{}).Locate(ctx, s.View, head.Body)
 		}
 		if err != nil {
 			err = fmt.Errorf("%s: %w", head.Body.Short(), err)

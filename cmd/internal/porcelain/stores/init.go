@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/projects"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/cmd/internal/work/projects"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -28,8 +30,8 @@ proof first uses it, and makes that result conditional.`,
 }
 
 type initInput struct {
-	Dir    porcelain.Path `json:"dir" arg:"[DIR]" help:"where to make it"`
-	Axioms []string       `json:"axioms" split:"true" help:"the axioms that proofs may use (default propext,Quot.sound,Classical.choice)"`
+	Dir    work.Path `json:"dir" arg:"[DIR]" help:"where to make it"`
+	Axioms []string  `json:"axioms" split:"true" help:"the axioms that proofs may use (default propext,Quot.sound,Classical.choice)"`
 }
 
 type initOutput struct {
@@ -47,7 +49,7 @@ func (o initOutput) Text(p *porcelain.Printer) {
 	}
 	p.Linef("made a store in %s", o.Path)
 	if o.Project != nil {
-		o.Project.Text(p)
+		printAdopted(p, *o.Project)
 		return
 	}
 	p.Linef(`next: mcl add NAME "informal text" --lean Statement.lean`)
@@ -76,4 +78,20 @@ func initStore(ctx context.Context, s *porcelain.Session, in initInput) (initOut
 	}
 	_, err := workspace.Create(string(root), policy)
 	return out, err
+}
+
+func printAdopted(p *porcelain.Printer, a projects.Adopted) {
+	if a.Problem != "" {
+		p.Linef("%s: %s", p.Warn("note"), a.Problem)
+		p.Linef("next: once it is built, `mcl bump --trust` trusts its dependencies")
+		return
+	}
+	for _, d := range a.Dependencies {
+		if d.Unpinned == "" {
+			p.Linef("pinned and trusted %s", judge.DescribeDependency(d))
+		} else {
+			p.Linef("%s: %s, which blocks a public release", p.Warn("note"), judge.DescribeDependency(d))
+		}
+	}
+	p.Linef(`next: mcl import blueprint blueprint, or mcl add NAME "informal text" --decl My.theorem; then mcl check`)
 }

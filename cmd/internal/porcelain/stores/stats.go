@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -64,7 +65,7 @@ func (o statsOutput) Text(p *porcelain.Printer) {
 		}
 	}
 	p.Table(rows)
-	p.Linef("%s, %s", porcelain.Count(o.Objects, "object"), porcelain.Count(o.Bytes, "byte"))
+	p.Linef("%s, %s", text.Count(o.Objects, "object"), text.Count(o.Bytes, "byte"))
 }
 
 // alwaysCounted are reported even when there are none, so that scripts can rely on them.

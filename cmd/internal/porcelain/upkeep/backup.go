@@ -14,6 +14,8 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
@@ -35,7 +37,7 @@ func init() {
 }
 
 type backupInput struct {
-	Dir porcelain.Path `json:"dir" arg:"DIR" help:"a folder that holds no store yet"`
+	Dir work.Path `json:"dir" arg:"DIR" help:"a folder that holds no store yet"`
 }
 
 type copied struct {
@@ -46,7 +48,7 @@ type copied struct {
 }
 
 func (c copied) Text(p *porcelain.Printer) {
-	p.Linef("copied %s to %s; the copy passes fsck", porcelain.Count(c.Objects, "object"), c.Path)
+	p.Linef("copied %s to %s; the copy passes fsck", text.Count(c.Objects, "object"), c.Path)
 	if c.Replaced != "" {
 		p.Linef("the store that was there is now %s", c.Replaced)
 	}
@@ -159,9 +161,9 @@ func copyTree(from, to string) error {
 }
 
 type restoreInput struct {
-	Backup  porcelain.Path `json:"backup" arg:"BACKUP" help:"a folder that mcl backup wrote"`
-	Dir     porcelain.Path `json:"dir" arg:"[DIR]" help:"where to make the store (default: here)"`
-	Replace bool           `json:"replace" help:"move aside the store that is there"`
+	Backup  work.Path `json:"backup" arg:"BACKUP" help:"a folder that mcl backup wrote"`
+	Dir     work.Path `json:"dir" arg:"[DIR]" help:"where to make the store (default: here)"`
+	Replace bool      `json:"replace" help:"move aside the store that is there"`
 }
 
 func restore(ctx context.Context, s *porcelain.Session, in restoreInput) (out copied, err error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -30,7 +31,7 @@ type collected struct {
 const maxListed = 1000
 
 func (c collected) Text(p *porcelain.Printer) {
-	p.Linef("removed %s (%s)", porcelain.Count(c.Removed, "unreachable object"), porcelain.Count(c.Bytes, "byte"))
+	p.Linef("removed %s (%s)", text.Count(c.Removed, "unreachable object"), text.Count(c.Bytes, "byte"))
 }
 
 func gc(ctx context.Context, s *porcelain.Session, _ struct{}) (collected, error) {

@@ -13,6 +13,8 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/remotes"
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
@@ -39,7 +41,7 @@ func Repair(ctx context.Context, s *porcelain.Session, donors []string) error {
 		s.Notef("rebuilt the heads and indexes; no object was damaged")
 		return os.RemoveAll(aside)
 	}
-	s.Notef("rebuilt the store and recovered %s; the damaged store is in %s", porcelain.Count(r.recovered, "object"), aside)
+	s.Notef("rebuilt the store and recovered %s; the damaged store is in %s", text.Count(r.recovered, "object"), aside)
 	return nil
 }
 
@@ -64,7 +66,7 @@ func (r *repairing) rebuild(ctx context.Context, draft workspace.Root) (err erro
 		return err
 	}
 	if r.salvaged, err = r.store.Salvage(r.root.Path("db")); object.HasCode(err, refs.CodeDamaged) {
-		return porcelain.AsError(err).WithRemedy("its list of files is unreadable, so `mcl restore` a backup or clone a remote")
+		return work.AsError(err).WithRemedy("its list of files is unreadable, so `mcl restore` a backup or clone a remote")
 	} else if err != nil {
 		return err
 	}
@@ -139,7 +141,7 @@ func (r *repairing) complete(ctx context.Context, draft workspace.Root, roots []
 		}
 	}
 	return object.Errorf(object.No, "unrepairable", "%s could be found nowhere, among them %s; the store was left as it was",
-		porcelain.Count(len(missing), "damaged object"), missing[0]).WithObject(missing[0].String()).
+		text.Count(len(missing), "damaged object"), missing[0]).WithObject(missing[0].String()).
 		WithRemedy("name a remote, clone, release or backup that has them with --from, or `mcl restore` a backup")
 }
 

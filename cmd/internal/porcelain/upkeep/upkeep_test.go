@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 )
 
@@ -22,7 +24,7 @@ func TestScripts(t *testing.T) { mcltest.Scripts(t, "testdata/script") }
 func TestMigrationKeepsTheOriginal(t *testing.T) {
 	alice := mcltest.NewStore(t)
 	alice.Run("add", "first", "words")
-	root, session := workspace.Root(alice.Dir), &porcelain.Session{Caller: porcelain.Caller{Dir: alice.Dir}}
+	root, session := workspace.Root(alice.Dir), &porcelain.Session{Store: work.NewStore(work.Caller{Dir: alice.Dir}, io.Discard)}
 	breaks := func(draft workspace.Root) error { return os.RemoveAll(draft.Path("db")) }
 	if _, err := migrate(context.Background(), session, []func(workspace.Root) error{breaks}); err == nil {
 		t.Fatal("a migration that lost the database passed")

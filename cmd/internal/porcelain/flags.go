@@ -1,0 +1,18 @@
+package porcelain
+
+import "github.com/mathclaim/mcl/cmd/internal/work"
+
+// These are the flags that several families take.
+
+// Limits are the flags that bound Lean's work. Embed them in an action's input.
+type Limits struct {
+	Timeout work.Duration `json:"timeout,omitzero" help:"time allowed for one file (default 60s)"`
+	Memory  work.Size     `json:"memory,omitzero" only:"cli" help:"private memory allowed for one file (default 4GiB)"`
+}
+
+// ShardFlags choose one share of a run. Embed them in an action's input.
+type ShardFlags struct {
+	Shard   string    `json:"shard" only:"cli" help:"do only share i of n, written i/n (with --results, by default from a Slurm job array)"`
+	Results work.Path `json:"results" help:"a folder for this shard's signed results, which \"mcl verify merge\" reads"`
+	Key     work.Path `json:"key" help:"the SSH key that signs them (default $MCL_KEY)"`
+}

@@ -1,0 +1,87 @@
+package judge
+
+import (
+	"context"
+	"strings"
+
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+)
+
+// Nothing in this file gives a verdict. Each of these only writes Lean text or
+// terms, and a proof among them is then judged like any other.
+
+// Witness writes the proof that those values settle a problem.
+func (j *Judge) Witness(ctx context.Context, p Problem, values string) (lean.Candidate, error) {
+	return j.lean.Witness(ctx, j.request(p, Attempt{}), values)
+}
+
+// Search looks for a witness. A bound of 0 leaves the extent to Lean.
+func (j *Judge) Search(ctx context.Context, p Problem, bound int) (lean.Search, error) {
+	return j.lean.Search(ctx, j.request(p, Attempt{}), bound)
+}
+
+// With puts a witness in place of the attempt's proof.
+func (a Attempt) With(candidate lean.Candidate) Attempt {
+	values := make([]string, len(candidate.Witness))
+	for i, variable := range candidate.Witness {
+		values[i] = variable.Value
+	}
+	a.Proof, a.Refute = work.File{Data: candidate.Proof}, candidate.Refutes
+	a.Witness, a.Facts = strings.Join(values, ", "), candidate.Facts
+	return a
+}
+
+// Pratt writes a proof of primality from a certificate, which it searches for if that is nil.
+func (j *Judge) Pratt(ctx context.Context, p Problem, certificate []byte, bridge string) (proof, used []byte, err error) {
+	return j.lean.Pratt(ctx, j.request(p, Attempt{}), certificate, bridge)
+}
+
+// WithLemmas returns the attempt as a file that has those lemmas before it.
+func (j *Judge) WithLemmas(ctx context.Context, p Problem, attempt Attempt, lemmas []lean.Lemma) ([]byte, error) {
+	return j.lean.WithLemmas(ctx, j.request(p, attempt), lemmas)
+}
+
+// Decompose states each hole of a sketch as a problem of its own.
+func (j *Judge) Decompose(ctx context.Context, p Problem, sketch Attempt) ([]lean.Hole, error) {
+	return j.lean.Decompose(ctx, j.request(p, sketch))
+}
+
+// Assemble fills the holes of a sketch with their proofs.
+func (j *Judge) Assemble(ctx context.Context, p Problem, sketch Attempt, proofs [][]byte) ([]byte, error) {
+	return j.lean.Assemble(ctx, j.request(p, sketch), proofs)
+}
+
+// Probe looks for signs that a stored statement says less than it seems to.
+func (j *Judge) Probe(ctx context.Context, body *object.Formalization) ([]lean.Probe, error) {
+	environment, terms, err := j.open(ctx, j.store.View, body.Environment, body.Terms)
+	if err != nil {
+		return nil, err
+	}
+	return j.lean.Probe(ctx, environment.Lean, lean.Statement{Terms: terms, Theorem: body.Theorem, AutoBound: body.AutoBound}, j.bounds())
+}
+
+// ExportTerms writes a result with all that it rests on, for a kernel that has no imports.
+func (j *Judge) ExportTerms(ctx context.Context, from object.Getter, evidence *object.Evidence) ([]byte, error) {
+	environment, terms, err := j.open(ctx, from, evidence.Environment, evidence.Check.Terms)
+	if err != nil {
+		return nil, err
+	}
+	return j.lean.Closure(ctx, environment.Lean, terms, evidence.Check.Theorem, j.bounds())
+}
+
+// SelfContained writes terms again with all that they reach in libraries, so that a bare toolchain can check them.
+func (j *Judge) SelfContained(ctx context.Context, environment Environment, terms []byte, theorem string, statementOnly bool) ([]byte, error) {
+	return j.lean.SelfContained(ctx, environment.Lean, terms, theorem, statementOnly, j.Generous().bounds())
+}
+
+// open loads stored terms, and finds their environment here.
+func (j *Judge) open(ctx context.Context, from object.Getter, recorded, file object.CID) (Environment, []byte, error) {
+	environment, err := j.Locate(ctx, from, recorded)
+	if err != nil {
+		return environment, nil, err
+	}
+	terms, err := object.LoadFile(from, file)
+	return environment, terms, err
+}

@@ -1,0 +1,192 @@
+package projects
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mathclaim/mcl/cmd/internal/ingest/comparator"
+	"github.com/mathclaim/mcl/cmd/internal/lake"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
+)
+
+// A ComparatorRun is what Lean's comparator said of a package.
+type ComparatorRun struct {
+	// State is passed, failed, stale or not_run.
+	State  string   `json:"state"`
+	Claims []string `json:"claims"`
+	Inputs string   `json:"inputs"`
+	Log    string   `json:"log,omitempty"`
+}
+
+const (
+	statePassed    = "passed"
+	inputsProperty = "inputs"
+)
+
+// ExitCode is 0 only for a pass.
+func (o ComparatorRun) ExitCode() int {
+	if o.State == statePassed {
+		return 0
+	}
+	return int(object.No)
+}
+
+// A challenge is a comparator package on disk.
+type challenge struct {
+	comparator.Config
+	dir, config string
+}
+
+func openChallenge(path string) (c challenge, err error) {
+	c.config = path
+	for _, name := range []string{"config.json", "comparator.json"} {
+		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
+			c.config = filepath.Join(path, name)
+		}
+	}
+	text, err := os.ReadFile(c.config)
+	if c.dir = lake.FindDir(filepath.Dir(c.config)); err != nil || c.dir == "" {
+		return c, object.Invalidf("%s is no comparator package: that needs a configuration inside a Lake project", path).
+			WithRemedy("name its JSON file, or write a package with `mcl export comparator`")
+	}
+	c.Config, err = comparator.ParseConfig(string(text))
+	return c, err
+}
+
+// targets returns the statements that are this challenge.
+func (c challenge) targets(s *work.Store) ([]judge.Target, error) {
+	plain := func(text []byte) []byte {
+		return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	}
+	source, err := os.ReadFile(filepath.Join(c.dir, filepath.FromSlash(comparator.FileOf(c.Challenge))))
+	if err != nil {
+		return nil, err
+	}
+	all, err := readBindings(s.View)
+	targets := slices.DeleteFunc(all.written, func(target judge.Target) bool {
+		if !slices.Contains(c.Theorems, target.Body.Theorem) {
+			return true
+		}
+		stored, err := target.Source(s.View)
+		return err != nil || !bytes.Equal(plain(stored), plain(source))
+	})
+	if err == nil && len(targets) == 0 {
+		err = object.Errorf(object.No, judge.CodeNoStatement, "no claim here has %s as its statement, so no run holds for it", comparator.FileOf(c.Challenge)).
+			WithRemedy("export the package again, or bring it in with `mcl import comparator`")
+	}
+	return targets, err
+}
+
+func runID(target judge.Target) object.EntityID {
+	return object.DeriveEntityID(object.KindEvidence, "comparator", target.Formalization.Entity.String())
+}
+
+// RunComparator runs it and records what it says, or with onlyRecorded tells whether the last run still holds.
+func RunComparator(ctx context.Context, s *work.Store, path string, onlyRecorded bool) (out ComparatorRun, err error) {
+	c, err := openChallenge(path)
+	if err != nil {
+		return out, err
+	}
+	targets, err := c.targets(s)
+	if err != nil {
+		return out, err
+	}
+	for _, target := range targets {
+		out.Claims = append(out.Claims, target.Claim.Label())
+	}
+	if !onlyRecorded {
+		if out.State, out.Log, err = c.run(ctx, s); err != nil {
+			return out, err
+		}
+	}
+	// A first run writes the manifest, so the inputs are read after it.
+	if out.Inputs, err = lake.DigestSources(c.dir, c.config); err != nil {
+		return out, err
+	}
+	if onlyRecorded {
+		for _, target := range targets {
+			if out.State = recordedState(s.View, target, out.Inputs); out.State != statePassed {
+				break
+			}
+		}
+		return out, nil
+	}
+	return out, s.Write(func(w *work.Writer) error {
+		log, err := object.SaveFile(w.Tx, []byte(out.Log))
+		for _, target := range targets {
+			if err != nil {
+				break
+			}
+			_, err = w.Put(work.Draft{
+				Entity: runID(target), About: []object.EntityID{target.Claim.Entity}, Restricted: target.Formalization.Restricted, Merge: true,
+				Edit: work.Restore,
+				Body: &object.Evidence{
+					Type: object.EvidenceComparator, Result: object.Undecided, Subject: target.Formalization.Body, Artifacts: []object.CID{log},
+					Report: &object.Report{By: "comparator", Label: out.State, Properties: []object.Property{{Name: inputsProperty, Value: out.Inputs}}},
+				},
+			})
+		}
+		return err
+	})
+}
+
+func recordedState(g object.Graph, target judge.Target, inputs string) string {
+	head, err := object.Head(g, runID(target))
+	if err != nil || head.Retracted {
+		return "not_run"
+	}
+	run, err := object.Load[*object.Evidence](g, head.Body)
+	if err != nil || run.Report == nil || run.Subject != target.Formalization.Body ||
+		!slices.Contains(run.Report.Properties, object.Property{Name: inputsProperty, Value: inputs}) {
+		return "stale"
+	}
+	return run.Report.Label
+}
+
+// maxLog keeps the end of a long log.
+const maxLog = 1 << 20
+
+func (c challenge) run(ctx context.Context, s *work.Store) (state, log string, err error) {
+	toolchain, err := lean.Find(c.dir, s.Getenv)
+	if err := cmp.Or(err, lake.CheckToolchain(c.dir, toolchain)); err != nil {
+		return "", "", err
+	}
+	args := []string{"comparator", "--config", c.config}
+	if help, _ := lake.Command(ctx, toolchain, c.dir, s.Environ, "help").Output(); !bytes.Contains(help, []byte("\n  comparator ")) {
+		program := programOnPath("comparator", s.Getenv("PATH"))
+		if program == "" {
+			return "", "", object.Errorf(object.Unknown, "no_comparator", "Lake %s has no comparator command, and there is no comparator on the PATH", toolchain.Version).
+				WithRemedy("install leanprover/comparator, with landrun and a matching lean4export")
+		}
+		args = []string{"env", program, c.config}
+	}
+	s.Notef("running lake %s", strings.Join(args, " "))
+	said, err := lake.Command(ctx, toolchain, c.dir, s.Environ, args...).CombinedOutput()
+	log = strings.ToValidUTF8(strings.ReplaceAll(string(said[max(0, len(said)-maxLog):]), c.dir, "."), "")
+	if exit := (*exec.ExitError)(nil); ctx.Err() == nil && errors.As(err, &exit) {
+		return "failed", log, nil
+	} else if err != nil {
+		return "", "", fmt.Errorf("the comparator did not run: %w", cmp.Or(ctx.Err(), err))
+	}
+	return statePassed, log, nil
+}
+
+func programOnPath(name, path string) string {
+	for _, dir := range filepath.SplitList(path) {
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(program) {
+			return program
+		}
+	}
+	return ""
+}

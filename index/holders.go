@@ -1,0 +1,120 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
+)
+
+// The holder table leads from a block back to the versions that need it. Its keys hold no values.
+const (
+	holderTable = "holders"
+	keyHolder   = 'h' // block, version
+	keyImported = 'i' // file, version that was read from it
+	keyStating  = 's' // statement hash, 0, version of a formalization
+)
+
+func init() {
+	indexers = append(indexers, refs.Indexer{Name: holderTable, Version: 1, Index: indexHolders})
+}
+
+func holderKey(key byte, block object.CID) []byte { return block.Append([]byte{key}) }
+
+func statingKey(hash string) []byte { return append(append([]byte{keyStating}, hash...), 0) }
+
+func indexHolders(tx *refs.Tx, changes []refs.Change) error {
+	table := tx.WriteIndex(holderTable)
+	for _, change := range changes {
+		for _, version := range change.Added {
+			blocks, err := heldBy(tx, version)
+			if err != nil {
+				return err
+			}
+			for _, block := range blocks {
+				if err := table.Set(version.CID.Append(holderKey(keyHolder, block)), nil); err != nil {
+					return err
+				}
+			}
+			if version.Of == object.KindFormalization {
+				if body, err := object.Load[*object.Formalization](tx, version.Body); err == nil && body.Elaborated() {
+					if err := table.Set(version.CID.Append(statingKey(body.StatementHash)), nil); err != nil {
+						return err
+					}
+				}
+			}
+			if version.Origin != nil && !version.Origin.File.IsZero() {
+				if err := table.Set(version.CID.Append(holderKey(keyImported, version.Origin.File.CID)), nil); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// heldBy lists a version's body and all that it needs. An environment is no one's, and a release lists other versions.
+func heldBy(from object.Getter, version object.Record) ([]object.CID, error) {
+	if version.Of == object.KindEnvironment || version.Of == object.KindRelease {
+		return nil, nil
+	}
+	var held []object.CID
+	for pending := []object.CID{version.Body}; len(pending) > 0; pending = pending[1:] {
+		block := object.Block{CID: pending[0]}
+		if block.CID.Codec() == object.DagCBOR {
+			var err error
+			if block.Data, err = from.Get(block.CID); object.HasCode(err, object.CodeMissingObject) {
+				held = append(held, block.CID)
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+		}
+		if kind := object.KindOf(block); kind == object.KindEnvironment || kind == object.KindVersion {
+			continue
+		}
+		links, err := object.Links(block)
+		if err != nil {
+			return nil, err
+		}
+		held = append(held, block.CID)
+		for _, link := range links {
+			// Only bodies can lead back to one another.
+			if link.Codec() != object.DagCBOR || !slices.Contains(held, link) && !slices.Contains(pending, link) {
+				pending = append(pending, link)
+			}
+		}
+	}
+	return held, nil
+}
+
+// anyVersion reports whether a version listed under that key passes the test, and whether any is listed.
+func (v View) anyVersion(key []byte, test func(object.Record) (bool, error)) (passed, listed bool, err error) {
+	for row, err := range v.Index(holderTable).Scan(key) {
+		var c object.CID
+		var version object.Record
+		if err == nil {
+			c, err = object.CIDFromBytes(row.Key[len(row.Key)-object.CIDSize:])
+		}
+		if err == nil {
+			version, err = object.LoadRecord(v, c)
+		}
+		if err == nil {
+			passed, err = test(version)
+		}
+		if listed = true; passed || err != nil {
+			return passed, listed, err
+		}
+	}
+	return false, listed, nil
+}
+
+// Stating returns every version of a formalization, of any claim, that has had
+// that statement hash. It needs [refs.Store.EnsureIndexes].
+func (v View) Stating(hash string) (versions []object.Record, err error) {
+	_, _, err = v.anyVersion(statingKey(hash), func(version object.Record) (bool, error) {
+		versions = append(versions, version)
+		return false, nil
+	})
+	return versions, err
+}

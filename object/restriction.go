@@ -1,0 +1,133 @@
+package object
+
+import (
+	"slices"
+	"sync"
+)
+
+// Restrictions tells which versions of a graph have a body that must not
+// leave: to an agent, a remote or the public. It remembers what it has read, so
+// it suits one state of the graph. It may be used concurrently.
+//
+// A mark reaches back to an entity's earlier versions, and on to whatever is
+// about that entity, since that may quote it.
+type Restrictions struct {
+	graph Graph
+
+	lock     sync.Mutex
+	subjects map[EntityID]subjectMarks
+}
+
+// subjectMarks is what one entity passes on to the things about it.
+type subjectMarks struct {
+	restricted bool
+	// hidesStatement is set for a claim with a restricted statement; shown holds the hashes of its others.
+	hidesStatement bool
+	shown          []string
+}
+
+// NewRestrictions returns the restrictions of g, which must itself hide nothing.
+func NewRestrictions(g Graph) *Restrictions { return &Restrictions{graph: g} }
+
+const (
+	// maxAboutDepth ends a chain of subjects that runs in a circle. Honest ones are three long: event, run, claim.
+	maxAboutDepth = 8
+	// maxRemembered bounds memory. What is about one entity is mostly read together.
+	maxRemembered = 4096
+)
+
+// Covers reports whether the version's body is restricted.
+func (r *Restrictions) Covers(version Record) (bool, error) { return r.covers(version, 0) }
+
+func isMarked(version Record) bool { return version.Restricted }
+
+func (r *Restrictions) covers(version Record, depth int) (bool, error) {
+	if version.Restricted || depth > maxAboutDepth {
+		return true, nil
+	}
+	if heads, err := r.graph.Heads(version.Entity); err != nil || slices.ContainsFunc(heads, isMarked) {
+		return true, err
+	}
+	if version.Of == KindNotice || version.Of == KindRelease {
+		return false, nil
+	}
+	for _, id := range version.About {
+		subject, err := r.subject(id, depth)
+		if err != nil {
+			return true, err
+		}
+		if subject.restricted || subject.hidesStatement && version.Of != KindFormalization {
+			if quotes, err := r.mayQuote(version, subject); quotes || err != nil {
+				return true, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// mayQuote spares a bare edge, which holds only IDs, and what is about a statement that is not restricted.
+func (r *Restrictions) mayQuote(version Record, subject subjectMarks) (bool, error) {
+	if subject.restricted && version.Of != KindEdge {
+		return true, nil
+	}
+	body, err := Load[Body](r.graph, version.Body)
+	if HasCode(err, CodeMissingObject) {
+		return true, nil
+	}
+	switch body := body.(type) {
+	case *Edge:
+		return body.Notes != "", nil
+	case *Evidence:
+		return body.Check == nil || !slices.Contains(subject.shown, body.Check.StatementHash), nil
+	case *Review:
+		return !slices.Contains(subject.shown, body.StatementHash), nil
+	}
+	return true, err
+}
+
+func (r *Restrictions) subject(id EntityID, depth int) (subjectMarks, error) {
+	r.lock.Lock()
+	marks, known := r.subjects[id]
+	r.lock.Unlock()
+	if known {
+		return marks, nil
+	}
+	heads, err := r.graph.Heads(id)
+	for i := 0; err == nil && i < len(heads) && !marks.restricted; i++ {
+		if marks.restricted = heads[i].Restricted; !marks.restricted && len(heads[i].About) > 0 {
+			marks.restricted, err = r.covers(heads[i], depth+1)
+		}
+	}
+	if err == nil && !marks.restricted && len(heads) > 0 && heads[0].Of == KindClaim {
+		err = r.readStatements(id, &marks)
+	}
+	if err != nil {
+		return marks, err
+	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if r.subjects == nil || len(r.subjects) >= maxRemembered {
+		r.subjects = map[EntityID]subjectMarks{}
+	}
+	r.subjects[id] = marks
+	return marks, nil
+}
+
+func (r *Restrictions) readStatements(claim EntityID, marks *subjectMarks) error {
+	versions, err := r.graph.About(claim, KindFormalization)
+	if err != nil || !slices.ContainsFunc(versions, isMarked) {
+		return err
+	}
+	for _, version := range versions {
+		heads, err := r.graph.Heads(version.Entity)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(heads, isMarked) {
+			marks.hidesStatement = true
+		} else if body, err := Load[*Formalization](r.graph, version.Body); err == nil && body.Elaborated() && !version.Restricted {
+			marks.shown = append(marks.shown, body.StatementHash)
+		}
+	}
+	return nil
+}
