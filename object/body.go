@@ -4,14 +4,26 @@ import (
 	"bytes"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/fxamacker/cbor/v2"
 )
 
-// Schema is the version of every body type that this release reads and writes.
+// Schema is the schema version of a body that uses only the fields of format 1.
 const Schema = 1
+
+// An extended body has fields that format 1 lacks. One that uses any of them is
+// written with schema version 2, so that an older mcl refuses it and says why.
+type extended interface{ needsSchema2() bool }
+
+func schemaOf(body Body) int {
+	if e, ok := body.(extended); ok && e.needsSchema2() {
+		return 2
+	}
+	return Schema
+}
 
 // A Kind is the type of a body, and of the entity that a version of it belongs to.
 type Kind string
@@ -90,7 +102,7 @@ func encode(body Body, salt []byte) (Block, error) {
 	if err := validate(body); err != nil {
 		return Block{}, err
 	}
-	data, err := encoder.Marshal(envelope[Body]{salt, body.Kind(), Schema, body})
+	data, err := encoder.Marshal(envelope[Body]{salt, body.Kind(), schemaOf(body), body})
 	if err != nil {
 		return Block{}, malformed(body.Kind(), err)
 	}
@@ -185,7 +197,7 @@ func Decode(data []byte) (Body, error) {
 			WithRemedy("read it with `mcl cat-object --raw`")
 	}
 	body := New(kind)
-	if body == nil || schema != Schema {
+	if _, isExtended := body.(extended); body == nil || schema != Schema && (schema != 2 || !isExtended) {
 		return nil, Errorf(BadInput, CodeUnknownSchema, "this mcl does not know %q objects of schema version %d", kind, schema).
 			WithRemedy("upgrade mcl")
 	}
@@ -194,6 +206,9 @@ func Decode(data []byte) (Body, error) {
 	}
 	if err := decoder.Unmarshal(content, body); err != nil {
 		return nil, malformed(kind, err)
+	}
+	if int(schema) != schemaOf(body) {
+		return nil, malformed(kind, fmt.Errorf("its fields are not those of schema version %d", schema))
 	}
 	if err := validate(body); err != nil {
 		return nil, err

@@ -52,6 +52,11 @@ type Check struct {
 	Isolation string  `json:"isolation"`
 	// Trusted names the dependencies whose declarations were not replayed.
 	Trusted []string `json:"trusted,omitempty"`
+
+	// Kernels holds each kernel's answer. It is empty if Lean's alone was asked.
+	Kernels []KernelAnswer `json:"kernels,omitempty"`
+	// MeaningHash is that of the statement with StatementHash, as the judge computed it.
+	MeaningHash string `json:"meaning_hash,omitempty"`
 }
 
 // A Profile is how much was demanded of a check.
@@ -118,6 +123,10 @@ func init() { register[Evidence]() }
 func (*Evidence) Kind() Kind { return KindEvidence }
 
 func (e *Evidence) signature() *Signature { return &e.Signature }
+
+func (e *Evidence) needsSchema2() bool {
+	return e.Check != nil && (len(e.Check.Kernels) > 0 || e.Check.MeaningHash != "")
+}
 
 // IsAttempt reports whether e is the judge's verdict on a proof or refutation.
 func (e *Evidence) IsAttempt() bool {

@@ -99,6 +99,8 @@ func (*Cover) Kind() Kind { return KindCover }
 
 func (c *Cover) signature() *Signature { return &c.Signature }
 
+func (c *Cover) needsSchema2() bool { return len(c.Distrusted) > 0 }
+
 func (c *Cover) validate() error {
 	for _, key := range c.Keys {
 		if err := cmp.Or(CheckName(key.Principal), CheckName(key.Role), checkOptionalEnum("kind of key", key.Kind)); err != nil {

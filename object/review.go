@@ -17,6 +17,8 @@ type Review struct {
 	ClaimBody     Mention     `json:"claim_body"`
 	StatementHash string      `json:"statement_hash,omitempty"`
 	Level         ReviewLevel `json:"level,omitempty"`
+	// MeaningHash is that of the same statement, as the reviewer's judge computed it.
+	MeaningHash string `json:"meaning_hash,omitempty"`
 	// Authors names who wrote the statement, as the reviewer was told.
 	Authors []string `json:"authors,omitempty"`
 	// Reviewer is the name that the signer goes by. Policy, not this, names the key.
@@ -103,6 +105,8 @@ func init() { register[Review]() }
 func (*Review) Kind() Kind { return KindReview }
 
 func (r *Review) signature() *Signature { return &r.Signature }
+
+func (r *Review) needsSchema2() bool { return r.MeaningHash != "" }
 
 // Refers implements [Referrer].
 func (r *Review) Refers() []EntityID { return citedSources(r.Citations) }

@@ -29,13 +29,14 @@ const (
 	ReasonForbiddenImport   Reason = "forbidden_import"
 	ReasonResourceLimit     Reason = "resource_limit"
 	ReasonUnavailable       Reason = "unavailable"
+	ReasonKernelsDisagree   Reason = "kernels_disagree"
 )
 
 // Values lists the reasons.
 func (Reason) Values() []string {
 	return valuesOf(ReasonElaborationFailed, ReasonMissingTheorem, ReasonStatementMismatch, ReasonSorry,
 		ReasonForbiddenAxiom, ReasonUnsafeDeclaration, ReasonKernelRejected, ReasonForbiddenImport,
-		ReasonResourceLimit, ReasonUnavailable)
+		ReasonResourceLimit, ReasonUnavailable, ReasonKernelsDisagree)
 }
 
 // A Diagnostic is a message from Lean. It explains a verdict and never decides one.
