@@ -63,7 +63,7 @@ func expectReason(t *testing.T, v Verdict, reason object.Reason) {
 	switch reason {
 	case "":
 		outcome = object.Accepted
-	case object.ReasonResourceLimit, object.ReasonUnavailable:
+	case object.ReasonResourceLimit, object.ReasonUnavailable, object.ReasonKernelsDisagree:
 		outcome = object.Undecided
 	default:
 	}
@@ -99,10 +99,10 @@ func TestProofCases(t *testing.T) {
 			if slices.Contains(want.Reason, object.ReasonResourceLimit) {
 				r.Limits = Limits{Timeout: 4 * time.Second, Memory: 512 << 20}
 			}
-			v := must(shared.Check(t.Context(), r))(t)
+			v := must(both.Check(t.Context(), r))(t)
 			if want.Expect == "accept" {
 				expectReason(t, v, "")
-				expectReason(t, must(shared.Replay(t.Context(), replayOf(v)))(t), "")
+				expectReason(t, must(both.Replay(t.Context(), replayOf(v)))(t), "")
 				return
 			}
 			if !slices.Contains(want.Reason, v.Reason) {

@@ -1,11 +1,13 @@
 package lean
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/mathclaim/mcl/lean/kernel"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -32,6 +34,10 @@ type Replay struct {
 	StatementHash string
 	Axioms        []object.Axiom
 	Limits        Limits
+	// Statement is the terms of the statement with that hash. With them, a theorem
+	// that has only its meaning hash counts too. StatementTheorem defaults to Theorem.
+	Statement        []byte
+	StatementTheorem string
 }
 
 // A Verdict is the judge's answer. Only [object.Accepted] is a proof or a refutation.
@@ -52,6 +58,10 @@ type Verdict struct {
 	Isolation     string // what was in force
 	Sandboxed     bool   // whether that was the full sandbox
 	Cached        bool
+	// Kernels holds each kernel's answer, if any but Lean's gave one.
+	Kernels []object.KernelAnswer
+	// MeaningHash is that of the statement, if it was accepted and our kernel computed it.
+	MeaningHash string
 }
 
 // checked is the checker's positive answer.
@@ -64,6 +74,10 @@ type checked struct {
 	} `json:"axioms"`
 	Uses  []string `json:"uses"`
 	Terms string   `json:"terms"` // set if the checker added to them
+
+	// These are from our own kernel, if it was asked.
+	kernels         []object.KernelAnswer
+	states, refutes kernel.Hashes
 }
 
 // Check judges a proof. Whatever is wrong with the proof is in the verdict. An
@@ -78,7 +92,7 @@ func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 		j = &uncached
 	}
 	var v Verdict
-	key := keyOf("check", r.Env, r.Statement, r.Theorem, r.Proof, r.Tactics, r.Refute, r.Axioms)
+	key := keyOf("check", r.Env, r.Statement, r.Theorem, r.Proof, r.Tactics, r.Refute, r.Axioms, j.kernels)
 	if j.cache.get(key, &v) {
 		v.Cached = true
 		return v, nil
@@ -112,7 +126,8 @@ func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 			return Verdict{}, err
 		}
 	}
-	if v.Outcome != object.Undecided && (refused == nil || !refused.passing) {
+	isOpen := func(a object.KernelAnswer) bool { return a.Result == object.Undecided }
+	if v.Outcome != object.Undecided && !slices.ContainsFunc(v.Kernels, isOpen) && (refused == nil || !refused.passing) {
 		j.cache.put(key, v)
 	}
 	return v, nil
@@ -163,12 +178,22 @@ func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) erro
 	if err != nil {
 		return err
 	}
+	// Where no meaning hash can be had, a proof must have the statement hash.
+	statement := Statement{Theorem: s.Theorem, Hash: v.StatementHash, Terms: []byte(s.Terms)}
+	if err := j.restate(ctx, &c, replay, statement); errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return refuse(object.ReasonResourceLimit, "the time limit ran out")
+	}
 	if r.Refute && c.Refutes != "" && c.Refutes != v.StatementHash && s.Universes > 0 {
 		// It may refute the statement in one universe, which is enough.
-		if special, err := j.kernelCheck(ctx, replay, s.Terms); err == nil && special.Refutes == v.StatementHash {
-			c, replay.Terms = special, []byte(special.Terms)
-		} else if refused := (*refusal)(nil); err != nil && (!errors.As(err, &refused) || refused.Reason != object.ReasonKernelRejected) {
+		special, err := j.kernelCheck(ctx, replay, s.Terms)
+		if refused := (*refusal)(nil); err != nil && (!errors.As(err, &refused) || refused.Reason != object.ReasonKernelRejected) {
 			return err
+		}
+		if general := replay; err == nil {
+			general.Terms = []byte(special.Terms)
+			if _ = j.restate(ctx, &special, general, statement); special.Refutes == v.StatementHash {
+				c, replay = special, general
+			}
 		}
 	}
 	if r.Refute && c.Refutes != v.StatementHash || !r.Refute && c.Proves != v.StatementHash {
@@ -179,7 +204,7 @@ func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) erro
 		return err
 	}
 	replay.Terms = []byte(own.Terms)
-	return v.accept(c, replay)
+	return j.accept(ctx, v, c, replay)
 }
 
 // Replay sends stored terms through the checker, and runs none of their author's
@@ -188,6 +213,9 @@ func (j *Judge) Replay(ctx context.Context, r Replay) (Verdict, error) {
 	v := Verdict{Theorem: r.Theorem, StatementHash: r.StatementHash}
 	v.Isolation, v.Sandboxed = Isolation()
 	c, err := j.kernelCheck(ctx, r, "")
+	if err == nil {
+		err = j.restateStored(ctx, &c, r)
+	}
 	var refused *refusal
 	switch {
 	case errors.As(err, &refused) && refused.Reason == reasonMissingImport:
@@ -197,7 +225,7 @@ func (j *Judge) Replay(ctx context.Context, r Replay) (Verdict, error) {
 		err = refuse(object.ReasonStatementMismatch, "the terms prove another statement, whose hash is %s", c.Proves)
 	default:
 		v.Refutes = c.Proves != r.StatementHash
-		err = v.accept(c, r)
+		err = j.accept(ctx, &v, c, r)
 	}
 	if err != nil {
 		return v.refused(err)
@@ -205,9 +233,9 @@ func (j *Judge) Replay(ctx context.Context, r Replay) (Verdict, error) {
 	return v, nil
 }
 
-// kernelCheck asks the checker what r's terms prove. With the terms of a
+// leanCheck asks the checker what r's terms prove. With the terms of a
 // statement in instanceOf, it tries them as a refutation of one universe instance.
-func (j *Judge) kernelCheck(ctx context.Context, r Replay, instanceOf string) (checked, error) {
+func (j *Judge) leanCheck(ctx context.Context, r Replay, instanceOf string) (checked, error) {
 	imports, err := importsOf(r.Terms)
 	if err != nil {
 		return checked{}, err
@@ -227,7 +255,7 @@ func (j *Judge) kernelCheck(ctx context.Context, r Replay, instanceOf string) (c
 }
 
 // accept is the one place where a verdict becomes positive. The caller has matched the statement's hash.
-func (v *Verdict) accept(c checked, r Replay) error {
+func (j *Judge) accept(ctx context.Context, v *Verdict, c checked, r Replay) error {
 	var axioms []object.Axiom
 	for _, used := range c.Axioms {
 		if !slices.Contains(r.Axioms, used.Axiom) && !slices.Contains(r.Axioms, object.Axiom{Name: used.Name}) {
@@ -237,6 +265,11 @@ func (v *Verdict) accept(c checked, r Replay) error {
 		}
 		axioms = append(axioms, used.Axiom)
 	}
+	answers, err := j.concur(ctx, c, r)
+	if err != nil {
+		return err
+	}
+	v.Kernels, v.MeaningHash = answers, c.meaning(v.Refutes)
 	slices.SortFunc(axioms, func(a, b object.Axiom) int { return strings.Compare(a.Name, b.Name) })
 	slices.Sort(c.Uses)
 	v.Outcome, v.Axioms, v.Uses, v.Terms = object.Accepted, axioms, slices.Compact(c.Uses), r.Terms
@@ -249,11 +282,12 @@ func (v *Verdict) refused(err error) (Verdict, error) {
 	if !errors.As(err, &r) {
 		return Verdict{}, err
 	}
-	v.Outcome, v.Reason, v.Detail = object.Rejected, r.Reason, r.explain(proofFile)
-	if !slices.Contains(r.Reason.Values(), string(r.Reason)) {
+	v.Outcome, v.Reason, v.Detail, v.Kernels = object.Rejected, r.Reason, r.explain(proofFile), r.kernels
+	// A worker could claim a disagreement, but not give the answers.
+	if !slices.Contains(r.Reason.Values(), string(r.Reason)) || r.Reason == object.ReasonKernelsDisagree && r.kernels == nil {
 		v.Reason = object.ReasonUnavailable
 	}
-	if v.Reason == object.ReasonResourceLimit || v.Reason == object.ReasonUnavailable {
+	if v.Reason == object.ReasonResourceLimit || v.Reason == object.ReasonUnavailable || v.Reason == object.ReasonKernelsDisagree {
 		v.Outcome = object.Undecided
 	}
 	for _, name := range r.Path[:min(len(r.Path), 1000)] {
@@ -274,5 +308,13 @@ func (j *Judge) Closure(ctx context.Context, env Environment, terms []byte, theo
 		return nil, object.Errorf(object.Unknown, string(r.Reason), "the closure of %s could not be written: %s", theorem, r.explain(proofFile)).
 			WithRemedy("run `mcl fsck --replay` to see whether the proof replays here")
 	}
-	return []byte(result.Terms), err
+	if err != nil {
+		return nil, err
+	}
+	var export bytes.Buffer
+	if err := kernel.WriteExport(&export, strings.NewReader(result.Terms), theorem); err != nil {
+		return nil, object.Errorf(object.Unknown, string(object.ReasonResourceLimit), "the closure of %s could not be written: %w", theorem, err).
+			WithRemedy("check the proof with `mcl fsck --replay` instead")
+	}
+	return export.Bytes(), nil
 }

@@ -37,11 +37,11 @@ func TestTacticsAndRefutations(t *testing.T) {
 			t.Parallel()
 			r := request(test.statement, test.proof)
 			r.Tactics, r.Refute = test.tactics, test.refute
-			v := expectVerdict(t, shared, r, test.reason)
+			v := expectVerdict(t, both, r, test.reason)
 			if test.reason != "" {
 				return
 			}
-			replayed := must(shared.Replay(t.Context(), replayOf(v)))(t)
+			replayed := must(both.Replay(t.Context(), replayOf(v)))(t)
 			expectReason(t, replayed, "")
 			if replayed.Refutes != test.refute || v.Refutes != test.refute {
 				t.Errorf("refutes: %v, on replay %v", v.Refutes, replayed.Refutes)

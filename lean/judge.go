@@ -33,6 +33,10 @@ type Judge struct {
 	cache   *cache
 	pool    *pool
 	helpers *sync.Map // the path of each Toolchain's built helper
+
+	kernels    Kernels
+	kernelJobs chan struct{} // our kernel works beside Lean's, so it has places of its own
+	libraries  *openLibraries
 }
 
 // NewJudge returns a judge. It starts nothing until it is used; after that it must be closed.
@@ -43,6 +47,9 @@ func NewJudge(options Options) *Judge {
 		jobs:    make(chan struct{}, options.Jobs),
 		pool:    newPool(cmp.Or(max(options.MemoryCap, 0), defaultMemoryCap())),
 		helpers: new(sync.Map),
+
+		kernelJobs: make(chan struct{}, options.Jobs),
+		libraries:  new(openLibraries),
 	}
 	if !options.NoCache {
 		j.cache = newCache(cacheSize)
@@ -54,12 +61,15 @@ func NewJudge(options Options) *Judge {
 // The two share their loaded imports and their cache, and closing one closes both.
 func (j *Judge) WithJobs(n int) *Judge {
 	other := *j
-	other.jobs = make(chan struct{}, max(n, 1))
+	other.jobs, other.kernelJobs = make(chan struct{}, max(n, 1)), make(chan struct{}, max(n, 1))
 	return &other
 }
 
 // Close cancels the work in hand and ends every process that the judge started.
-func (j *Judge) Close() error { return j.pool.close() }
+func (j *Judge) Close() error {
+	defer j.libraries.close()
+	return j.pool.close()
+}
 
 // Isolation names what confines submitted code on this machine, and reports whether that is the full sandbox.
 func Isolation() (name string, full bool) {

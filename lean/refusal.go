@@ -22,6 +22,8 @@ type refusal struct {
 	Diagnostics []object.Diagnostic `json:"diagnostics"`
 	// passing marks what another try might not meet.
 	passing bool
+	// kernels holds each kernel's answer, if more than Lean's was asked.
+	kernels []object.KernelAnswer
 }
 
 func refuse(reason object.Reason, format string, args ...any) *refusal {

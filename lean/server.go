@@ -103,15 +103,14 @@ func (l launch) load(ctx context.Context, p *process) error {
 		Dir     string `json:"dir"`
 		Trusted bool   `json:"trusted"`
 	}
-	// The toolchain comes first, so that no library can stand in for Init.
-	roots := []root{{l.env.Toolchain.lib(), true}}
-	for _, library := range l.env.Libraries {
-		dir, err := filepath.Abs(library.Dir)
-		if err != nil {
-			p.stop()
-			return err
-		}
-		roots = append(roots, root{dir, library.Trusted})
+	path, err := l.env.searchPath()
+	if err != nil {
+		p.stop()
+		return err
+	}
+	var roots []root
+	for _, r := range path {
+		roots = append(roots, root(r))
 	}
 	setup := struct {
 		Role   role   `json:"role"`

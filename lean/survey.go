@@ -41,7 +41,7 @@ type Survey struct {
 // importing returns terms that declare nothing and import these modules.
 func importing(modules []string) []byte {
 	list, _ := json.Marshal(append([]string{}, modules...)) // Strings always encode.
-	return []byte(`{"meta":{"imports":` + string(list) + "}}\n")
+	return []byte(`{"meta":{"format":{"version":"3.1.0"},"imports":` + string(list) + "}}\n")
 }
 
 // together calls visit with sets of modules that can be loaded at once, and
