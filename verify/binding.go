@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ func (d *dossier) binding() (b binding) {
 			return slices.Contains(child.Parents, object.Mention{CID: version.CID})
 		}
 		if version.Retracted && isBound(version.Record) && !slices.ContainsFunc(d.history, isParent) {
-			b.lost = append(b.lost, version.Label())
+			b.lost = append(b.lost, cmp.Or(version.body, &object.Formalization{Theorem: version.Label()}).Theorem)
 		}
 	}
 	if len(hashes)+len(b.lost) > 1 {

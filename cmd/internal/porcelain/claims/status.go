@@ -51,7 +51,7 @@ func printStatus(p *porcelain.Printer, o claims.Standing) {
 	if len(o.Statements) > 1 {
 		var rows [][]any
 		for _, statement := range o.Statements {
-			rows = append(rows, []any{"statement", statement.Name, statement.Fidelity, statement.Verification})
+			rows = append(rows, []any{"statement", statement.Name, statement.Fidelity, statement.Verification, p.Dim(statement.Theorem)})
 		}
 		p.Table(rows)
 	}
