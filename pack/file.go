@@ -2,6 +2,7 @@ package pack
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,27 +44,18 @@ func WriteFile(path string, roots []object.CID, fill func(*Writer) error) error 
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return diskFault("writing", err)
 	}
-	partial := filepath.Join(filepath.Dir(path), "."+object.NewEntityID().String()+".partial")
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
+	var failure error
+	err := ReplaceFile(path, 0o666, func(file io.Writer) error {
+		var w *Writer
+		if w, failure = NewWriter(file, roots...); failure == nil {
+			if failure = fill(w); failure == nil {
+				failure = w.Close()
+			}
+		}
+		return failure
+	})
+	if failure == nil && err != nil {
 		return diskFault("writing", err)
 	}
-	defer func() { _, _ = file.Close(), os.Remove(partial) }() // both fail harmlessly after the rename
-	w, err := NewWriter(file, roots...)
-	if err != nil {
-		return err
-	}
-	if err := fill(w); err != nil {
-		return err
-	}
-	if err := w.Close(); err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return diskFault("writing", err)
-	}
-	if err := os.Rename(partial, path); err != nil {
-		return diskFault("writing", err)
-	}
-	return nil
+	return failure
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/pack"
 )
 
 type folder string
@@ -41,21 +42,10 @@ func (f folder) put(ctx context.Context, name string, content io.ReadSeeker, _ i
 	if err := errors.Join(ctx.Err(), makeFolders(filepath.Dir(path))); err != nil {
 		return err
 	}
-	partial := partialName(path)
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
+	return pack.ReplaceFile(path, 0o666, func(file io.Writer) error {
+		_, err := io.Copy(file, content)
 		return err
-	}
-	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(partial, path)
-	}
-	if err != nil {
-		_ = os.Remove(partial)
-		return err
-	}
-	syncFolder(filepath.Dir(path))
-	return nil
+	})
 }
 
 func makeFolders(path string) error {
@@ -68,16 +58,8 @@ func makeFolders(path string) error {
 	if err := os.Mkdir(path, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	syncFolder(filepath.Dir(path))
+	pack.SyncFolder(filepath.Dir(path)) // or a head could outlive its packs
 	return nil
-}
-
-// syncFolder keeps a head from outliving its packs in a power cut. Windows
-// and some network file systems cannot sync a folder, so failure is no error.
-func syncFolder(path string) {
-	if dir, err := os.Open(path); err == nil {
-		_, _ = dir.Sync(), dir.Close()
-	}
 }
 
 func (f folder) list(_ context.Context, dir string) ([]string, error) {

@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 
 	"github.com/mathclaim/mcl/cmd/internal/export/exporttest"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 )

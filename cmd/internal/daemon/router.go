@@ -18,7 +18,7 @@ type Router struct{ local *porcelain.Host }
 
 // NewRouter returns a router. Close it to release what it ran locally.
 func NewRouter() *Router {
-	router := &Router{&porcelain.Host{}}
+	router := &Router{&porcelain.Host{Daemons: daemons{}}}
 	router.local.Dispatch = router.Dispatch
 	return router
 }
@@ -90,4 +90,14 @@ func Borrow(ctx context.Context, root workspace.Root) (done func()) {
 		}
 	}()
 	return done
+}
+
+// daemons implements [porcelain.Daemons].
+type daemons struct{}
+
+func (daemons) Borrow(ctx context.Context, root workspace.Root) func() { return Borrow(ctx, root) }
+
+func (daemons) Stop(ctx context.Context, root workspace.Root) error {
+	_, err := Stop(ctx, root)
+	return err
 }

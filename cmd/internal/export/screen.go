@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -92,7 +91,7 @@ func (s *screen) eachVersion(ctx context.Context, visit func(object.Record) erro
 }
 
 func (s *screen) check(version object.Record) error {
-	blockers, err := packs.Blockers(s.Graph, []object.Record{version})
+	blockers, err := Blockers(s.Graph, []object.Record{version})
 	if err != nil {
 		return err
 	}

@@ -16,3 +16,16 @@ type ShardFlags struct {
 	Results work.Path `json:"results" help:"a folder for this shard's signed results, which \"mcl verify merge\" reads"`
 	Key     work.Path `json:"key" help:"the SSH key that signs them (default $MCL_KEY)"`
 }
+
+// ReleaseFlags name a release: a pack file, or a tag of this store.
+type ReleaseFlags struct {
+	Pack work.Path `json:"pack" arg:"[PACK]" help:"the release's pack"`
+	Tag  string    `json:"tag" help:"the release's name, such as v1"`
+}
+
+// AdjustNeeds implements [NeedsAdjuster].
+func (in *ReleaseFlags) AdjustNeeds(needs *Needs) {
+	if in.Tag != "" {
+		needs.Store = Reads
+	}
+}

@@ -21,6 +21,8 @@ type Host struct {
 	Impatient bool
 	// Dispatch, if set, carries the calls of actions that hold no store.
 	Dispatch Dispatcher
+	// Daemons is set in the user's own process.
+	Daemons Daemons
 
 	lock     sync.Mutex
 	stores   map[workspace.Root]*openStore

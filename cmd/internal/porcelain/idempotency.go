@@ -10,9 +10,6 @@ import (
 	"github.com/mathclaim/mcl/refs"
 )
 
-// ReplyTable is the local table that maps idempotency keys to their replies.
-const ReplyTable = "replies"
-
 const maxIdempotencyKey = 200
 
 type remembered struct {
@@ -46,7 +43,7 @@ func (s *Session) once(request Request, run func() (any, error)) (Reply, error) 
 	defer takeTurn(s.IdempotencyKey)()
 
 	record := remembered{Request: sha256.Sum256(append([]byte(request.Action+"\x00"), request.Input...))}
-	stored, found, err := s.View.Local(ReplyTable).Get(key)
+	stored, found, err := s.View.Local(work.ReplyTable).Get(key)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -63,7 +60,7 @@ func (s *Session) once(request Request, run func() (any, error)) (Reply, error) 
 	if stored, err = work.MarshalJSON(record); err != nil {
 		return Reply{}, err
 	}
-	err = s.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error { return tx.WriteLocal(ReplyTable).Set(key, stored) })
+	err = s.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error { return tx.WriteLocal(work.ReplyTable).Set(key, stored) })
 	return s.asAsked(record.Reply), err
 }
 

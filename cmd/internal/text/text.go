@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,4 +47,18 @@ func Shorten(text string, limit int) string {
 		text = text[:limit] + "…"
 	}
 	return strings.ToValidUTF8(text, "")
+}
+
+// Tally turns repeated lines into one, in order.
+func Tally(lines []string, noun string) []string {
+	counts := map[string]int{}
+	for _, line := range lines {
+		counts[line]++
+	}
+	slices.Sort(lines)
+	lines = slices.Compact(lines)
+	for i, line := range lines {
+		lines[i] = Count(counts[line], noun) + " " + line
+	}
+	return lines
 }

@@ -18,6 +18,8 @@ const (
 	CodeUsage = "usage"
 	// CodeNotForAgents means that only a person may do that.
 	CodeNotForAgents = "not_for_agents"
+	// CodeBadPath means that a file or folder is missing, or is of the wrong kind.
+	CodeBadPath = "bad_path"
 	// CodeNameTaken means that something else has that name.
 	CodeNameTaken = "name_taken"
 	// CodeAmbiguousName means that a name fits several things.
@@ -57,7 +59,7 @@ func AsError(err error) *object.Error {
 	case errors.Is(err, syscall.ENOSPC):
 		return object.Errorf(object.Unknown, "disk_full", "%w", err).WithRemedy("free some space and run it again").WithRetry()
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.EISDIR), errors.Is(err, syscall.ENOTDIR), errors.Is(err, fs.ErrExist):
-		return object.Errorf(object.BadInput, "bad_path", "%w", err).WithRemedy("check the path")
+		return object.Errorf(object.BadInput, CodeBadPath, "%w", err).WithRemedy("check the path")
 	case errors.Is(err, fs.ErrPermission):
 		return object.Errorf(object.BadInput, "permission_denied", "%w", err).WithRemedy("check the file's permissions")
 	}

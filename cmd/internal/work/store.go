@@ -160,3 +160,6 @@ func (s *Store) ChangePolicy(change func(*verify.Policy) error) error {
 	}
 	return err
 }
+
+// ReplyTable is the local table that maps idempotency keys to their replies.
+const ReplyTable = "replies"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -24,8 +25,16 @@ const Format = 1
 // DirName is the name of a store's folder.
 const DirName = ".mcl"
 
-// CodeNoStore is the code of the error for a folder that is in no store.
-const CodeNoStore = "no_store"
+const (
+	// CodeNoStore means that the folder is in no store.
+	CodeNoStore = "no_store"
+	// CodeStoreExists means that a store is in the way of a new one.
+	CodeStoreExists = "store_exists"
+	// codeNewerStore means that a later mcl wrote the store.
+	codeNewerStore = "newer_store"
+	// codeOlderStore means that the store needs `mcl migrate`.
+	codeOlderStore = "older_store"
+)
 
 // A Root is the absolute path of a folder that holds a store.
 type Root string
@@ -67,7 +76,7 @@ func (r Root) Format() (int, error) {
 		return 0, object.Errorf(object.No, refs.CodeDamaged, "%s holds no format version", r.Path("format")).
 			WithRemedy("`mcl restore` a backup")
 	case format > Format:
-		return format, object.Errorf(object.BadInput, "newer_store", "the store has format %d, and this mcl reads up to %d", format, Format).
+		return format, object.Errorf(object.BadInput, codeNewerStore, "the store has format %d, and this mcl reads up to %d", format, Format).
 			WithRemedy("upgrade mcl; nothing was changed")
 	}
 	return format, nil
@@ -105,7 +114,7 @@ func Create(dir string, policy verify.Policy) (Root, error) {
 // Assemble has fill build a store's folder out of sight, then moves it into dir.
 func Assemble(dir string, fill func(draft Root) error) (Root, error) {
 	if _, err := os.Lstat(Root(dir).Path()); !errors.Is(err, fs.ErrNotExist) {
-		return "", object.Errorf(object.BadInput, "store_exists", "%s cannot be made: it is there already, or its parent is no folder", Root(dir).Path()).
+		return "", object.Errorf(object.BadInput, CodeStoreExists, "%s cannot be made: it is there already, or its parent is no folder", Root(dir).Path()).
 			WithRemedy("choose another folder, or move that one away")
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -125,7 +134,7 @@ func Assemble(dir string, fill func(draft Root) error) (Root, error) {
 	if err := os.Rename(Root(draft).Path(), Root(dir).Path()); err != nil {
 		return "", err
 	}
-	syncDir(dir)
+	pack.SyncFolder(dir)
 	return Find(dir)
 }
 
@@ -145,7 +154,7 @@ func Open(root Root, readOnly bool) (*Workspace, error) {
 	if format, err := root.Format(); err != nil {
 		return nil, err
 	} else if format < Format {
-		return nil, object.Errorf(object.BadInput, "older_store", "the store has format %d, and this mcl writes %d", format, Format).
+		return nil, object.Errorf(object.BadInput, codeOlderStore, "the store has format %d, and this mcl writes %d", format, Format).
 			WithRemedy("run `mcl migrate`")
 	}
 	options := refs.Options{ReadOnly: readOnly, Indexers: index.Indexers()}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain/plumbing"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -258,7 +259,7 @@ func (c changes) markdown() string {
 	for _, s := range sections {
 		block := "### " + s.heading + "\n"
 		for _, line := range s.lines {
-			block += "\n- " + porcelain.PlainMarkdown(line)
+			block += "\n- " + text.PlainMarkdown(line)
 		}
 		blocks = append(blocks, block)
 	}

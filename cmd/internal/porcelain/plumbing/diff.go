@@ -4,6 +4,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -60,7 +61,7 @@ func comparableText(view index.View, c object.CID) ([]byte, error) {
 		}
 	}
 	if item.Body != nil {
-		p.Block("", porcelain.Outline(item.Body))
+		p.Block("", work.Outline(item.Body))
 	}
 	for _, file := range item.Files {
 		p.Block("", file.Text)

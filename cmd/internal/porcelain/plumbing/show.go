@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -55,7 +56,7 @@ func (o shown) Text(p *porcelain.Printer) {
 		p.Linef("its body is withheld")
 	} else if o.Body != nil {
 		p.Linef("")
-		p.Block("  ", porcelain.Outline(o.Body))
+		p.Block("  ", work.Outline(o.Body))
 	}
 	for _, file := range o.Files {
 		p.Linef("\n%s:", p.Bold(file.Name))

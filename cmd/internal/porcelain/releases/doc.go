@@ -1,2 +1,2 @@
-// Package releases holds the actions for building and checking releases.
+// Package releases holds the commands that write and describe releases, and pack plumbing.
 package releases

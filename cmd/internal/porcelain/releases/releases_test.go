@@ -14,7 +14,7 @@ import (
 	car "github.com/ipld/go-car/v2"
 
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/packs"
+	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 )

@@ -62,7 +62,7 @@ func (j JobView) Text(p *porcelain.Printer) {
 		p.Linef("%s: %s; %s", j.Error.Code, j.Error.Message, j.Error.Remedy)
 	}
 	if j.Result != nil {
-		p.Block("  ", porcelain.Outline(j.Result))
+		p.Block("  ", work.Outline(j.Result))
 	}
 }
 

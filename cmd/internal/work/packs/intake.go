@@ -1,0 +1,356 @@
+package packs
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/pack"
+	"github.com/mathclaim/mcl/refs"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// VersionsPerUpdate bounds the memory of one update when much arrives at once.
+const VersionsPerUpdate = 2 * object.MaxEntryVersions
+
+// maxListed is the most names in each list of an [Arrived].
+const maxListed = 100
+
+// Arrived is what came into a store.
+type Arrived struct {
+	Objects int `json:"objects"`
+	// Versions counts those that were new here.
+	Versions int `json:"versions"`
+	Withheld int `json:"withheld"`
+	// Corrected and Retracted name claims that were here already.
+	Corrected []string `json:"corrected"`
+	Retracted []string `json:"retracted"`
+	Conflicts []string `json:"conflicts"`
+	// TakenDown lists the bodies removed here. TakedownsAsked lists those
+	// that a key not trusted here wants removed.
+	TakenDown      []object.CID `json:"taken_down"`
+	TakedownsAsked []object.CID `json:"takedowns_asked"`
+}
+
+// NothingArrived returns empty lists, which JSON shows as such.
+func NothingArrived() Arrived {
+	return Arrived{Corrected: []string{}, Retracted: []string{}, Conflicts: []string{}, TakenDown: []object.CID{}, TakedownsAsked: []object.CID{}}
+}
+
+// Add counts more arrivals in.
+func (a *Arrived) Add(more Arrived) {
+	a.Objects, a.Versions, a.Withheld = a.Objects+more.Objects, a.Versions+more.Versions, a.Withheld+more.Withheld
+	a.Corrected, a.Retracted = append(a.Corrected, more.Corrected...), append(a.Retracted, more.Retracted...)
+	a.Conflicts = append(a.Conflicts, more.Conflicts...)
+	a.TakenDown, a.TakedownsAsked = append(a.TakenDown, more.TakenDown...), append(a.TakedownsAsked, more.TakedownsAsked...)
+}
+
+// An Intake brings blocks into a store in three steps: Check, Store, and,
+// once the caller has moved the refs, Finish.
+type Intake struct {
+	Arrived
+	store   *work.Store
+	blocks  verify.Scanner
+	empty   bool
+	notices []SignedNotice
+	// contested is true for an entity that may now have several heads.
+	contested map[object.EntityID]bool
+	before    map[object.EntityID]object.Record
+}
+
+// NewIntake prepares to take in blocks whose scanner checks their hashes.
+func NewIntake(s *work.Store, blocks verify.Scanner) *Intake {
+	in := &Intake{
+		Arrived: NothingArrived(),
+		store:   s, blocks: blocks, empty: true, contested: map[object.EntityID]bool{}, before: map[object.EntityID]object.Record{},
+	}
+	for range s.View.EntitiesFrom(object.EntityID{}) {
+		in.empty = false
+		break
+	}
+	return in
+}
+
+// Check runs fsck on the blocks, with the store supplying what they lack. It writes nothing.
+func (in *Intake) Check(ctx context.Context, roots []object.CID, exact bool) error {
+	view := in.store.View
+	found, err := verify.Fsck(ctx, in.blocks, verify.FsckOptions{
+		Roots: roots, Hashed: true, Exact: exact, Visit: in.visit, Elsewhere: completeIn(ctx, view),
+		Excused: func(body object.CID) (verify.Withheld, bool, error) { return Excuse(view.Reader, body) },
+	})
+	if err != nil {
+		return err
+	}
+	in.Objects, in.Withheld = found.Objects, len(found.Withheld)
+	return found.Err()
+}
+
+func (in *Intake) visit(block object.Block, body object.Body) error {
+	switch body := body.(type) {
+	case *object.Version:
+		return in.visitVersion(object.Record{CID: block.CID, Version: body})
+	case *object.Notice:
+		notice, err := ReadNotice(block)
+		if notice.Signer != "" {
+			in.notices = append(in.notices, notice)
+		}
+		return err
+	}
+	return nil
+}
+
+func (in *Intake) visitVersion(version object.Record) error {
+	var heads []object.Record
+	var err error
+	if !in.empty {
+		heads, err = in.store.View.Heads(version.Entity)
+	}
+	if len(heads) > 0 {
+		if heads[0].Of != version.Of {
+			return object.KindChanged(version, heads[0].Of)
+		}
+		if known, err := in.store.View.HasVersion(version); known || err != nil {
+			return err
+		}
+		if version.Of == object.KindClaim {
+			in.before[version.Entity], _ = object.Current(heads)
+		}
+	}
+	_, again := in.contested[version.Entity]
+	in.contested[version.Entity] = again || len(heads) > 0
+	in.Versions++
+	return err
+}
+
+// A BlockSet is a [pack.Sink] that keeps only names.
+type BlockSet map[object.CID]bool
+
+// Has reports whether the block was put.
+func (s BlockSet) Has(c object.CID) bool { return s[c] }
+
+// Put notes a block.
+func (s BlockSet) Put(block object.Block) error {
+	s[block.CID] = true
+	return nil
+}
+
+// completeIn does not take a stored block on trust, since an interrupted
+// write may have left it without what it needs.
+func completeIn(ctx context.Context, view index.View) func(object.CID) (object.Kind, bool, error) {
+	walk := ClosureOf(view, BlockSet{})
+	walk.WithRestricted, walk.Skip = true, func(c object.CID) bool { return IsRecorded(view, c) }
+	return func(c object.CID) (object.Kind, bool, error) {
+		data, err := view.Get(c)
+		if err == nil {
+			err = walk.Add(ctx, c)
+		}
+		if object.HasCode(err, object.CodeMissingObject) {
+			walk.To = BlockSet{}
+			return "", false, nil
+		}
+		return object.KindOf(object.Block{CID: c, Data: data}), err == nil, err
+	}
+}
+
+// IsRecorded reports whether c is a version or a journal entry in the store's history.
+func IsRecorded(view index.View, c object.CID) bool {
+	if c.Codec() != object.DagCBOR {
+		return false
+	}
+	var recorded bool
+	switch body, _ := object.Load[object.Body](view, c); body := body.(type) {
+	case *object.Version:
+		recorded, _ = view.HasVersion(object.Record{CID: c, Version: body})
+	case *object.JournalEntry:
+		recorded, _ = view.HasEntry(c)
+	}
+	return recorded
+}
+
+// Store keeps the notices and stages the blocks. No ref moves.
+func (in *Intake) Store(ctx context.Context) error {
+	s := in.store
+	// Takedowns come first, so that what they name is never written.
+	err := s.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error {
+		for _, notice := range in.notices {
+			if err := in.takeNotice(tx, notice); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	progress := s.Progress("storing objects", int64(in.Objects))
+	defer progress.Done()
+	stage := s.Workspace.Store.Stage()
+	var turn sync.Mutex
+	err = in.blocks.Scan(ctx, func(blocks []object.Block) error {
+		turn.Lock()
+		defer turn.Unlock()
+		for _, block := range blocks {
+			if err := stage.PutChecked(block); err != nil {
+				return err
+			}
+		}
+		progress.Add(int64(len(blocks)))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return stage.Flush()
+}
+
+func (in *Intake) takeNotice(tx *refs.Tx, notice SignedNotice) error {
+	if _, kept, err := KeptNotice(tx.Reader, notice.Block.CID); kept || err != nil {
+		return err
+	}
+	if notice.Ground != object.WithheldTakedown {
+		return notice.keep(tx)
+	}
+	var held []object.CID
+	for _, body := range notice.Bodies {
+		if here, err := tx.Has(body.CID); err != nil {
+			return err
+		} else if here {
+			held = append(held, body.CID)
+		}
+	}
+	if !obeys(in.store, notice) {
+		in.TakedownsAsked = append(in.TakedownsAsked, held...)
+		return notice.keep(tx)
+	}
+	in.TakenDown = append(in.TakenDown, held...)
+	return notice.CarryOut(tx)
+}
+
+// Finish works out what the new versions changed.
+func (in *Intake) Finish() error {
+	maps.DeleteFunc(in.contested, func(_ object.EntityID, contested bool) bool { return !contested })
+	for _, id := range slices.SortedFunc(maps.Keys(in.contested), object.EntityID.Compare) {
+		heads, err := in.store.View.Heads(id)
+		if err != nil {
+			return err
+		}
+		now, conflict := object.Current(heads)
+		switch was, known := in.before[id]; {
+		case conflict:
+			in.Conflicts = listed(in.Conflicts, now.Label())
+		case known && now.Retracted && !was.Retracted:
+			in.Retracted = listed(in.Retracted, now.Label())
+		case known && now.Body != was.Body:
+			in.Corrected = listed(in.Corrected, now.Label())
+		}
+	}
+	if len(in.TakenDown) == 0 {
+		return nil
+	}
+	return Scrub(in.store)
+}
+
+func listed(names []string, name string) []string {
+	if len(names) == maxListed {
+		return names
+	}
+	return append(names, name)
+}
+
+// Adopt checks a pack and records its versions in the store's own journal.
+func Adopt(ctx context.Context, s *work.Store, r *pack.Reader) (Arrived, *pack.Release, error) {
+	release, err := releaseOf(r)
+	if err != nil {
+		return Arrived{}, nil, err
+	}
+	in := NewIntake(s, r)
+	if err := in.Check(ctx, r.Roots(), release != nil); err != nil {
+		return Arrived{}, nil, err
+	}
+	if err := checkPublisher(s.Policy, release); err != nil || s.DryRun {
+		return in.Arrived, release, err
+	}
+	if err := r.CheckManifest(); err != nil {
+		return Arrived{}, nil, err
+	}
+	if err := in.Store(ctx); err != nil {
+		return Arrived{}, nil, err
+	}
+	if err := adoptVersions(ctx, s, r, in.Versions); err != nil {
+		return Arrived{}, nil, err
+	}
+	if release != nil {
+		body := &object.Release{Tag: release.Cover.Tag, Manifest: release.CID, Cover: r.Roots()[1]}
+		err = s.Write(func(w *work.Writer) error {
+			if heads, err := w.HeadCIDs(ReleaseID(body)); len(heads) > 0 || err != nil {
+				return err
+			}
+			_, err := w.Put(work.Draft{Entity: ReleaseID(body), Name: body.Tag, Body: body})
+			return err
+		})
+	}
+	if err == nil {
+		err = in.Finish()
+	}
+	return in.Arrived, release, err
+}
+
+// checkPublisher holds a pack, which has no journal, to the list of permitted writers.
+func checkPublisher(policy verify.Policy, release *pack.Release) error {
+	var signer object.PublicKey
+	if release != nil {
+		signer, _ = object.Signer(release.Cover) // fsck has passed it
+	}
+	if policy.MayWrite(signer) {
+		return nil
+	}
+	return object.Errorf(object.No, "writer_not_permitted", "the policy lists who may write here, and none of them signed this pack").
+		WithRemedy("get a release signed with --key, and trust that key with `mcl trust add NAME KEY.pub --role writer`")
+}
+
+// adoptVersions takes evidence last, so that an interruption leaves no result
+// without the reviews that weigh against it.
+func adoptVersions(ctx context.Context, s *work.Store, r *pack.Reader, expected int) error {
+	progress := s.Progress("recording versions", int64(expected))
+	defer progress.Done()
+	var waiting []object.Record
+	flush := func() error {
+		defer progress.Add(int64(len(waiting)))
+		return s.Workspace.Store.Update(refs.UpdateOptions{IdempotencyKey: s.IdempotencyKey, Checked: true}, func(tx *refs.Tx) error {
+			for ; len(waiting) > 0; waiting = waiting[1:] {
+				if err := tx.Adopt(waiting[0]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	adopt := func(version object.Record) error {
+		if waiting = append(waiting, version); len(waiting) < VersionsPerUpdate {
+			return nil
+		}
+		return flush()
+	}
+	var evidence []object.CID
+	err := r.Versions(ctx, func(version object.Record) error {
+		if version.Of != object.KindEvidence {
+			return adopt(version)
+		}
+		evidence = append(evidence, version.CID)
+		return nil
+	})
+	for ; err == nil && len(evidence) > 0; evidence = evidence[1:] {
+		var version object.Record
+		if version, err = object.LoadRecord(s.View, evidence[0]); err == nil {
+			err = adopt(version)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return flush()
+}

@@ -1,0 +1,173 @@
+package packs
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/pack"
+	"github.com/mathclaim/mcl/refs"
+	"github.com/mathclaim/mcl/verify"
+)
+
+// A store keeps notices in local tables, since no link keeps them from gc.
+const (
+	noticeTable   = "notices"   // notice: its bytes
+	excuseTable   = "excuses"   // body: a verify.Withheld, as JSON
+	takedownTable = "takedowns" // notice that was carried out here
+)
+
+// IncomingFolder is where, within a store's folder, downloads wait to be checked.
+const IncomingFolder = "incoming"
+
+// Excuse returns the notice by which a store accounts for a body that it lacks.
+func Excuse(store *refs.Reader, body object.CID) (why verify.Withheld, found bool, err error) {
+	row, found, err := store.Local(excuseTable).Get(body.Bytes())
+	if found {
+		err = json.Unmarshal(row, &why)
+	}
+	return why, found, err
+}
+
+// KeptNotice returns a notice that the store has kept.
+func KeptNotice(store *refs.Reader, notice object.CID) (block object.Block, found bool, err error) {
+	data, found, err := store.Local(noticeTable).Get(notice.Bytes())
+	return object.Block{CID: notice, Data: data}, found, err
+}
+
+// Takedowns lists the takedown notices that were carried out in a store.
+func Takedowns(store *refs.Reader) ([]object.CID, error) {
+	var notices []object.CID
+	for row, err := range store.Local(takedownTable).Scan(nil) {
+		if err != nil {
+			return nil, err
+		}
+		notice, err := object.CIDFromBytes(row.Key)
+		if err != nil {
+			return nil, err
+		}
+		notices = append(notices, notice)
+	}
+	return notices, nil
+}
+
+// ClosureOf returns a walk over a store that holds restricted bodies back and
+// sends a notice for each body that the store lacks on purpose.
+func ClosureOf(view index.View, to pack.Sink) *pack.Closure {
+	loaded := map[object.CID]object.Block{}
+	return &pack.Closure{From: view, To: to, Marks: view, Notice: func(body object.CID) (object.Block, error) {
+		why, found, err := Excuse(view.Reader, body)
+		if _, cached := loaded[why.Notice]; found && !cached {
+			loaded[why.Notice], found, err = KeptNotice(view.Reader, why.Notice)
+		}
+		if err == nil && !found {
+			err = object.Missing(body)
+		}
+		return loaded[why.Notice], err
+	}}
+}
+
+// A SignedNotice is a notice with its block and the key that signed it.
+type SignedNotice struct {
+	*object.Notice
+	Block  object.Block
+	Signer object.PublicKey
+}
+
+// ReadNotice decodes a notice and checks its signature. Signer is empty for an unsigned one.
+func ReadNotice(block object.Block) (SignedNotice, error) {
+	notice, err := object.Load[*object.Notice](object.Blocks{block.CID: block.Data}, block.CID)
+	if err != nil {
+		return SignedNotice{}, err
+	}
+	signer, err := object.Signer(notice)
+	return SignedNotice{notice, block, signer}, err
+}
+
+func (n SignedNotice) keep(tx *refs.Tx) error {
+	for _, body := range n.Bodies {
+		if earlier, _, err := Excuse(tx.Reader, body.CID); err != nil {
+			return err
+		} else if earlier.Ground == object.WithheldTakedown {
+			continue
+		}
+		row, err := json.Marshal(verify.Withheld{Body: body.CID, Ground: n.Ground, By: n.Signer, Notice: n.Block.CID})
+		if err != nil {
+			return err
+		}
+		if err := tx.WriteLocal(excuseTable).Set(body.Bytes(), row); err != nil {
+			return err
+		}
+	}
+	return tx.WriteLocal(noticeTable).Set(n.Block.CID.Bytes(), n.Block.Data)
+}
+
+// CheckSigner refuses a takedown of a signed review by anyone but its signer.
+func (n SignedNotice) CheckSigner(from object.Getter) error {
+	for _, body := range n.Bodies {
+		review, err := object.Load[*object.Review](from, body.CID)
+		if err != nil {
+			continue // absent, or no review
+		}
+		if signer, _ := object.Signer(review); signer != "" && signer != n.Signer {
+			return object.Errorf(object.No, "not_the_signer", "only the key %s, which signed the review, can withhold it", signer.Fingerprint()).
+				WithObject(body.String()).WithRemedy("have %s run the takedown with --key", review.Reviewer)
+		}
+	}
+	return nil
+}
+
+// CarryOut removes the notice's bodies and keeps them out. Call [Scrub] after the update.
+func (n SignedNotice) CarryOut(tx *refs.Tx) error {
+	for _, body := range n.Bodies {
+		// Whatever a notice says, history itself stays.
+		if data, err := tx.Get(body.CID); err == nil && !verify.MayBeWithheld(object.KindOf(object.Block{CID: body.CID, Data: data})) {
+			continue
+		}
+		if err := tx.Withhold(body.CID); err != nil {
+			return err
+		}
+	}
+	if err := n.keep(tx); err != nil {
+		return err
+	}
+	if err := tx.WriteLocal(work.ReplyTable).Clear(nil); err != nil {
+		return err
+	}
+	return tx.WriteLocal(takedownTable).Set(n.Block.CID.Bytes(), nil)
+}
+
+// Scrub removes what a takedown leaves on the disk: words in the indexes,
+// deleted bytes in the database's files, and unfinished downloads.
+func Scrub(s *work.Store) error {
+	if err := s.Workspace.Store.Reindex(); err != nil {
+		return err
+	}
+	if err := s.Workspace.Store.Compact(); err != nil {
+		return err
+	}
+	return os.RemoveAll(s.Root.Path(IncomingFolder))
+}
+
+// obeys reports whether a takedown from elsewhere is carried out here.
+// Otherwise anyone who can push could erase anything from every clone.
+func obeys(s *work.Store, notice SignedNotice) bool {
+	trusted := object.JournalID(notice.Signer) == s.Workspace.Store.JournalID() ||
+		slices.ContainsFunc(s.Policy.Keys, func(key verify.TrustedKey) bool { return key.Key == notice.Signer })
+	return trusted && notice.CheckSigner(s.View) == nil
+}
+
+// DescribeWithheld says in a few lines what a pack or a store lacks on purpose.
+func DescribeWithheld(all []verify.Withheld) []string {
+	var lines []string
+	for _, withheld := range all {
+		lines = append(lines, fmt.Sprintf("(%s): %s, by a notice from %s", cmp.Or(withheld.Kind, "file"), withheld.Ground, withheld.By.Fingerprint()))
+	}
+	return text.Tally(lines, "body")
+}
