@@ -30,6 +30,7 @@ func (m *machine) try(e *entry) *Failure {
 		m.forget()
 	}
 	m.depth, m.fuel, m.reserve = 0, 0, m.limits.Steps
+	m.release(0)
 	m.args, m.pending, m.eager, m.metTheorem = m.args[:0], m.pending[:0], false, false
 	failure := attempt(func() {
 		switch c.Kind {

@@ -11,27 +11,36 @@ const worthRemembering = 12
 
 // eval returns the value of a well-typed expression. It applies lambdas and
 // lets, and unfolds no constant.
-func (m *machine) eval(e term.Expr, in env) val {
-	n := m.store.Node(e)
-	var key uint64
+func (m *machine) eval(e term.Expr, in env) val { return m.evalAt(e, m.store.Node(e), in) }
+
+func (m *machine) evalAt(e term.Expr, n *term.Node, in env) val {
 	switch {
 	case n.Kind() == term.BVar:
+		m.fuel -= int64(n.Index() / 8)
 		return m.force(m.lookup(in, n.Index()))
-	case n.Loose() == 0 && n.HasParam():
-		key = keyOf(tagClosed, e, m.envs[in].universes)
 	case n.Loose() == 0:
-		key = keyOf(tagClosed, e, none)
-	case n.Shared() && n.Size() >= worthRemembering:
-		key = keyOf(tagOpen, e, in)
-	default:
-		return m.evalNode(e, n, in)
+		key := keyOf(tagClosed, e, none)
+		if n.HasParam() {
+			key = keyOf(tagClosed, e, m.universes(in))
+		}
+		if s := m.closed.find(key); s.key != 0 {
+			return s.x
+		}
+		v := m.evalNode(e, n, in)
+		m.closed.put(key, v, none)
+		return v
+	case n.Shared() && n.Size() >= worthRemembering && n.Kind() != term.Lam && n.Kind() != term.Pi:
+		return m.siteValue(m.site(e, n, in), n)
 	}
-	if s := m.evaluated.find(key); s.key != 0 {
-		return s.x
+	return m.evalNode(e, n, in)
+}
+
+func (m *machine) siteValue(site int, n *term.Node) val {
+	if s := &m.sites[site]; s.value == none {
+		v := m.evalNode(s.expr, n, s.env)
+		m.sites[site].value = v
 	}
-	v := m.evalNode(e, n, in)
-	m.evaluated.put(key, v, none)
-	return v
+	return m.sites[site].value
 }
 
 func (m *machine) evalNode(e term.Expr, n *term.Node, in env) (v val) {
@@ -47,24 +56,24 @@ func (m *machine) evalNode(e term.Expr, n *term.Node, in env) (v val) {
 				break
 			}
 		}
-		fn := m.eval(e, in)
+		fn := m.evalAt(e, n, in)
 		slices.Reverse(m.args[base:])
 		v = m.apply(fn, m.args[base:]...)
 		m.args = m.args[:base]
 	case term.Lam:
-		v = m.closure(vLam, e, m.capture(n, in))
+		v = m.closure(vLam, m.site(e, n, in))
 	case term.Pi:
-		v = m.closure(vPi, e, m.capture(n, in))
+		v = m.closure(vPi, m.site(e, n, in))
 	case term.Const:
 		list := none
 		for _, l := range slices.Backward(m.store.Levels(n.Levels())) {
-			list = m.list(m.evalLevel(l, m.envs[in].universes), list)
+			list = m.list(m.evalLevel(l, m.universes(in)), list)
 		}
 		v = m.constant(n.Name(), list)
 	case term.Sort:
-		v = m.sort(m.evalLevel(n.Level(), m.envs[in].universes))
+		v = m.sort(m.evalLevel(n.Level(), m.universes(in)))
 	case term.Let:
-		v = m.eval(n.Body(), m.bind(in, m.eval(m.store.LetValue(n), in)))
+		v = m.evalWith(n.Body(), in, m.eval(m.store.LetValue(n), in))
 	case term.Proj:
 		v = m.projection(m.eval(n.Struct(), in), n.Index())
 	case term.NatLit:
@@ -75,6 +84,14 @@ func (m *machine) evalNode(e term.Expr, n *term.Node, in env) (v val) {
 		giveUp("a term is missing")
 	}
 	m.leave()
+	return v
+}
+
+// evalWith evaluates the body of a binder, whose variable is arg.
+func (m *machine) evalWith(body term.Expr, in env, arg val) val {
+	mark := len(m.cells)
+	v := m.eval(body, m.bind(in, arg))
+	m.release(mark)
 	return v
 }
 
@@ -112,11 +129,13 @@ func (m *machine) apply(fn val, args ...val) val {
 			continue
 		}
 		e, in := term.Expr(f.a), env(f.b)
-		for n := m.store.Node(e); len(args) > 0 && n.Kind() == term.Lam; n = m.store.Node(e) {
-			e, in, args = n.Body(), m.bind(in, args[0]), args[1:]
-			m.step()
+		n, universes, mark := m.store.Node(e), m.universes(in), len(m.cells)
+		for ; len(args) > 0 && n.Kind() == term.Lam; n = m.store.Node(e) {
+			e, in, args = n.Body(), m.addCell(in, args[0], universes), args[1:]
 		}
-		fn = m.eval(e, in)
+		m.spend(int64(len(m.cells) - mark))
+		fn = m.evalAt(e, n, in)
+		m.release(mark)
 	}
 	return fn
 }
@@ -138,12 +157,13 @@ func (m *machine) instantiate(binder, arg val) val {
 	if n.kind == vArrow {
 		return n.b
 	}
-	body, in := m.store.Node(term.Expr(n.a)).Body(), m.bind(env(n.b), arg)
-	if n.kind == vLamType {
-		typ, _ := m.infer(body, in, typeOnly)
-		return typ
+	body, mark := m.store.Node(term.Expr(n.a)).Body(), len(m.cells)
+	if n.kind != vLamType {
+		return m.evalWith(body, env(n.b), arg)
 	}
-	return m.eval(body, in)
+	typ, _ := m.infer(body, m.bind(env(n.b), arg), typeOnly)
+	m.release(mark)
+	return typ
 }
 
 // open returns the body of a binder at a new variable.
@@ -162,7 +182,8 @@ func (m *machine) bodyUsesVariable(binder *term.Node) bool {
 }
 
 // A telescope is the type of a function that is being given its arguments one
-// by one. It makes no closures for the types in between.
+// by one. It makes no closures for the types in between, and leaves its cells
+// for the caller to release.
 type telescope struct {
 	typ  val        // the type, unless pi is set
 	pi   *term.Node // the type, as a Pi expression in an environment

@@ -16,50 +16,44 @@ const (
 func (m *machine) infer(e term.Expr, in env, how mode) (typ, value val) {
 	n := m.store.Node(e)
 	if n.Kind() == term.BVar {
+		m.fuel -= int64(n.Index() / 8)
 		v := m.lookup(in, n.Index())
 		if how&withValue != 0 {
 			value = m.force(v)
 		}
 		return m.typeOf(v), value
 	}
-	if !n.Shared() {
-		return m.inferNode(e, n, in, how)
+	if !n.Shared() && n.Kind() == term.App {
+		return m.inferApp(n, in, how)
 	}
-	in = m.capture(n, in)
-	t, relevant := tagTyped, in
-	if how&checking != 0 {
-		t = tagChecked
-	}
-	if n.Loose() > frameWidth {
-		if tail := m.skipUnused(n, in); tail != 0 {
-			t, relevant = t+1, tail
+	site := m.site(e, n, in)
+	if typ = m.sites[site].types[how&checking]; typ == none {
+		typ, value = m.inferSite(site, n, how)
+		s := &m.sites[site]
+		if s.types[how&checking] = typ; s.value == none {
+			s.value = value
 		}
 	}
-	key := keyOf(t, e, relevant)
-	switch s := m.inferred.find(key); {
-	case s.key == 0:
-		typ, value = m.inferNode(e, n, in, how)
-	case s.y == none && how&withValue != 0:
-		typ = s.x
-		value = m.eval(e, in)
-	default:
-		return s.x, s.y
+	if how&withValue != 0 {
+		value = m.siteValue(site, n)
 	}
-	m.inferred.put(key, typ, value)
 	return typ, value
 }
 
-func (m *machine) inferNode(e term.Expr, n *term.Node, in env, how mode) (typ, value val) {
+// inferSite returns a value only if that comes at no cost.
+func (m *machine) inferSite(site int, n *term.Node, how mode) (typ, value val) {
+	e, in, mark := m.sites[site].expr, m.sites[site].env, len(m.cells)
+	if n.Kind() == term.App {
+		return m.inferApp(n, in, how)
+	}
 	m.enter()
 	switch n.Kind() {
-	case term.App:
-		typ, value = m.inferApp(n, in, how)
 	case term.Lam:
-		in = m.capture(n, in)
-		typ = m.inferLam(e, n, in, how&checking)
+		typ, value = m.inferLam(site, n, how&checking), m.closure(vLam, site)
 	case term.Pi:
-		in = m.capture(n, in)
-		typ = m.inferPi(n, in, how&checking)
+		domain, from := m.inferType(n.Type(), in, how|withValue)
+		_, to := m.inferType(n.Body(), m.bind(in, m.variable(domain, m.sites[site].rank)), how&checking)
+		typ, value = m.sort(m.imax(from, to)), m.closure(vPi, site)
 	case term.Let:
 		typ, value = m.infer(n.Body(), m.bindLet(e, n, in, how&checking), how)
 	case term.Proj:
@@ -68,24 +62,22 @@ func (m *machine) inferNode(e term.Expr, n *term.Node, in env, how mode) (typ, v
 		if m.headConstant(structureType).Name != n.Name() {
 			refuse("a projection of %s is applied to a term of type %s", m.store.NameString(n.Name()), m.show(structureType))
 		}
-		typ = m.fieldType(structure, structureType, n.Index())
-		value = m.projection(structure, n.Index())
+		typ, value = m.fieldType(structure, structureType, n.Index()), m.projection(structure, n.Index())
 	case term.StrLit:
 		m.checkStrings()
 		fallthrough
 	default:
-		value = m.eval(e, in)
+		value = m.evalAt(e, n, in)
 		typ = m.typeOf(value)
 	}
-	if value == none && how&withValue != 0 {
-		value = m.evalNode(e, n, in)
-	}
+	m.release(mark)
 	m.leave()
 	return typ, value
 }
 
 func (m *machine) inferApp(n *term.Node, in env, how mode) (typ, value val) {
-	pendingBase, argsBase := len(m.pending), len(m.args)
+	m.enter()
+	pendingBase, argsBase, mark := len(m.pending), len(m.args), len(m.cells)
 	var fn term.Expr
 	for {
 		m.pending = append(m.pending, n.Arg())
@@ -116,17 +108,19 @@ func (m *machine) inferApp(n *term.Node, in env, how mode) (typ, value val) {
 		value = none
 	}
 	m.pending, m.args = m.pending[:pendingBase], m.args[:argsBase]
-	return m.result(&t), value
+	typ = m.result(&t)
+	m.release(mark)
+	m.leave()
+	return typ, value
 }
 
 // check refuses an expression unless it has the type want.
 func (m *machine) check(e term.Expr, in env, want val, how mode) (value val) {
 	n := m.store.Node(e)
 	if n.Kind() == term.Lam && !n.Shared() && m.isPi(want) {
-		in = m.capture(n, in)
 		m.checkLam(n, in, want)
 		if how&withValue != 0 {
-			value = m.closure(vLam, e, in)
+			value = m.evalAt(e, n, in)
 		}
 		return value
 	}
@@ -149,8 +143,9 @@ func (m *machine) checkLam(n *term.Node, in env, want val) {
 	if !m.equal(m.domain(want), domain) {
 		refuse("a function takes %s where one that takes %s is expected", m.show(domain), m.show(m.domain(want)))
 	}
-	x := m.variable(domain, max(m.envs[in].rank, m.at(want).rank))
+	x, mark := m.variable(domain, max(m.rank(in), m.at(want).rank)), len(m.cells)
 	m.check(n.Body(), m.bind(in, x), m.instantiate(want, x), checking)
+	m.release(mark)
 	m.leave()
 }
 
@@ -179,22 +174,17 @@ func (m *machine) levelOf(sort val) val {
 	return m.at(sort).a
 }
 
-func (m *machine) inferLam(e term.Expr, n *term.Node, in env, how mode) val {
+func (m *machine) inferLam(site int, n *term.Node, how mode) val {
 	if how == checking {
+		in := m.sites[site].env
 		domain, _ := m.inferType(n.Type(), in, checking|withValue)
-		x := m.variable(domain, m.envs[in].rank)
+		x := m.variable(domain, m.sites[site].rank)
 		codomain, _ := m.infer(n.Body(), m.bind(in, x), checking)
 		if m.at(codomain).rank < m.at(x).rank {
 			return m.arrow(domain, codomain)
 		}
 	}
-	return m.closure(vLamType, e, in)
-}
-
-func (m *machine) inferPi(n *term.Node, in env, how mode) val {
-	domain, from := m.inferType(n.Type(), in, how|withValue)
-	_, to := m.inferType(n.Body(), m.bind(in, m.variable(domain, m.envs[in].rank)), how)
-	return m.sort(m.imax(from, to))
+	return m.typeOf(m.closure(vLam, site))
 }
 
 // bindLet binds the variable of a let, with its declared type. Most are proofs
@@ -204,8 +194,10 @@ func (m *machine) bindLet(e term.Expr, n *term.Node, in env, how mode) env {
 	if how == checking {
 		m.check(m.store.LetValue(n), in, typ, checking)
 	}
-	captured := m.capture(n, in)
-	return m.bind(in, m.intern(node{kind: vLet, a: val(e), b: val(captured), rank: m.envs[captured].rank, typ: typ}))
+	s := &m.sites[m.site(e, n, in)]
+	let := m.newValue(vLet, val(e), val(s.env), 0, s.rank)
+	m.at(let).next = typ
+	return m.bind(in, let)
 }
 
 // fieldType returns the type of a field of structure, given the weak head form
@@ -240,29 +232,38 @@ func (m *machine) fieldType(structure, typ val, index uint32) val {
 
 // typeAfter returns the type of a function of type typ, once applied to args.
 func (m *machine) typeAfter(typ val, args []val) val {
-	t := telescope{typ: typ}
+	t, mark := telescope{typ: typ}, len(m.cells)
 	for _, arg := range args {
 		m.expectArg(&t)
 		m.giveArg(&t, arg)
 	}
-	return m.result(&t)
+	typ = m.result(&t)
+	m.release(mark)
+	return typ
 }
 
 // typeOf returns the type of a value.
 func (m *machine) typeOf(v val) val {
-	if typ := m.at(v).typ; typ != none {
-		return typ
+	switch n := m.at(v); n.kind {
+	case vVar:
+		return n.a
+	case vLet:
+		return n.next
 	}
 	return m.computeType(v)
 }
 
 func (m *machine) computeType(v val) (typ val) {
+	key := keyOf(tagType, v, none)
+	if s := m.facts.find(key); s.key != 0 {
+		return s.x
+	}
 	m.enter()
 	switch n := *m.at(v); n.kind {
 	case vSort:
 		typ = m.sort(m.succ(n.a))
 	case vConst:
-		typ = m.eval(m.constants[n.a].Type, m.inside(v))
+		typ = m.evalInside(v, m.constants[n.a].Type)
 	case vApp:
 		args := m.pushArgs(v)
 		typ = m.typeAfter(m.typeOf(n.head), args)
@@ -274,14 +275,14 @@ func (m *machine) computeType(v val) (typ val) {
 	case vString:
 		typ = m.constant(m.names.string, none)
 	case vLam:
-		typ = m.closure(vLamType, term.Expr(n.a), env(n.b))
+		typ = m.newValue(vLamType, n.a, n.b, inexact, n.rank)
 	case vPi, vLamType, vArrow:
 		typ = m.sort(m.imax(m.sortOf(m.domain(v)), m.sortOf(m.open(v))))
 	default:
 		giveUp("a value is missing")
 	}
 	m.leave()
-	m.at(v).typ = typ
+	m.facts.put(key, typ, none)
 	return typ
 }
 

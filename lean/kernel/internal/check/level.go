@@ -11,7 +11,7 @@ import (
 // its parameters are is always zeroLevel.
 
 func (m *machine) succ(l val) val {
-	return m.intern(node{kind: levelSucc, a: l, flags: neverZero | m.at(l).flags&inexact})
+	return m.intern(levelSucc, l, none, neverZero|m.at(l).flags&inexact, 0)
 }
 
 func (m *machine) max(a, b val) val {
@@ -27,7 +27,7 @@ func (m *machine) max(a, b val) val {
 		m.leave()
 		return l
 	}
-	return m.intern(node{kind: levelMax, a: a, b: b, flags: inexact | (x.flags|y.flags)&neverZero})
+	return m.intern(levelMax, a, b, inexact|(x.flags|y.flags)&neverZero, 0)
 }
 
 func (m *machine) imax(a, b val) val {
@@ -37,10 +37,10 @@ func (m *machine) imax(a, b val) val {
 	case m.at(b).flags&neverZero != 0:
 		return m.max(a, b)
 	}
-	return m.intern(node{kind: levelIMax, a: a, b: b, flags: inexact})
+	return m.intern(levelIMax, a, b, inexact, 0)
 }
 
-func (m *machine) param(name term.Name) val { return m.intern(node{kind: levelParam, a: val(name)}) }
+func (m *machine) param(name term.Name) val { return m.intern(levelParam, val(name), none, 0, 0) }
 
 // list puts a level before a list. A list's arity is its length.
 func (m *machine) list(first, rest val) val {
@@ -48,7 +48,9 @@ func (m *machine) list(first, rest val) val {
 	if r.arity == math.MaxUint16 {
 		giveUp("a constant has too many universes")
 	}
-	return m.intern(node{kind: levelList, a: first, b: rest, arity: r.arity + 1, flags: (m.at(first).flags | r.flags) & inexact})
+	list := m.intern(levelList, first, rest, (m.at(first).flags|r.flags)&inexact, 0)
+	m.at(list).arity = m.at(rest).arity + 1
+	return list
 }
 
 // params returns the list of these parameters.

@@ -38,7 +38,7 @@ func (m *machine) natType() val {
 }
 
 func (m *machine) smallNat(n uint64) val {
-	return m.intern(node{kind: vNat, a: val(n >> operandBits), b: val(n & maxOperand)})
+	return m.intern(vNat, val(n>>operandBits), val(n&maxOperand), 0, 0)
 }
 
 // nat returns the literal for n, which it does not keep.
@@ -65,7 +65,7 @@ func (m *machine) literal(key literalKey, index int) (v val, isNew bool) {
 	m.spend(int64(len(key.bytes) / 16))
 	v, known := m.literals[key]
 	if !known {
-		v = m.intern(node{kind: key.kind, a: val(index)})
+		v = m.intern(key.kind, val(index), none, 0, 0)
 		m.literals[key] = v
 		m.extra += int64(2*len(key.bytes) + 128)
 	}
@@ -87,10 +87,7 @@ func (m *machine) isNumber(v val) bool { k := m.at(v).kind; return k == vNat || 
 func (m *machine) isZero(v val) bool { n := m.at(v); return n.kind == vNat && n.a|n.b == 0 }
 
 // isSucc reports whether v is Nat.succ itself.
-func (m *machine) isSucc(v val) bool {
-	n := m.at(v)
-	return n.kind == vConst && m.constants[n.a].role == roleSucc
-}
+func (m *machine) isSucc(v val) bool { return m.at(v).flags&successor != 0 }
 
 // offset adds to a literal.
 func (m *machine) offset(v val, by int64) val {

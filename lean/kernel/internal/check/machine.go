@@ -19,6 +19,10 @@ type Limits struct {
 
 var defaultLimits = Limits{Steps: 1 << 32, Depth: 1 << 18, Memory: 2 << 30, NumberBits: 1 << 26}
 
+// maxMemory keeps every index of a machine within its bits: a value takes 32
+// bytes, a cell 16 and a slot 4, and little is added between two looks at it.
+const maxMemory = 12 << 30
+
 func (l Limits) orDefault() Limits {
 	if l.Steps <= 0 {
 		l.Steps = defaultLimits.Steps
@@ -29,6 +33,7 @@ func (l Limits) orDefault() Limits {
 	if l.Memory <= 0 {
 		l.Memory = defaultLimits.Memory
 	}
+	l.Memory = min(l.Memory, maxMemory)
 	if l.NumberBits <= 0 {
 		l.NumberBits = defaultLimits.NumberBits
 	}
@@ -79,8 +84,10 @@ type machine struct {
 	limits Limits
 
 	nodes     []node
-	envs      []envNode
-	slots     []val // the values that frames hold
+	cells     []cell
+	heldCells int // cells below this are never dropped
+	sites     []site
+	slots     []val // the values that sites hold
 	constants []*constant
 	bigs      []*big.Int
 	texts     []string
@@ -88,9 +95,8 @@ type machine struct {
 	extra     int64 // bytes held by literals
 
 	interned  table // kind and operands to value
-	frames    table // hash to frame
-	evaluated table // expression and environment to value
-	inferred  table // expression and environment to type and value
+	siteIndex table // hash to site
+	closed    table // closed expression and universes to value
 	facts     table // everything else, by tag
 
 	args    []val       // a stack of arguments
@@ -126,7 +132,7 @@ func newMachine(ctx context.Context, s *scope, limits Limits) *machine {
 // forget drops every value, and all that was known of them.
 func (m *machine) forget() {
 	m.nodes = append(m.nodes[:0], node{}, node{kind: levelZero})
-	m.envs = append(m.envs[:0], envNode{}, envNode{})
+	m.cells, m.heldCells, m.sites = m.cells[:0], 0, append(m.sites[:0], site{env: emptyEnv})
 	m.slots, m.constants, m.bigs, m.texts = m.slots[:0], m.constants[:0], nil, nil
 	m.literals, m.extra = map[literalKey]val{}, 0
 	for _, t := range m.tables() {
@@ -134,8 +140,8 @@ func (m *machine) forget() {
 	}
 }
 
-func (m *machine) tables() [5]*table {
-	return [...]*table{&m.interned, &m.frames, &m.evaluated, &m.inferred, &m.facts}
+func (m *machine) tables() [4]*table {
+	return [...]*table{&m.interned, &m.siteIndex, &m.closed, &m.facts}
 }
 
 // step counts one unit of work. Every loop and every allocation that the size
@@ -169,8 +175,8 @@ func (m *machine) refuel() {
 }
 
 func (m *machine) memory() int64 {
-	bytes := m.extra + int64(len(m.nodes))*int64(unsafe.Sizeof(node{})) + int64(len(m.envs))*int64(unsafe.Sizeof(envNode{})) +
-		4*int64(len(m.slots)+len(m.args))
+	bytes := m.extra + int64(len(m.nodes))*int64(unsafe.Sizeof(node{})) + int64(len(m.sites))*int64(unsafe.Sizeof(site{})) +
+		int64(len(m.cells))*int64(unsafe.Sizeof(cell{})) + 4*int64(len(m.slots)+len(m.args))
 	for _, t := range m.tables() {
 		bytes += int64(len(t.slots)) * int64(unsafe.Sizeof(slot{}))
 	}

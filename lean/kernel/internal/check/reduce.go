@@ -92,7 +92,7 @@ func (m *machine) unfold(v val) val {
 				m.unfolded = append(m.unfolded, c.Name)
 			}
 		}
-		next = m.eval(value, m.inside(v))
+		next = m.evalInside(v, value)
 	}
 	m.at(v).next = next
 	return next
@@ -140,7 +140,7 @@ func (m *machine) eliminate(v val) val {
 		start := len(m.args)
 		m.args = append(append(append(m.args, args[:common]...), fields...), args[major+1:]...)
 		all := m.args[start:]
-		v = m.apply(m.eval(rule.RHS, m.inside(m.at(v).head)), all...)
+		v = m.apply(m.evalInside(m.at(v).head, rule.RHS), all...)
 	}
 	m.args = m.args[:base]
 	return v

@@ -16,7 +16,7 @@ type slot struct {
 }
 
 // operandBits is the width of each of the two operands of a key. Names,
-// expressions, values and environments all fit.
+// expressions and values all fit.
 const (
 	operandBits = 29
 	maxOperand  = 1<<operandBits - 1
@@ -26,12 +26,8 @@ const (
 type tag uint8
 
 const (
-	tagClosed tag = iota + 1 // a closed expression, and its universes
-	tagOpen                  // an expression, and its environment
-	tagChecked
-	tagCheckedTail
-	tagTyped
-	tagTypedTail
+	tagClosed tag = iota + 1
+	tagType
 	tagConstant
 	tagLevel
 	tagEqual

@@ -38,7 +38,7 @@ const (
 	vNat    // high bits, low bits
 	vBigNat // index into bigs
 	vString // index into texts
-	vLet    // expression, environment: a let's value, not yet computed; only environments hold one
+	vLet    // Let expression, environment: a let's value, not yet computed; only environments hold one
 	vLam    // Lam expression, environment
 
 	// The function types come last.
@@ -59,6 +59,7 @@ const (
 	neverZero  // of a level
 	proofKnown // whether the next is computed
 	proof
+	successor // Nat.succ itself
 
 	reducible = byDelta | byIota | byProj
 )
@@ -73,9 +74,12 @@ type node struct {
 	rank uint32
 	head val // what is applied; the value itself if it is no application
 
+	// firstUse is the first application of which this is the younger operand.
+	// Most values have just one, which then needs no place in a table.
+	firstUse val
+
 	// These are filled in when first asked for.
-	typ  val
-	next val // the value after one reduction at the head; a closure's domain
+	next val // the value after one reduction at the head; a binder's domain; a let's type
 	whnf val
 }
 
@@ -83,21 +87,22 @@ func (m *machine) at(v val) *node { return &m.nodes[v] }
 
 func (m *machine) isPi(v val) bool { return m.at(v).kind >= vPi }
 
-// intern returns the value with n's kind and operands, which determine the
-// rest of n.
-func (m *machine) intern(n node) val {
-	key := keyOf(n.kind, n.a, n.b)
+// intern returns the value with this kind and these operands, which determine the rest.
+func (m *machine) intern(k kind, a, b val, f flags, rank uint32) val {
+	key := keyOf(k, a, b)
 	s := m.interned.find(key)
 	if s.key != 0 {
 		return s.x
 	}
+	m.interned.fill(s, key, val(len(m.nodes)), none)
+	return m.newValue(k, a, b, f, rank)
+}
+
+func (m *machine) newValue(k kind, a, b val, f flags, rank uint32) val {
 	v := val(len(m.nodes))
-	if v > maxOperand {
-		giveUp("the check makes too many values")
-	}
-	n.head = v
-	m.nodes = append(m.nodes, n)
-	m.interned.fill(s, key, v, none)
+	m.nodes = append(m.nodes, node{})
+	n := &m.nodes[v]
+	n.kind, n.flags, n.a, n.b, n.rank, n.head = k, f, a, b, rank, v
 	m.step()
 	return v
 }
@@ -107,46 +112,62 @@ func (m *machine) intern(n node) val {
 // known of a value holds wherever that value turns up.
 func (m *machine) variable(typ val, above uint32) val {
 	rank := max(above, m.at(typ).rank, m.floor) + 1
-	return m.intern(node{kind: vVar, a: typ, b: val(rank), rank: rank, typ: typ})
+	return m.intern(vVar, typ, val(rank), 0, rank)
 }
 
 func (m *machine) sort(level val) val {
-	return m.intern(node{kind: vSort, a: level, flags: m.at(level).flags & inexact})
+	return m.intern(vSort, level, none, m.at(level).flags&inexact, 0)
 }
 
 func (m *machine) arrow(domain, codomain val) val {
-	return m.intern(node{kind: vArrow, a: domain, b: codomain, flags: inexact, rank: max(m.at(domain).rank, m.at(codomain).rank), next: domain})
+	v := m.intern(vArrow, domain, codomain, inexact, max(m.at(domain).rank, m.at(codomain).rank))
+	m.at(v).next = domain
+	return v
 }
 
-func (m *machine) closure(k kind, e term.Expr, captured env) val {
-	return m.intern(node{kind: k, a: val(e), b: val(captured), flags: inexact, rank: m.envs[captured].rank})
+// closure returns the value of a site, whose expression is a Lam or a Pi.
+func (m *machine) closure(k kind, site int) val {
+	s := &m.sites[site]
+	if s.value == none {
+		s.value = m.newValue(k, val(s.expr), val(s.env), inexact, s.rank)
+	}
+	return s.value
 }
 
 func (m *machine) projection(structure val, field uint32) val {
 	s := m.at(structure)
-	return m.intern(node{kind: vProj, a: structure, b: val(min(field, maxOperand)), flags: byProj | s.flags&inexact, rank: s.rank})
+	return m.intern(vProj, structure, val(min(field, maxOperand)), byProj|s.flags&inexact, s.rank)
 }
 
 // application returns fn applied to arg, where fn is no lambda.
 func (m *machine) application(fn, arg val) val {
-	key := keyOf(vApp, fn, arg)
-	s := m.interned.find(key)
-	if s.key != 0 {
-		return s.x
+	younger := m.at(max(fn, arg))
+	if first := younger.firstUse; first != none {
+		if n := m.at(first); n.a == fn && n.b == arg {
+			return first
+		}
 	}
-	f, a := m.at(fn), m.at(arg)
-	if (a.kind == vNat || a.kind == vBigNat) && m.isSucc(fn) {
+	f, a, v := m.at(fn), m.at(arg), val(len(m.nodes))
+	if f.flags&successor != 0 && m.isNumber(arg) {
 		return m.offset(arg, 1)
 	}
-	v := val(len(m.nodes))
-	if v > maxOperand || f.arity == math.MaxUint16 {
-		giveUp("the check makes too many values, or one with too many arguments")
+	if f.arity == math.MaxUint16 {
+		giveUp("a function is given too many arguments")
 	}
-	m.nodes = append(m.nodes, node{
-		kind: vApp, a: fn, b: arg, arity: f.arity + 1, head: f.head,
-		flags: f.flags | a.flags&inexact, rank: max(f.rank, a.rank),
-	})
-	m.interned.fill(s, key, v, none)
+	if younger.firstUse == none {
+		younger.firstUse = v
+	} else {
+		key := keyOf(vApp, fn, arg)
+		s := m.interned.find(key)
+		if s.key != 0 {
+			return s.x
+		}
+		m.interned.fill(s, key, v, none)
+	}
+	m.nodes = append(m.nodes, node{})
+	n := &m.nodes[v]
+	n.kind, n.flags, n.arity, n.a, n.b = vApp, f.flags&^successor|a.flags&inexact, f.arity+1, fn, arg
+	n.rank, n.head = max(f.rank, a.rank), f.head
 	m.step()
 	return v
 }
@@ -167,14 +188,16 @@ func (m *machine) constant(name term.Name, levels val) val {
 	if c.role == roleZero {
 		return m.smallNat(0)
 	}
-	n := node{kind: vConst, a: s.x, b: levels, flags: m.at(levels).flags & inexact}
+	f := m.at(levels).flags & inexact
 	switch {
+	case c.role == roleSucc:
+		f |= successor
 	case c.Kind == term.Definition, c.Kind == term.Theorem && m.unfoldTheorems:
-		n.flags |= byDelta
+		f |= byDelta
 	case c.Kind == term.Recursor, c.Kind == term.Quotient && c.Quot >= term.QuotLift:
-		n.flags |= byIota
+		f |= byIota
 	}
-	return m.intern(n)
+	return m.intern(vConst, s.x, levels, f, 0)
 }
 
 var noConstant = &constant{Constant: &term.Constant{}}
