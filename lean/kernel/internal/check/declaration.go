@@ -4,7 +4,7 @@ import "github.com/mathclaim/mcl/lean/kernel/internal/term"
 
 // keepValues is how many values a machine carries to the next declaration.
 // Beyond that, its tables no longer fit the processor's cache.
-const keepValues = 1 << 14
+const keepValues = 1 << 16
 
 // checkEntry checks the types in a declaration whose scope has been checked.
 //

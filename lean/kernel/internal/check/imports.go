@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/mathclaim/mcl/lean/kernel/internal/term"
@@ -52,7 +51,7 @@ type Imports struct {
 	store     *term.Store
 	library   term.Library
 	names     knownNames
-	constants sync.Map // term.Name to *constant; written under the store's lock
+	constants directory // written under the store's lock
 }
 
 // NewImports returns imports that have loaded nothing yet. The library may be
@@ -78,20 +77,14 @@ func (im *Imports) newEntry(d *term.Declaration) *entry {
 	return e
 }
 
-func (im *Imports) loaded(name term.Name) *constant {
-	c, _ := im.constants.Load(name)
-	found, _ := c.(*constant)
-	return found
-}
-
 // find returns the library's constant of this name, or nil.
 func (im *Imports) find(name term.Name) *constant {
-	if c := im.loaded(name); c != nil || im.library == nil {
+	if c := im.constants.get(name); c != nil || im.library == nil {
 		return c
 	}
 	im.store.Lock()
 	defer im.store.Unlock()
-	if c := im.loaded(name); c != nil {
+	if c := im.constants.get(name); c != nil {
 		return c
 	}
 	d, trusted, err := im.library.Find(name)
@@ -104,7 +97,7 @@ func (im *Imports) find(name term.Name) *constant {
 	declared := map[term.Name]bool{}
 	for i := range d.Constants {
 		other := d.Constants[i].Name
-		if declared[other] || im.loaded(other) != nil {
+		if declared[other] || im.constants.get(other) != nil {
 			refuse("the library declares %s twice", im.store.NameString(other))
 		}
 		declared[other] = true
@@ -115,9 +108,9 @@ func (im *Imports) find(name term.Name) *constant {
 	e := im.newEntry(d)
 	e.imported, e.trusted = true, trusted
 	for i := range e.constants {
-		im.constants.Store(e.constants[i].Name, &e.constants[i])
+		im.constants.set(&e.constants[i])
 	}
-	return im.loaded(name)
+	return im.constants.get(name)
 }
 
 // proof returns the value of a theorem, which a library may have left out.
@@ -141,15 +134,11 @@ func (im *Imports) proof(c *constant) term.Expr {
 // given its meaning once, and never another.
 type scope struct {
 	imports *Imports
-	mu      sync.RWMutex
-	own     map[term.Name]*constant
+	own     directory
 }
 
 func (s *scope) find(name term.Name) *constant {
-	s.mu.RLock()
-	c := s.own[name]
-	s.mu.RUnlock()
-	if c != nil {
+	if c := s.own.get(name); c != nil {
 		return c
 	}
 	return s.imports.find(name)
@@ -169,9 +158,7 @@ func (s *scope) declare(e *entry) {
 		if s.find(c.Name) != nil {
 			refuse("%s is already declared", s.imports.store.NameString(c.Name))
 		}
-		s.mu.Lock()
-		s.own[c.Name] = c
-		s.mu.Unlock()
+		s.own.set(c)
 	}
 }
 

@@ -142,7 +142,7 @@ func (im *Imports) start(ctx context.Context, options Options) *run {
 	options.Limits = options.Limits.orDefault()
 	ctx, cancel := context.WithCancel(ctx)
 	return &run{
-		ctx: ctx, cancel: cancel, options: options, scope: &scope{imports: im, own: map[term.Name]*constant{}},
+		ctx: ctx, cancel: cancel, options: options, scope: &scope{imports: im},
 		walker: term.NewWalker(im.store), doubted: map[*entry]bool{}, admitted: map[*entry]*Failure{},
 		batches: make(chan []job, 4*options.Jobs),
 	}

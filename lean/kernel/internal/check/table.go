@@ -77,7 +77,7 @@ func (t *table) resize(size int) {
 
 // clear empties the table. It keeps no more room than the processor's cache holds.
 func (t *table) clear() {
-	const smallest, largest = 1 << 8, 1 << 16
+	const smallest, largest = 1 << 8, 1 << 17
 	if size := min(max(len(t.slots), smallest), largest); size != len(t.slots) {
 		t.resize(size)
 	} else {
