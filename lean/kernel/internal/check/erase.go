@@ -14,25 +14,19 @@ const maxErased = 1 << 23
 // nothing: all that it is given must have been accepted by a kernel.
 type Eraser struct {
 	m       *machine
-	erased  map[placed]term.Expr
+	erased  map[int]term.Expr // by site, since one term may be a proof under some binders and data under others
 	visited int
-}
-
-// One term may be a proof under some binders and data under others.
-type placed struct {
-	e  term.Expr
-	in env
 }
 
 // NewEraser returns an eraser for terms that use these declarations and the imports.
 func (im *Imports) NewEraser(ctx context.Context, own []*term.Declaration, limits Limits) (*Eraser, error) {
-	s := &scope{imports: im, own: map[term.Name]*constant{}}
+	s := &scope{imports: im}
 	for _, d := range own {
 		if failure := attempt(func() { s.declare(im.newEntry(d)) }); failure != nil {
 			return nil, errors.New(failure.Reason)
 		}
 	}
-	return &Eraser{m: newMachine(ctx, s, limits.orDefault()), erased: map[placed]term.Expr{}}, nil
+	return &Eraser{m: newMachine(ctx, s, limits.orDefault()), erased: map[int]term.Expr{}}, nil
 }
 
 // Erase returns a closed term with [term.None] in the place of each term whose
@@ -47,18 +41,18 @@ func (x *Eraser) Erase(e term.Expr) (erased term.Expr, err error) {
 func (x *Eraser) erase(e term.Expr, in env) term.Expr {
 	m := x.m
 	n := m.store.Node(e)
-	in = m.capture(n, in)
-	if known, ok := x.erased[placed{e, in}]; ok {
+	site := m.site(e, n, in)
+	if known, ok := x.erased[site]; ok {
 		return known
 	}
 	if x.visited++; x.visited > maxErased {
 		giveUp("the statement is too large")
 	}
 	m.enter()
-	erased := x.eraseNode(e, n, in)
+	erased := x.eraseNode(e, n, m.sites[site].env)
 	m.leave()
 	if n.Shared() {
-		x.erased[placed{e, in}] = erased
+		x.erased[site] = erased
 	}
 	return erased
 }
@@ -79,7 +73,7 @@ func (x *Eraser) eraseNode(e term.Expr, n *term.Node, in env) term.Expr {
 		}
 	case term.Lam, term.Pi:
 		domain := m.eval(n.Type(), in)
-		if b = x.erase(n.Body(), m.bind(in, m.variable(domain, m.envs[in].rank))); b == term.None {
+		if b = x.erase(n.Body(), m.bind(in, m.variable(domain, m.rank(in)))); b == term.None {
 			return term.None
 		}
 		if a = x.erase(n.Type(), in); a == n.Type() && b == n.Body() {

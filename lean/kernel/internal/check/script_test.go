@@ -42,8 +42,9 @@ func readFile(t testing.TB, path string) string {
 }
 
 type script struct {
-	store *term.Store
-	steps []*scriptStep
+	store   *term.Store
+	library term.Library
+	steps   []*scriptStep
 }
 
 type scriptStep struct {
@@ -76,7 +77,7 @@ func (s *script) run(t *testing.T, limits Limits) {
 	t.Helper()
 	results := map[*term.Declaration]Result{}
 	options := Options{Jobs: 1, Limits: limits, Progress: func(r Result) { results[r.Declaration] = r }}
-	if _, err := NewImports(s.store, nil).Check(t.Context(), stream(s.declarations()...), options); err != nil || len(results) != len(s.steps) {
+	if _, err := NewImports(s.store, s.library).Check(t.Context(), stream(s.declarations()...), options); err != nil || len(results) != len(s.steps) {
 		t.Fatalf("%d results of %d: %v", len(results), len(s.steps), err)
 	}
 	for _, step := range s.steps {
@@ -106,9 +107,18 @@ var (
 	continuation = regexp.MustCompile(`\n +`)
 )
 
-func parseScript(t testing.TB, text string) *script {
+func parseScript(t testing.TB, text string) *script { return parseScriptIn(t, term.NewStore(), text) }
+
+// RunScriptOn lets tests outside this package, which may import lean, check a script on top of a library.
+func RunScriptOn(t *testing.T, store *term.Store, library term.Library, text string) {
+	s := parseScriptIn(t, store, text)
+	s.library = library
+	s.run(t, Limits{Steps: 1 << 22})
+}
+
+func parseScriptIn(t testing.TB, store *term.Store, text string) *script {
 	text = useLine.ReplaceAllStringFunc(text, func(line string) string { return readFile(t, "testdata/"+line[4:]+".use") })
-	s := &script{store: term.NewStore()}
+	s := &script{store: store}
 	lines := strings.Split(continuation.ReplaceAllString(text, " "), "\n")
 	for i, line := range lines {
 		if change, ok := strings.CutPrefix(line, "amend "); ok {
