@@ -40,7 +40,7 @@ func (run *invocation) commands(args []string) *cobra.Command {
 			}
 		}
 	}
-	root.SetHelpFunc(help(root.HelpFunc()))
+	setHelp(root)
 	return root
 }
 
@@ -86,7 +86,7 @@ func takesWriteFlags(action *porcelain.Action) bool {
 }
 
 func (run *invocation) attach(command *cobra.Command, action *porcelain.Action) {
-	command.Long = strings.TrimSpace(action.Summary + ".\n\n" + strings.TrimSpace(action.Help))
+	command.Long = Explanation(action)
 	command.Example = "  " + strings.ReplaceAll(strings.TrimSpace(action.Example), "\n", "\n  ")
 	command.FParseErrWhitelist.UnknownFlags = false
 	var positional, flagged []*fieldValue

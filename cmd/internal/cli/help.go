@@ -2,77 +2,115 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 )
 
-// firstSteps orders the everyday commands as a new user meets them.
-var firstSteps = []string{"init", "add", "check", "trust", "review", "status", "list", "search", "demo"}
-
-// Groups lists the sections of the help in order.
-var Groups = []porcelain.Group{
-	porcelain.Everyday, porcelain.Explore, porcelain.Share, porcelain.Families, porcelain.Govern, porcelain.Maintain, porcelain.Plumbing,
-}
-
-// GroupOf returns the section of the help that lists a top-level command.
-func GroupOf(command *cobra.Command) porcelain.Group {
-	if action := ActionOf(command); action != nil && action.Group != "" {
-		return action.Group
-	}
-	if family := porcelain.FamilyOf(command.Name()); family.Group != "" {
-		return family.Group
-	}
-	return porcelain.Maintain
-}
-
-// help keeps the top level to one screen: everyday commands explained, the others named.
-func help(standard func(*cobra.Command, []string)) func(*cobra.Command, []string) {
-	return func(command *cobra.Command, args []string) {
-		if command.HasParent() {
+// setHelp makes the help tiered: a few commands at first, the rest by topic, and common flags before rare ones.
+func setHelp(root *cobra.Command) {
+	standard := root.HelpFunc()
+	root.SetHelpFunc(func(command *cobra.Command, args []string) {
+		switch {
+		case !command.HasParent():
+			writeFirstPage(command.OutOrStdout(), command)
+		case ActionOf(command) != nil:
+			writeCommandHelp(command.OutOrStdout(), command)
+		default:
 			standard(command, args)
-			return
 		}
-		grouped := map[porcelain.Group][]*cobra.Command{}
-		for _, child := range command.Commands() {
-			if !child.Hidden && child.Name() != "help" {
-				grouped[GroupOf(child)] = append(grouped[GroupOf(child)], child)
+	})
+	root.SetHelpCommand(&cobra.Command{
+		Use: "help [TOPIC | COMMAND]", Short: "Explain a topic or a command",
+		RunE: func(_ *cobra.Command, words []string) error {
+			topics := slices.DeleteFunc(slices.Clone(Topics), func(topic Topic) bool {
+				return len(words) != 1 || words[0] != topic.Name && words[0] != "all"
+			})
+			if len(topics) > 0 {
+				writeTopics(root.OutOrStdout(), root, topics)
+				return nil
+			}
+			command, rest, _ := root.Find(words)
+			if len(rest) > 0 && ActionOf(command) == nil {
+				return unknownCommand(command, rest)
+			}
+			return command.Help()
+		},
+	})
+}
+
+func writeFirstPage(to io.Writer, root *cobra.Command) {
+	fmt.Fprintf(to, "%s\nUsage: mcl [-C DIR] [--json] COMMAND    (COMMAND --help shows an example)\n\n", root.Short)
+	for _, name := range firstSteps {
+		fmt.Fprintf(to, "  %-8s %s\n", name, commandAt(root, []string{name}).Short)
+	}
+	fmt.Fprintln(to, "\nMore commands: mcl help TOPIC, or mcl help all")
+	for _, topic := range Topics {
+		fmt.Fprintf(to, "  %-11s %s\n", topic.Name, topic.Title)
+	}
+}
+
+func writeTopics(to io.Writer, root *cobra.Command, topics []Topic) {
+	for _, topic := range topics {
+		fmt.Fprintf(to, "%s\n", topic.Title)
+		for _, name := range topic.Commands {
+			fmt.Fprintf(to, "  %-14s %s\n", name, commandAt(root, []string{name}).Short)
+		}
+		fmt.Fprintln(to)
+	}
+	fmt.Fprintln(to, "mcl COMMAND --help shows an example. mcl completion sets up your shell.")
+}
+
+func writeCommandHelp(to io.Writer, command *cobra.Command) {
+	action := ActionOf(command)
+	fmt.Fprintf(to, "%s\n\nUsage:\n  %s\n\nExamples:\n%s\n", command.Long, command.UseLine(), command.Example)
+	if command.HasSubCommands() {
+		fmt.Fprintln(to, "\nCommands:")
+		for _, below := range command.Commands() {
+			fmt.Fprintf(to, "  %-14s %s\n", below.Name(), below.Short)
+		}
+	}
+	writeFlags := func(heading string, keep func(*pflag.Flag) bool) {
+		chosen := pflag.FlagSet{}
+		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if flag.Name != "help" && keep(flag) {
+				chosen.AddFlag(flag)
+			}
+		})
+		if chosen.HasFlags() {
+			fmt.Fprintf(to, "\n%s:\n%s", heading, chosen.FlagUsages())
+		}
+	}
+	isCommon := func(flag *pflag.Flag) bool {
+		return IsOwnFlag(action, flag) && (commonFlags[action.Name] == nil || slices.Contains(commonFlags[action.Name], flag.Name))
+	}
+	writeFlags("Flags", isCommon)
+	writeFlags("Rarer flags", func(flag *pflag.Flag) bool { return IsOwnFlag(action, flag) && !isCommon(flag) })
+	writeFlags("On every command that writes", func(flag *pflag.Flag) bool { return !IsOwnFlag(action, flag) })
+	fmt.Fprintf(to, "\nOn every command:\n%s", command.InheritedFlags().FlagUsages())
+}
+
+// IsOwnFlag tells an action's flags from those that all writing commands take.
+func IsOwnFlag(action *porcelain.Action, flag *pflag.Flag) bool {
+	return slices.ContainsFunc(action.Fields(), func(field porcelain.Field) bool {
+		return field.ForCLI && field.Arg == "" && field.Flag == flag.Name
+	})
+}
+
+// Explanation returns an action's help, with a pointer to each command that it may be taken for.
+func Explanation(action *porcelain.Action) string {
+	paragraphs := []string{action.Summary + ".", strings.TrimSpace(action.Help)}
+	for _, group := range namesakes {
+		for _, other := range group {
+			if other != action.Name && slices.Contains(group, action.Name) {
+				paragraphs = append(paragraphs, fmt.Sprintf("This is not `mcl %s` (%s).", other, porcelain.Lookup(other).Summary))
 			}
 		}
-		var page strings.Builder
-		fmt.Fprintf(&page, "%s\nUsage: mcl [-C DIR] [--json] COMMAND    (COMMAND --help shows an example)\n\n", command.Short)
-		everyday := grouped[porcelain.Everyday]
-		slices.SortStableFunc(everyday, func(a, b *cobra.Command) int { return stepOf(a) - stepOf(b) })
-		for _, child := range everyday {
-			fmt.Fprintf(&page, "  %-8s %s\n", child.Name(), child.Short)
-		}
-		page.WriteString("\n")
-		for _, group := range Groups[1:] {
-			writeNames(&page, group, grouped[group])
-		}
-		_, _ = fmt.Fprint(command.OutOrStdout(), page.String())
 	}
-}
-
-func stepOf(command *cobra.Command) int {
-	if at := slices.Index(firstSteps, command.Name()); at >= 0 {
-		return at
-	}
-	return len(firstSteps)
-}
-
-func writeNames(page *strings.Builder, group porcelain.Group, commands []*cobra.Command) {
-	const indent, width = 10, 80
-	line := fmt.Sprintf("%-*s", indent-1, group+":")
-	for _, command := range commands {
-		if len(line)+1+len(command.Name()) > width {
-			page.WriteString(line + "\n")
-			line = strings.Repeat(" ", indent-1)
-		}
-		line += " " + command.Name()
-	}
-	page.WriteString(line + "\n")
+	return strings.Join(slices.DeleteFunc(paragraphs, func(paragraph string) bool { return paragraph == "" }), "\n\n")
 }

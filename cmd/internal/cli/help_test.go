@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,30 +14,73 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 )
 
-func TestHelpFitsOneScreenAndNamesEveryCommand(t *testing.T) {
+func helpOn(t *testing.T, args ...string) string {
 	var page strings.Builder
-	root := Root()
+	root := new(invocation).commands(args)
 	root.SetOut(&page)
-	root.SetArgs([]string{"--help"})
+	root.SetArgs(args)
 	if err := root.Execute(); err != nil {
 		t.Fatal(err)
 	}
-	lines := strings.Split(strings.TrimSuffix(page.String(), "\n"), "\n")
-	if len(lines) > 24 {
-		t.Errorf("the help has %d lines:\n%s", len(lines), &page)
+	return page.String()
+}
+
+func TestTheFirstPageFitsOneScreen(t *testing.T) {
+	page := helpOn(t, "--help")
+	lines := strings.Split(strings.TrimSuffix(page, "\n"), "\n")
+	if len(lines) > 24 || page != helpOn(t, "help") {
+		t.Errorf("the help has %d lines:\n%s", len(lines), page)
 	}
 	for _, line := range lines {
 		if utf8.RuneCountInString(line) > 80 {
 			t.Errorf("over 80 columns: %s", line)
 		}
 	}
-	for _, command := range root.Commands() {
-		if command.Name() != "help" && !slices.Contains(strings.Fields(page.String()), command.Name()) {
-			t.Errorf("the help leaves out %s", command.Name())
+}
+
+func TestTheTopicsExplainEveryCommand(t *testing.T) {
+	all, listed := helpOn(t, "help", "all"), slices.Clone(firstSteps)
+	for _, topic := range Topics {
+		if listed = append(listed, topic.Commands...); !strings.HasPrefix(helpOn(t, "help", topic.Name), topic.Title) {
+			t.Errorf("there is no page on %s", topic.Name)
 		}
-		if command.Short == "" {
-			t.Errorf("%s has no summary", command.Name())
+	}
+	for _, command := range Root().Commands() {
+		if command.Short == "" || !strings.Contains(all, fmt.Sprintf("  %-14s %s\n", command.Name(), command.Short)) {
+			t.Errorf("no topic explains %s", command.Name())
 		}
+		listed = slices.DeleteFunc(listed, func(name string) bool { return name == command.Name() })
+	}
+	if len(listed) > 0 {
+		t.Errorf("the help lists %v, which are no commands", listed)
+	}
+}
+
+func TestACommandsHelpShowsEveryFlagAndTheCommonOnesFirst(t *testing.T) {
+	for _, action := range porcelain.Actions() {
+		if action.Hidden {
+			continue
+		}
+		page, flags := helpOn(t, append([]string{"help"}, strings.Fields(action.Name)...)...), 0
+		first, _, _ := strings.Cut(page[strings.LastIndex(page, "Examples:"):], "Rarer flags:")
+		for _, field := range action.Fields() {
+			if field.ForCLI && field.Arg == "" {
+				if flags++; !strings.Contains(page, " --"+field.Flag+" ") {
+					t.Errorf("the help of %s leaves out --%s", action.Name, field.Flag)
+				}
+			}
+		}
+		for _, common := range commonFlags[action.Name] {
+			if !strings.Contains(first, " --"+common+" ") {
+				t.Errorf("%s does not show --%s first", action.Name, common)
+			}
+		}
+		if flags > 10 && commonFlags[action.Name] == nil {
+			t.Errorf("%s has %d flags: say which are common", action.Name, flags)
+		}
+	}
+	if page := helpOn(t, "verify", "audit", "--help"); !strings.Contains(page, "This is not `mcl audit`") {
+		t.Errorf("no word of its namesake:\n%s", page)
 	}
 }
 

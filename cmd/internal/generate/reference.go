@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,45 +15,40 @@ const referenceOpening = `# Commands
 
 <!-- Written by "make generate" from the commands' own help. Change that, not this. -->
 
-Exit 0 means yes; 1 no (rejected, corrupt, in conflict); 2 bad usage or input; 3 could not tell (no Lean, a limit hit, a disk fault). [schemas/results](../schemas/results) describes the main results and the error object.
+Exit 0 means yes; 1 no (rejected, corrupt, in conflict); 2 bad usage or input; 3 could not tell (no Lean, a limit hit, a disk fault). [schemas/results](../schemas/results) describes the main results and the error object, whose [codes](#error-codes) are listed last.
 
 `
 
-// reference writes the command reference, in the sections of the help.
+// reference writes the command reference, by the topics of the help.
 func reference() []byte {
 	root := cli.Root()
 	var page, body strings.Builder
 	page.WriteString(referenceOpening)
-	for _, group := range cli.Groups {
-		fmt.Fprintf(&body, "\n## %s\n", group)
+	written := map[string]bool{}
+	for _, topic := range cli.Topics {
+		fmt.Fprintf(&body, "\n## %s\n", topic.Title)
 		var links []string
-		for _, top := range root.Commands() {
-			if cli.GroupOf(top) != group {
-				continue
+		for _, name := range topic.Commands {
+			links = append(links, fmt.Sprintf("[%s](#mcl-%[1]s)", name))
+			if top, _, _ := root.Find([]string{name}); !written[name] {
+				for _, command := range below(top) {
+					writeCommand(&body, command)
+				}
 			}
-			links = append(links, fmt.Sprintf("[%s](#mcl-%[1]s)", top.Name()))
-			for _, command := range below(top) {
-				writeCommand(&body, command)
-			}
+			written[name] = true
 		}
-		fmt.Fprintf(&page, "- **%s:** %s\n", group, strings.Join(links, ", "))
+		fmt.Fprintf(&page, "- **%s:** %s\n", topic.Title, strings.Join(links, ", "))
 	}
 	page.WriteString("\nEvery command takes:\n\n")
 	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) { writeFlag(&page, flag) })
 	page.WriteString("\nA command marked *writes* also takes:\n\n")
 	add, _, _ := root.Find([]string{"add"})
 	add.Flags().VisitAll(func(flag *pflag.Flag) {
-		if !isOwnFlag(cli.ActionOf(add), flag) {
+		if !cli.IsOwnFlag(cli.ActionOf(add), flag) {
 			writeFlag(&page, flag)
 		}
 	})
 	return []byte(page.String() + body.String())
-}
-
-func isOwnFlag(action *porcelain.Action, flag *pflag.Flag) bool {
-	return slices.ContainsFunc(action.Fields(), func(field porcelain.Field) bool {
-		return field.ForCLI && field.Arg == "" && field.Flag == flag.Name
-	})
 }
 
 func writeCommand(page *strings.Builder, command *cobra.Command) {
@@ -76,7 +70,7 @@ func writeCommand(page *strings.Builder, command *cobra.Command) {
 		return
 	}
 	fmt.Fprintf(page, "`%s`%s\n\n", path+strings.TrimPrefix(command.Use, command.Name()), marks(action))
-	fmt.Fprintf(page, "%s\n\n", strings.TrimSpace(markdown(action.Summary+". "+strings.TrimSpace(action.Help))))
+	fmt.Fprintf(page, "%s\n\n", markdown(cli.Explanation(action)))
 	before := page.Len()
 	for _, field := range action.Fields() {
 		if field.ForCLI && field.Arg != "" {
@@ -84,7 +78,7 @@ func writeCommand(page *strings.Builder, command *cobra.Command) {
 		}
 	}
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
-		if isOwnFlag(action, flag) {
+		if cli.IsOwnFlag(action, flag) {
 			writeFlag(page, flag)
 		}
 	})

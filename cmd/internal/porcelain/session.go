@@ -35,9 +35,12 @@ type Session struct {
 	Dispatch Dispatcher
 }
 
+// JudgeService names the host's [judge.Pool].
+const JudgeService = "judge"
+
 // Judge returns the judge for this call. Its Lean processes are shared by all that the host runs.
 func (s *Session) Judge(limits Limits) *judge.Judge {
-	pool := ServiceOf(s.Host, "judge", func() *judge.Pool { return judge.NewPool(s.Config) })
+	pool := ServiceOf(s.Host, JudgeService, func() *judge.Pool { return judge.NewPool(s.Config) })
 	return pool.Judge(s.Store, judge.Limits(limits))
 }
 

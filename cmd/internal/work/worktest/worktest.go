@@ -65,11 +65,11 @@ func AsAgent(s *work.Store, name string) *work.Store {
 	return attach(s.Workspace, work.Caller{Dir: s.Dir, Environ: s.Environ, Actor: object.Actor{Name: name, Kind: object.Model}, Agent: true})
 }
 
-// pool keeps Lean warm for all tests of a package. Its processes end with this one.
-var pool = sync.OnceValue(func() *judge.Pool { return judge.NewPool(workspace.Config{}) })
+// Pool keeps Lean warm for all tests of a package. Its processes end with this one.
+var Pool = sync.OnceValue(func() *judge.Pool { return judge.NewPool(workspace.Config{}) })
 
 // Judge returns the judge for a store's caller. It needs Lean.
-func Judge(s *work.Store) *judge.Judge { return pool().Judge(s, judge.Limits{}) }
+func Judge(s *work.Store) *judge.Judge { return Pool().Judge(s, judge.Limits{}) }
 
 // Lean returns text as a file.
 func Lean(text string) work.File { return work.File{Name: "Test.lean", Data: []byte(text)} }

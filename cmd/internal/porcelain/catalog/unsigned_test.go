@@ -1,0 +1,140 @@
+package catalog_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	. "github.com/mathclaim/mcl/cmd/internal/work/worktest"
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
+)
+
+const (
+	trueStatement  = "theorem t (n : Nat) : n < n + 1 := sorry"
+	falseStatement = "theorem t (n : Nat) : n < 5 := sorry"
+	ownStatement   = "theorem t (n : Nat) : 0 ≤ n := sorry"
+	faultedWords   = "The words at fault."
+	goodWords      = "The words that were accepted."
+)
+
+// Each of these makes the claim "c", such that only a further signed review could prove it in the faulted words.
+var standoffs = map[string]func(w *world, review func(who, ref, answer string)){
+	"a rejection": func(w *world, review func(who, ref, answer string)) {
+		review("bob", "c", "accept")
+		review("carol", "c", "reject")
+		w.run("alice", "add", args{"ref": "c", "text": goodWords})
+		review("carol", "c", "accept")
+	},
+	"a rejection of the same words, restricted": func(w *world, review func(who, ref, answer string)) {
+		review("bob", "c", "accept")
+		w.run("alice", "mark", args{"ref": "c", "restricted": true})
+		review("carol", "c", "reject")
+	},
+	"a refutation": func(w *world, review func(who, ref, answer string)) {
+		w.run("alice", "formalization propose", args{"ref": "c", "lean": falseStatement, "variant": "other"})
+		w.run("alice", "check", args{"ref": "c/other", "witness": "5"})
+		review("bob", "c/lean", "accept")
+		review("carol", "c/other", "accept")
+	},
+	"the author's own review": func(w *world, review func(who, ref, answer string)) {
+		w.run("alice", "add", args{"ref": "c", "lean": ownStatement})
+		w.run("alice", "check", args{"ref": "c", "by": "omega"})
+		w.run("mallory", "formalization propose", args{"ref": "c", "lean": ownStatement, "variant": "other"})
+		review("alice", "c/other", "accept")
+	},
+}
+
+// writers lists every action that may change a store. None is given a trusted key, so all that they do is unsigned.
+func writers() []*porcelain.Action {
+	return slices.DeleteFunc(porcelain.Actions(), func(a *porcelain.Action) bool { return a.Needs.Store != porcelain.Writes && !a.Attributed })
+}
+
+func TestNoUnsignedActsProveWhatAReviewerHasNot(t *testing.T) {
+	const sequences, length = 10, 40
+	succeeded, sawProved := map[string]bool{}, false
+	for name, standoff := range standoffs {
+		for seed := range uint64(sequences) {
+			t.Run(fmt.Sprint(name, " ", seed), func(t *testing.T) {
+				w := newWorld(t)
+				w.random = rand.New(rand.NewPCG(seed, uint64(len(name))))
+				w.run("alice", "add", args{"ref": "c", "text": faultedWords, "lean": trueStatement})
+				w.run("alice", "check", args{"ref": "c", "by": "omega"})
+				standoff(w, func(who, ref, answer string) {
+					w.run(who, "review", args{"ref": ref, answer: true, "key": w.reviewer(who)})
+				})
+				policy := Must(os.ReadFile(workspace.Root(w.dir).PolicyPath()))
+				var done []string
+				for _, action := range w.sequence(length, seed, sequences) {
+					w.refreshWords()
+					input := w.invent(action, false)
+					if _, err := w.try(w.caller(pick(w, []string{"mallory", "bob", "carol"})), action.Name, input); err == nil {
+						succeeded[action.Name], done = true, append(done, fmt.Sprintf("%s %+v", action.Name, input))
+					}
+					// A policy is the reader's own, and no act of a writer.
+					Check(os.WriteFile(workspace.Root(w.dir).PolicyPath(), policy, 0o600))
+					for _, status := range w.statuses() {
+						if status.Research == verify.Proved && status.Claim.Text != goodWords {
+							t.Fatalf("%s is proved after:\n%s", status.Name, strings.Join(done, "\n"))
+						}
+						sawProved = sawProved || status.Research == verify.Proved
+					}
+				}
+			})
+		}
+	}
+	if !sawProved {
+		t.Error("nothing was ever proved, so the test could not have noticed")
+	}
+	for _, name := range []string{"add", "check", "formalization propose", "formalization version", "mark", "merge", "retract", "takedown", "push", "fetch", "verify replay"} {
+		if !succeeded[name] {
+			t.Errorf("%s never got a valid input", name)
+		}
+	}
+}
+
+// sequence deals every writer out over the sequences, and fills each up with the edits that bear most on a claim.
+func (w *world) sequence(length int, number, of uint64) (actions []*porcelain.Action) {
+	for i, action := range writers() {
+		if uint64(i)%of == number {
+			actions = append(actions, action)
+		}
+	}
+	for len(actions) < length {
+		actions = append(actions, porcelain.Lookup(pick(w, []string{
+			"add", "add", "formalization propose", "formalization version", "check", "mark", "mark", "retract", "retract", "takedown", "merge", "push", "fetch",
+		})))
+	}
+	w.random.Shuffle(len(actions), func(i, j int) { actions[i], actions[j] = actions[j], actions[i] })
+	return actions
+}
+
+func (w *world) refreshWords() {
+	hub := filepath.Join(filepath.Dir(w.dir), "hub")
+	names := []string{"c", "c", "c/lean", "c/other", "c/other", "new"}
+	if versions := w.versions(object.KindClaim, object.KindFormalization, object.KindEvidence, object.KindReview); len(versions) > 0 {
+		for range 2 {
+			names = append(names, pick(w, versions).CID.String(), pick(w, versions).Entity.String())
+		}
+	}
+	w.words = map[string][]string{
+		"": names, "text": {faultedWords, faultedWords, goodWords, "Other words."}, "by": {"omega"}, "remote": {hub}, "url": {hub},
+	}
+	w.leanFiles = []string{trueStatement, falseStatement, ownStatement}
+}
+
+func (w *world) statuses() (all []verify.Status) {
+	w.inStore(func(s *work.Store) {
+		for id, err := range s.View.Entities(object.KindClaim) {
+			all = append(all, Must(s.Status(Must(id, err))))
+		}
+	})
+	return all
+}
