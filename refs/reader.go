@@ -21,10 +21,17 @@ type Reader struct {
 	whole *Reader
 }
 
-// Hiding returns a reader that gives out no block for which hide returns an error.
+// Hiding returns a reader that hides what r does, and any other block for which hide returns an error.
 // [Reader.Get] returns that error, and [Reader.Blocks] yields it.
 func (r *Reader) Hiding(hide func(object.Block) error) *Reader {
-	return &Reader{kv: r.kv, hide: hide, whole: r.Whole()}
+	return &Reader{kv: r.kv, whole: r.Whole(), hide: func(block object.Block) error {
+		if r.hide != nil {
+			if err := r.hide(block); err != nil {
+				return err
+			}
+		}
+		return hide(block)
+	}}
 }
 
 // Whole returns the reader that r hides blocks of, or r itself if it hides none.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/presence"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 )
@@ -22,7 +23,7 @@ var errAbsent = errors.New("no daemon is running")
 
 // exchange sends one greeting and relays the streams until the answer comes.
 func exchange(ctx context.Context, root workspace.Root, greeting hello, streams porcelain.Streams) (frame, error) {
-	socket, err := socketPath(root)
+	socket, err := presence.SocketPath(root)
 	if err != nil {
 		return frame{}, errAbsent
 	}
@@ -108,7 +109,7 @@ func start(root workspace.Root, exited chan<- error) error {
 		return err
 	}
 	command := exec.Command(program, "daemon", "run", "--store", string(root))
-	command.Dir, command.SysProcAttr = tempDir(), detached()
+	command.Dir, command.SysProcAttr = presence.TempDir(), presence.Detached()
 	if err := command.Start(); err != nil {
 		return err
 	}
@@ -138,7 +139,7 @@ func Stop(ctx context.Context, root workspace.Root) (Status, error) {
 		return Status{}, err
 	}
 	for deadline := time.Now().Add(startPatience); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-		if lock, _ := lockFile(answer.Status.Socket + ".lock"); lock != nil {
+		if lock, _ := presence.Lock(answer.Status.Socket + ".lock"); lock != nil {
 			_ = os.Remove(lock.Name())
 			return answer.Status, lock.Close()
 		}

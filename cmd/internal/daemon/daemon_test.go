@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/presence"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
@@ -129,7 +130,7 @@ func TestStreamsAndErrorsCrossTheSocket(t *testing.T) {
 
 func TestDaemonStepsAsideForAnotherBuild(t *testing.T) {
 	root, ended := serve(t)
-	socket, _ := socketPath(root)
+	socket, _ := presence.SocketPath(root)
 	conn, err := net.Dial("unix", socket)
 	if err != nil {
 		t.Fatal(err)

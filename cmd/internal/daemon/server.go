@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/presence"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 )
@@ -47,11 +48,11 @@ type server struct {
 // Serve is a store's daemon. It returns when it is stopped or has long been
 // idle, and at once if the store has a daemon already.
 func Serve(ctx context.Context, root workspace.Root) error {
-	socket, err := socketPath(root)
+	socket, err := presence.SocketPath(root)
 	if err != nil {
 		return err
 	}
-	lock, err := lockFile(socket + ".lock")
+	lock, err := presence.Lock(socket + ".lock")
 	if lock == nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func Serve(ctx context.Context, root workspace.Root) error {
 	var work sync.WaitGroup
 	work.Go(s.watch)
 	if root != "" {
-		work.Go(func() { s.host.RunBackground(accepting, root) })
+		work.Go(func() { s.host.RunJobs(accepting, root) })
 	}
 	for {
 		conn, err := listener.Accept()
@@ -86,22 +87,6 @@ func Serve(ctx context.Context, root workspace.Root) error {
 	}
 	work.Wait()
 	return s.host.Close()
-}
-
-// lockFile returns nil if another process holds the lock.
-func lockFile(path string) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if tryLock(file) {
-		// The last holder removes the file, so this one may no longer be the lock.
-		held, _ := file.Stat()
-		if named, err := os.Stat(path); err == nil && os.SameFile(held, named) {
-			return file, nil
-		}
-	}
-	return nil, file.Close()
 }
 
 // watch ends the daemon once no one needs it or can reach it.

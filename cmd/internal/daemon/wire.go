@@ -7,8 +7,10 @@ package daemon
 
 import (
 	"encoding/gob"
+	"fmt"
 	"io"
 	"net"
+	"os"
 	"sync"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
@@ -105,3 +107,13 @@ func (r *inputReader) Read(buffer []byte) (int, error) {
 	r.pending.Data = r.pending.Data[n:]
 	return n, nil
 }
+
+// build tells this program from any other, even another build of one version.
+var build = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	info, err := os.Stat(path)
+	if err != nil {
+		return porcelain.Version
+	}
+	return fmt.Sprintf("%s %d %d", porcelain.Version, info.Size(), info.ModTime().UnixNano())
+})

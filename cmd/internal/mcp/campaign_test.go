@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/research"
+	"github.com/mathclaim/mcl/cmd/internal/work/runs"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -29,7 +29,7 @@ func propose(agent *mcltest.Agent, name, statement string) {
 
 type jobs struct {
 	Counts map[string]int
-	Jobs   []research.JobView
+	Jobs   []runs.JobView
 }
 
 func awaitRunning(t *testing.T, user *mcltest.User) {
@@ -101,7 +101,7 @@ func TestACampaignOutlivesTwoDaemons(t *testing.T) {
 	if user.JSON(&listed, "jobs"); leases != 100 || steps != 170 || listed.Counts["succeeded"] != steps || len(listed.Counts) != 1 {
 		t.Errorf("%d leases and %d steps gave the jobs %v", leases, steps, listed.Counts)
 	}
-	var report research.Report
+	var report runs.Report
 	user.JSON(&report, "report", "night")
 	if got := fmt.Sprint(report.Claims, len(report.Items), report.Runs, report.Spent.Steps, report.Counts, report.Causes); got != "100 100 100 170 "+
 		"map[awaiting_review:83 failed:15 in_progress:0 not_attempted:0 our_faults:0 settled:0 suspicious:2] map[elaboration_failed:15]" {
@@ -152,7 +152,7 @@ func TestJobsFinishOnceAndInOrderOfPriority(t *testing.T) {
 	agent.Call(nil, "research.cancel", args{"job": stuck})
 
 	user.Run("jobs", "--wait", "40s")
-	show := func(id string) (job research.JobView) {
+	show := func(id string) (job runs.JobView) {
 		user.JSON(&job, "jobs", "show", id[:8])
 		return job
 	}
@@ -168,7 +168,7 @@ func TestASlowCallBecomesAJobThatOutlivesItsClient(t *testing.T) {
 	user := mcltest.NewStore(t)
 	user.Run("add", "one", "1 < 2", "--lean", user.Write("One.lean", "theorem goal : 1 < 2 := sorry"))
 	hasty := user.Agent("hasty", "--patience", "200ms")
-	var job research.JobView
+	var job runs.JobView
 	if hasty.Call(&job, "verify.check", args{"ref": "one", "proof": slowly(1500)}); job.Job.IsZero() || job.State.Final() {
 		t.Fatalf("got %+v", job)
 	}

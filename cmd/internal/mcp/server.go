@@ -144,7 +144,7 @@ const maxDeaths = 4
 func (s *Server) dispatch(ctx context.Context, request porcelain.Request) (json.RawMessage, error) {
 	for deaths := 0; ; deaths++ {
 		reply, err := s.Dispatch(ctx, request, porcelain.Streams{})
-		stopped := object.HasCode(err, daemon.CodeDied) || object.HasCode(err, "cancelled")
+		stopped := object.HasCode(err, daemon.CodeDied) || object.HasCode(err, work.CodeCancelled)
 		if !stopped || ctx.Err() != nil || deaths == maxDeaths {
 			if len(reply.JSON) == 0 {
 				reply.JSON = json.RawMessage("{}")

@@ -26,9 +26,12 @@ func (h *Host) Execute(ctx context.Context, request Request, streams Streams) (R
 func (h *Host) execute(ctx context.Context, request Request, streams Streams, parent *Session) (reply Reply, err error) {
 	s, started := h.newSession(request.Caller, streams), time.Now()
 	s.Display = request.Display
+	if parent != nil {
+		s.Trail = parent.Trail
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = object.Errorf(object.Unknown, "internal", "mcl failed: %v\n%s", cause, debug.Stack()).
+			err = object.Errorf(object.Unknown, work.CodeInternal, "mcl failed: %v\n%s", cause, debug.Stack()).
 				WithRemedy("this is a bug in mcl; please report it with this message")
 		}
 		if usage := (*object.Error)(nil); errors.As(err, &usage) && usage.Code == work.CodeUsage && usage.Remedy == "" && s.Action != nil {
@@ -38,6 +41,7 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 			err = work.AsError(err)
 		}
 		s.Log(request.Action, started, reply.Exit, err)
+		reply.sources = s.Trail.Sources()
 	}()
 	action, input, err := request.Decode()
 	if err != nil {

@@ -56,23 +56,6 @@ func ServiceOf[S Service](h *Host, name string, start func() S) S {
 	return h.services[name].(S)
 }
 
-var background []func(context.Context, *Host, workspace.Root)
-
-// InBackground adds work that each store's daemon runs, in a goroutine, from
-// its start until ctx ends. It reaches the store through [Host.Session].
-func InBackground(work func(context.Context, *Host, workspace.Root)) {
-	background = append(background, work)
-}
-
-// RunBackground runs all work added by [InBackground], and returns when it has ended.
-func (h *Host) RunBackground(ctx context.Context, root workspace.Root) {
-	var group sync.WaitGroup
-	for _, work := range background {
-		group.Go(func() { work(ctx, h, root) })
-	}
-	group.Wait()
-}
-
 // Hold counts as activity until release is called, which keeps the daemon up.
 func (h *Host) Hold() (release func()) {
 	h.lock.Lock()

@@ -1,11 +1,14 @@
 package porcelain
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"sync"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 )
@@ -15,6 +18,9 @@ const maxIdempotencyKey = 200
 type remembered struct {
 	Request [sha256.Size]byte
 	Reply   Reply
+	// ForAgent is set if the reply was made through an agent's view, from these Sources.
+	ForAgent bool
+	Sources  []object.CID
 }
 
 // keysInUse maps each key whose call is under way to a channel that closes when it ends.
@@ -57,6 +63,7 @@ func (s *Session) once(request Request, run func() (any, error)) (Reply, error) 
 	if record.Reply, err = s.render(out, true, true); err != nil || record.Reply.Exit == int(object.Unknown) {
 		return s.asAsked(record.Reply), err // "could not tell" deserves another try
 	}
+	record.ForAgent, record.Sources = s.Agent, s.Trail.Sources()
 	if stored, err = work.MarshalJSON(record); err != nil {
 		return Reply{}, err
 	}
@@ -69,9 +76,14 @@ func (s *Session) repeat(stored []byte, request [sha256.Size]byte) (Reply, error
 	if err := json.Unmarshal(stored, &earlier); err != nil {
 		return Reply{}, err
 	}
-	if earlier.Request != request {
-		return Reply{}, object.Errorf(object.No, "idempotency_conflict", "the key %q was used for a different request", s.IdempotencyKey).
+	if earlier.Request != request || s.Agent && !earlier.ForAgent {
+		return Reply{}, object.Errorf(object.No, work.CodeIdempotencyConflict, "the key %q was used for a different request", s.IdempotencyKey).
 			WithRemedy("use a new key for a new request")
+	}
+	if s.Agent {
+		if may, err := s.MayRepeat(earlier.Sources); err != nil || !may {
+			return Reply{}, cmp.Or(err, fmt.Errorf("the request was carried out, but what its answer draws on %w", index.ErrRestricted))
+		}
 	}
 	return s.asAsked(earlier.Reply), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/object"
 )
 
 // Display is how a caller wants a result.
@@ -59,6 +60,9 @@ type Reply struct {
 	JSON json.RawMessage
 	Text string
 	Exit int
+
+	// sources are those of [work.Trail.Sources], and are set even beside an error.
+	sources []object.CID
 }
 
 // A Dispatcher runs a request, here or in the daemon. Its errors are [*object.Error].

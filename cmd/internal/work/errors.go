@@ -26,6 +26,12 @@ const (
 	CodeAmbiguousName = "ambiguous_name"
 	// CodeNoResult means that there is no accepted proof or refutation to work on.
 	CodeNoResult = "no_result"
+	// CodeCancelled means that the work was interrupted, and can be asked for again.
+	CodeCancelled = "cancelled"
+	// CodeInternal means that mcl has a bug.
+	CodeInternal = "internal"
+	// CodeIdempotencyConflict means that the idempotency key was used for a different request.
+	CodeIdempotencyConflict = "idempotency_conflict"
 )
 
 // Usagef returns a bad-usage error. The way in adds the command's example as its remedy.
@@ -53,7 +59,7 @@ func AsError(err error) *object.Error {
 		whole.Remedy = cmp.Or(whole.Remedy, "see the command's --help")
 		return &whole
 	case errors.Is(err, context.Canceled):
-		return object.Errorf(object.Unknown, "cancelled", "interrupted").WithRemedy("run it again; nothing is half-written").WithRetry()
+		return object.Errorf(object.Unknown, CodeCancelled, "interrupted").WithRemedy("run it again; nothing is half-written").WithRetry()
 	case errors.Is(err, context.DeadlineExceeded):
 		return object.Errorf(object.Unknown, "timeout", "%w", err).WithRemedy("run it again with more time").WithRetry()
 	case errors.Is(err, syscall.ENOSPC):

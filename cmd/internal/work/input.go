@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/object"
 )
 
 // A Path is a file or folder of the user's, made absolute by the CLI.
@@ -45,4 +46,17 @@ func MarshalJSON(value any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
+}
+
+// MaxNote is the most bytes in a note.
+const MaxNote = 4000
+
+// CheckNote bounds text that an agent can make as long as it likes.
+func CheckNote(notes ...string) error {
+	for _, note := range notes {
+		if len(note) > MaxNote {
+			return object.Errorf(object.BadInput, object.CodeLimit, "a note of %d bytes is over the limit of %d", len(note), MaxNote).WithRemedy("shorten it")
+		}
+	}
+	return nil
 }

@@ -93,9 +93,21 @@ func (s *Store) Attach(open *workspace.Workspace) (err error) {
 // viewOf is the one door through which a caller reads.
 func (s *Store) viewOf(reader *refs.Reader) index.View {
 	if s.Agent {
-		return index.View{Reader: reader}.ForAgent()
+		reader = index.View{Reader: reader}.ForAgent().Hiding(func(shown object.Block) error {
+			if object.KindOf(shown) != object.KindVersion {
+				s.Trail.drawOn(shown.CID)
+			}
+			return nil
+		})
 	}
 	return index.View{Reader: reader}
+}
+
+// As returns another caller's hold on the same store.
+func (s *Store) As(caller Caller) (*Store, error) {
+	other := NewStore(caller, s.Notes)
+	other.Operation, other.Config = s.Operation, s.Config
+	return other, other.Attach(s.Workspace)
 }
 
 // Snapshot calls read with a view that no write changes meanwhile.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/research"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work/proofs"
+	"github.com/mathclaim/mcl/cmd/internal/work/runs"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -53,13 +53,13 @@ type replayInput struct {
 type replayOutput struct {
 	proofs.Replay
 	// Run is set in place of Results when a run was named.
-	Run *research.Replayed `json:"run,omitempty"`
+	Run *runs.Replayed `json:"run,omitempty"`
 }
 
 func replay(ctx context.Context, s *porcelain.Session, in replayInput) (out replayOutput, err error) {
 	if len(in.Refs) == 1 {
 		if head, err := s.Head(in.Refs[0]); err == nil && head.Of == object.KindRun {
-			run, err := research.Replay(ctx, s, in.Refs[0], in.Limits)
+			run, err := s.Runs().Replay(ctx, s.Judge(in.Limits), in.Refs[0])
 			return replayOutput{proofs.Replay{Results: []proofs.Replayed{}}, &run}, err
 		}
 	}
@@ -77,7 +77,7 @@ func (o replayOutput) ExitCode() int {
 
 func printReplay(p *porcelain.Printer, o replayOutput) {
 	if o.Run != nil {
-		o.Run.Text(p)
+		printReplayedRun(p, o.Run)
 		return
 	}
 	passed := 0
@@ -100,6 +100,19 @@ func printReplay(p *porcelain.Printer, o replayOutput) {
 	if slices.ContainsFunc(o.Results, func(r proofs.Replayed) bool { return r.Stale != "" }) {
 		p.Linef("next: set MCL_LEAN to a Lean that the policy admits and run this again, or move the statements with `mcl bump`")
 	}
+}
+
+func printReplayedRun(p *porcelain.Printer, r *runs.Replayed) {
+	p.Linef("run %s has %s; its chain: %s", p.Bold(r.Run), text.Count(r.Events, "event"), r.Chain)
+	for _, step := range r.Steps {
+		if step.Recorded == step.Now {
+			p.Linef("  event %d, %s: %s, as recorded", step.Event, step.Theorem, step.Now)
+		} else {
+			p.Linef("  event %d, %s: %s, but %s was recorded", step.Event, step.Theorem, p.Bad(step.Now), step.Recorded)
+		}
+	}
+	p.Linef("this establishes: %s", strings.Join(r.Establishes, "; "))
+	p.Linef("it does not establish: %s", strings.Join(r.DoesNotEstablish, "; "))
 }
 
 type auditInput struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/mcp"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/presence"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
@@ -61,7 +62,7 @@ func serve(ctx context.Context, s *porcelain.Session, in serveInput) (done porce
 		return done, err
 	}
 	var leave func()
-	if caller.Client, leave, err = daemon.Attend(root); err != nil {
+	if caller.Client, leave, err = presence.Attend(root); err != nil {
 		return done, err
 	}
 	defer leave()

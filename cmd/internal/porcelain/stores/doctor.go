@@ -8,7 +8,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/research"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
@@ -147,7 +146,7 @@ func checkStore(ctx context.Context, s *porcelain.Session, _ struct{}) (diagnosi
 }
 
 func (d *diagnosis) checkWork(s *porcelain.Session) {
-	load, err := research.CurrentLoad(s)
+	load, err := s.Runs().Load()
 	if waiting := load.Blocked + load.Stalled; waiting > 0 || load.Queued > 0 && !s.Host.Lasting {
 		d.warn("jobs", fmt.Sprintf("%d blocked, %d left by a daemon that died, %d queued", load.Blocked, load.Stalled, load.Queued), "`mcl jobs` lists them, and starts the daemon that takes them up")
 	} else {

@@ -1,12 +1,11 @@
-package research
+package runs
 
 import (
 	"cmp"
-	"context"
 	"encoding/hex"
 	"slices"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/index"
@@ -14,34 +13,6 @@ import (
 	"github.com/mathclaim/mcl/query"
 	"github.com/mathclaim/mcl/verify"
 )
-
-var (
-	reads  = porcelain.Needs{Store: porcelain.Reads}
-	writes = porcelain.Needs{Store: porcelain.Writes}
-)
-
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "research start", MCP: "research.start", Needs: writes,
-		Summary: "Start a run on a claim of your choice, and get its context",
-		Help: `A run records every step taken on one statement. It holds no lease, so several runs may
-work on one claim, as for a second proof. Any write can join a run by naming it.`,
-		Example: `mcl research start odd-sum --max-steps 10
-mcl research start --type literature_review --goal "Who first proved it?"`,
-	}, start)
-}
-
-type startInput struct {
-	Ref  string         `json:"ref" arg:"[NAME]" help:"a claim, or one of its formalizations"`
-	Type object.RunType `json:"type" help:"what the run is for (default: prove)"`
-	Goal string         `json:"goal" help:"what it sets out to do, in words"`
-	budgetInput
-	briefingInput
-}
-
-type briefingInput struct {
-	MaxBytes int `json:"max_bytes" help:"the size of the context (default 12000)"`
-}
 
 // A Briefing is a run with what is needed to work on it.
 type Briefing struct {
@@ -60,33 +31,20 @@ type EarlierRun struct {
 	Note  string `json:"note,omitempty"`
 }
 
-// Text implements [porcelain.Texter].
-func (b Briefing) Text(p *porcelain.Printer) {
-	if b.Context != nil {
-		for _, item := range b.Context.Items {
-			p.Linef("%s %s  %s", item.Section, p.Bold(item.Name), p.Dim(item.Note))
-			p.Block("    ", item.Text)
-		}
-	}
-	for _, earlier := range b.Earlier {
-		p.Linef("earlier: %s by %s, %s %s", earlier.Run, earlier.By, earlier.State, earlier.Note)
-	}
-	b.Standing.Text(p)
-}
-
-func start(_ context.Context, s *porcelain.Session, in startInput) (Briefing, error) {
-	run := object.Run{Type: cmp.Or(in.Type, object.RunProve), Goal: in.Goal, Budget: in.over(object.Budget{})}
-	if in.Ref == "" && takesSteps(run.Type) {
+// Start opens a run on what ref names, if anything, and gives it a context of at most maxBytes.
+func (s *Service) Start(ref string, run object.Run, maxBytes int) (Briefing, error) {
+	run.Type = cmp.Or(run.Type, object.RunProve)
+	if ref == "" && takesSteps(run.Type) {
 		return Briefing{}, work.Usagef("a run of type %s needs a claim", run.Type)
 	}
-	if err := cmp.Or(checkNote(in.Goal), in.check()); err != nil {
+	if err := cmp.Or(work.CheckNote(run.Goal), checkContextSize(maxBytes)); err != nil {
 		return Briefing{}, err
 	}
 	var h *history
 	err := s.Write(func(w *work.Writer) (err error) {
 		var claim object.Record
-		if in.Ref != "" {
-			if claim, run.Formalization, err = subjectOf(s, w.View, in.Ref, run.Type); err != nil {
+		if ref != "" {
+			if claim, run.Formalization, err = subjectOf(w.View, ref, run.Type); err != nil {
 				return err
 			}
 		}
@@ -97,13 +55,13 @@ func start(_ context.Context, s *porcelain.Session, in startInput) (Briefing, er
 		return Briefing{}, err
 	}
 	s.Trail.Run = h.head.Entity
-	return brief(s, h, in.briefingInput)
+	return brief(s, h, maxBytes)
 }
 
-// check comes before the write, so that a context that cannot be made costs no lease.
-func (in briefingInput) check() error {
-	if in.MaxBytes != 0 && in.MaxBytes < query.MinBudget {
-		return object.Invalidf("a context does not fit in %d bytes", in.MaxBytes).WithRemedy("allow at least %d", query.MinBudget)
+// checkContextSize comes before the write, so that a context that cannot be made costs no lease.
+func checkContextSize(maxBytes int) error {
+	if maxBytes != 0 && maxBytes < query.MinBudget {
+		return object.Invalidf("a context does not fit in %d bytes", maxBytes).WithRemedy("allow at least %d", query.MinBudget)
 	}
 	return nil
 }
@@ -113,9 +71,12 @@ func takesSteps(runType object.RunType) bool {
 }
 
 // subjectOf finds the claim that word names, and the statement that steps are to settle.
-func subjectOf(s *porcelain.Session, view index.View, word string, runType object.RunType) (claim object.Record, statement object.EntityID, err error) {
+func subjectOf(view index.View, word string, runType object.RunType) (claim object.Record, statement object.EntityID, err error) {
 	if claim, err = work.HeadIn(view, word, object.KindClaim, object.KindFormalization); err != nil {
 		return claim, statement, err
+	}
+	if hidden, err := runsHidden(view, claimOf(claim)); hidden || err != nil {
+		return claim, statement, cmp.Or(err, restricted(claim))
 	}
 	if claim.Of == object.KindFormalization || takesSteps(runType) {
 		target, err := judge.TargetOf(view, word)
@@ -125,17 +86,22 @@ func subjectOf(s *porcelain.Session, view index.View, word string, runType objec
 		if _, err := target.Source(view); err != nil {
 			return claim, statement, err
 		}
-		if err := refuseRestricted(s, target.Formalization); err != nil {
-			return claim, statement, err
-		}
 		claim, statement = target.Claim, target.Formalization.Entity
 	}
 	runs, err := runsOn(view, claim.Entity)
 	if frozen := frozenAmong(runs); err == nil && frozen != nil {
-		err = object.Errorf(object.No, "frozen", "work on %s is frozen: %s. Reopen if: %s", claim.Label(), frozen.note, frozen.reopenIf).
+		err = object.Errorf(object.No, codeFrozen, "work on %s is frozen: %s. Reopen if: %s", claim.Label(), frozen.note, frozen.reopenIf).
 			WithObject(frozen.head.Ref()).WithRemedy("a person can lift that with `mcl research reopen %s --reason WHY`", verify.ShellWord(frozen.head.Label()))
 	}
-	return claim, statement, cmp.Or(refuseRestricted(s, claim), err)
+	return claim, statement, err
+}
+
+// claimOf takes a claim or one of its statements.
+func claimOf(head object.Record) object.EntityID {
+	if head.Of == object.KindFormalization && len(head.About) > 0 {
+		return head.About[0]
+	}
+	return head.Entity
 }
 
 func frozenAmong(runs []*history) *history {
@@ -146,14 +112,14 @@ func frozenAmong(runs []*history) *history {
 }
 
 // keyedID is the same for each repeat of a request, and otherwise new. Its start is random, so a short prefix finds it.
-func keyedID(s *porcelain.Session, kind object.Kind) object.EntityID {
+func keyedID(s *Service, kind object.Kind) object.EntityID {
 	return object.DeriveEntityID(kind, s.Workspace.Store.JournalID(), cmp.Or(s.IdempotencyKey, object.NewEntityID().String()))
 }
 
 // openRun makes a run, or finds the one that an earlier try of this request made.
 func openRun(w *work.Writer, id object.EntityID, claim object.Record, run object.Run) (*history, error) {
 	if heads, err := w.HeadCIDs(id); err != nil || len(heads) > 0 {
-		return readHistory(w, id)
+		return readHistory(w.View, id)
 	}
 	draft := work.Draft{Entity: id, Name: "run-" + hex.EncodeToString(id[:4]), Body: &run}
 	if claim.Version != nil {
@@ -169,18 +135,18 @@ func openRun(w *work.Writer, id object.EntityID, claim object.Record, run object
 	if _, err := w.Put(draft); err != nil {
 		return nil, err
 	}
-	return readHistory(w, id)
+	return readHistory(w.View, id)
 }
 
 const maxEarlier = 3
 
-func brief(s *porcelain.Session, h *history, in briefingInput) (Briefing, error) {
+func brief(s *Service, h *history, maxBytes int) (Briefing, error) {
 	briefing := Briefing{Standing: h.standing()}
 	if h.claim().IsZero() {
 		return briefing, nil
 	}
 	return work.Ask(s.Store, func(e query.Engine) (Briefing, error) {
-		request := query.ContextRequest{Claim: h.claim(), Formalization: h.run.Formalization, Budget: in.MaxBytes, Remaining: h.remaining()}
+		request := query.ContextRequest{Claim: h.claim(), Formalization: h.run.Formalization, Budget: maxBytes, Remaining: h.remaining()}
 		for _, o := range h.inState(Unproved) {
 			request.Obligations = append(request.Obligations, query.Item{
 				Section: query.SectionObligation, Name: o.Name, Entity: h.head.Entity, CID: o.Statement, Text: o.declaration(),
@@ -194,9 +160,9 @@ func brief(s *porcelain.Session, h *history, in briefingInput) (Briefing, error)
 		briefing.Context, briefing.Claim = &compiled, compiled.Items[0].Name
 		runs, err := runsOn(e.View, h.claim())
 		for _, other := range slices.Backward(runs) {
-			if other.head.Entity != h.head.Entity && len(briefing.Earlier) < maxEarlier && refuseRestricted(s, other.head) == nil {
+			if other.head.Entity != h.head.Entity && len(briefing.Earlier) < maxEarlier && !other.hidden {
 				briefing.Earlier = append(briefing.Earlier,
-					EarlierRun{other.head.Label(), other.head.Actor.Name, other.state, clip(cmp.Or(other.note, string(other.ending)), 500)})
+					EarlierRun{other.head.Label(), other.head.Actor.Name, other.state, text.Shorten(cmp.Or(other.note, string(other.ending)), 500)})
 			}
 		}
 		return briefing, err

@@ -1,21 +1,11 @@
-package research
+package runs
 
 import (
-	"context"
 	"encoding/json"
 	"time"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 )
-
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "system health", MCP: "system.health", Hidden: true, Needs: reads,
-		Summary: "Say quickly whether Lean is here and how busy the queue is", Example: "mcl system health",
-	}, health)
-}
 
 // A Load counts the work in hand.
 type Load struct {
@@ -29,10 +19,10 @@ type Load struct {
 	StaleLeases int `json:"stale_leases"`
 }
 
-// CurrentLoad reads the queue and the leases.
-func CurrentLoad(s *porcelain.Session) (load Load, err error) {
+// Load reads the queue and the leases.
+func (s *Service) Load() (load Load, err error) {
 	counters := map[object.JobState]*int{object.JobQueued: &load.Queued, object.JobRunning: &load.Running, object.JobBlocked: &load.Blocked, object.JobLeased: &load.Stalled}
-	for event, err := range s.View.Queue() {
+	for event, err := range ledger(s.View).Queue() {
 		if err != nil {
 			return load, err
 		}
@@ -64,16 +54,3 @@ func CurrentLoad(s *porcelain.Session) (load Load, err error) {
 
 // staleNews is how long a lapsed lease is worth mentioning.
 const staleNews = 24 * time.Hour
-
-type healthResult struct {
-	Version string `json:"version"`
-	// Lean is its version, or empty if there is none.
-	Lean string `json:"lean"`
-	Load
-}
-
-func health(_ context.Context, s *porcelain.Session, _ struct{}) (healthResult, error) {
-	toolchain, _ := lean.Find(s.Dir, s.Getenv) // doctor says why there is none
-	load, err := CurrentLoad(s)
-	return healthResult{porcelain.Version, toolchain.Version, load}, err
-}

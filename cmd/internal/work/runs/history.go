@@ -1,11 +1,11 @@
-package research
+package runs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
@@ -34,6 +34,8 @@ type history struct {
 	head   object.Record
 	run    *object.Run
 	events []entry
+	// hidden is set if the reader may not see the run. It then has no events and no text.
+	hidden bool
 
 	state          State
 	ending         object.RunEnding
@@ -55,7 +57,7 @@ type entry struct {
 }
 
 // findRun reads the run that word names. An agent sees nothing of a restricted one.
-func findRun(s *porcelain.Session, view index.View, word string) (*history, error) {
+func findRun(s *Service, view index.View, word string) (*history, error) {
 	id, err := view.ResolveEntity(word, object.KindRun)
 	if err != nil {
 		return nil, err
@@ -65,18 +67,13 @@ func findRun(s *porcelain.Session, view index.View, word string) (*history, erro
 		return nil, err
 	}
 	s.Trail.Run = id
-	return h, refuseRestricted(s, h.head)
-}
-
-func refuseRestricted(s *porcelain.Session, head object.Record) error {
-	if s.Agent && head.Restricted {
-		return object.Errorf(object.No, "restricted", "%s is restricted, so agents cannot work on it", head.Label()).
-			WithObject(head.Ref()).WithRemedy("lease another claim")
+	if h.hidden {
+		return nil, restricted(h.head)
 	}
-	return nil
+	return h, nil
 }
 
-func readHistory(g object.Graph, run object.EntityID) (*history, error) {
+func foldEvents(g object.Graph, run object.EntityID) (*history, error) {
 	heads, err := g.Heads(run)
 	if err != nil {
 		return nil, err
@@ -87,7 +84,7 @@ func readHistory(g object.Graph, run object.EntityID) (*history, error) {
 	h := &history{state: Open, run: &object.Run{}, jobs: map[object.EntityID]*object.Job{}}
 	h.head, _ = object.Current(heads)
 	body, err := object.Load[*object.Run](g, h.head.Body)
-	if object.HasCode(err, object.CodeMissingObject) {
+	if isWithheld(err) {
 		return h.broken("its description is withheld"), nil
 	} else if err != nil {
 		return nil, err
@@ -102,7 +99,7 @@ func readHistory(g object.Graph, run object.EntityID) (*history, error) {
 		}
 		event, err := object.Load[*object.Event](g, versions[0].Body)
 		switch {
-		case object.HasCode(err, object.CodeMissingObject):
+		case isWithheld(err):
 			return h.broken("event %d is withheld", number), nil
 		case err != nil:
 			return nil, err
@@ -116,6 +113,10 @@ func readHistory(g object.Graph, run object.EntityID) (*history, error) {
 			h.apply(entry{firstOf(versions), event})
 		}
 	}
+}
+
+func isWithheld(err error) bool {
+	return object.HasCode(err, object.CodeMissingObject) && !errors.Is(err, index.ErrRestricted)
 }
 
 // firstOf returns the version that the chain links, since a later one may add a mark.
@@ -219,11 +220,11 @@ func (h *history) notOpen() error {
 		remedy += "; a person can go on with this one after `mcl research reopen`"
 	}
 	why := cmp.Or(h.note, string(h.ending), "it was recorded elsewhere")
-	return object.Errorf(object.No, "run_not_open", "run %s is %s: %s", h.head.Label(), h.state, why).WithObject(h.head.Ref()).WithRemedy("%s", remedy)
+	return object.Errorf(object.No, codeRunNotOpen, "run %s is %s: %s", h.head.Label(), h.state, why).WithObject(h.head.Ref()).WithRemedy("%s", remedy)
 }
 
 // updateRun changes a run in one update, then tells the runner which jobs that has settled.
-func updateRun(s *porcelain.Session, word string, change func(*work.Writer, *history) error) (h *history, err error) {
+func updateRun(s *Service, word string, change func(*work.Writer, *history) error) (h *history, err error) {
 	err = s.Write(func(w *work.Writer) (err error) {
 		if h, err = findRun(s, w.View, word); err != nil {
 			return err
@@ -231,13 +232,13 @@ func updateRun(s *porcelain.Session, word string, change func(*work.Writer, *his
 		return change(w, h)
 	})
 	if err == nil && !s.DryRun {
-		runnerOf(s.Host).settle(h.settled...)
+		s.Runner.settle(h.settled...)
 	}
 	return h, err
 }
 
 // runsOn returns the runs on a claim, oldest first, without those that were imported.
-func runsOn(g object.Graph, claim object.EntityID) ([]*history, error) {
+func runsOn(g index.View, claim object.EntityID) ([]*history, error) {
 	heads, err := object.Live(g, claim, object.KindRun)
 	if err != nil {
 		return nil, err

@@ -1,11 +1,10 @@
-package research
+package runs
 
 import (
 	"cmp"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -99,7 +98,7 @@ func (h *history) lastOf(job object.EntityID) (last entry) {
 	return last
 }
 
-func (h *history) outcomeOf(s *porcelain.Session, job object.EntityID) (StepOutcome, error) {
+func (h *history) outcomeOf(s *Service, job object.EntityID) (StepOutcome, error) {
 	last := h.lastOf(job)
 	if last.Event == nil {
 		return StepOutcome{}, h.notOpen()
@@ -134,10 +133,10 @@ func faultyLine(from object.Getter, check object.StepCheck) string {
 	if len(check.Diagnostics) == 0 || check.Diagnostics[0].Line < 1 || check.Diagnostics[0].Line > len(lines) {
 		return ""
 	}
-	return clip(strings.TrimSpace(lines[check.Diagnostics[0].Line-1]), 300)
+	return text.Shorten(strings.TrimSpace(lines[check.Diagnostics[0].Line-1]), 300)
 }
 
-// ExitCode implements [porcelain.Exiter].
+// ExitCode is 1 for a step that failed, and 3 for one that could not be judged.
 func (o StepOutcome) ExitCode() int {
 	switch {
 	case o.Outcome == Fault || o.Reason == string(object.ReasonResourceLimit):
@@ -146,19 +145,4 @@ func (o StepOutcome) ExitCode() int {
 		return int(object.No)
 	}
 	return 0
-}
-
-// Text implements [porcelain.Texter].
-func (o StepOutcome) Text(p *porcelain.Printer) {
-	switch o.Outcome {
-	case Failed:
-		p.Verdict(judge.Result{Verdict: object.Outcome(Failed), Reason: object.Reason(o.Reason), Detail: o.Detail, Diagnostics: o.Diagnostics})
-	case Fault:
-		p.Linef("%s (%s), not charged: %s", p.Warn(o.Outcome), o.Reason, o.Detail)
-	case Queued, Cancelled:
-		p.Linef("%s: job %s %s", o.Outcome, o.Job, o.Detail)
-	default:
-		p.Linef("%s", p.Good(o.Outcome))
-	}
-	o.Standing.Text(p)
 }

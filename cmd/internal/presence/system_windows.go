@@ -1,4 +1,4 @@
-package daemon
+package presence
 
 import (
 	"os"
@@ -7,12 +7,13 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// tempDir is within the user's own profile on Windows.
-func tempDir() string { return os.TempDir() }
+// TempDir is within the user's own profile on Windows.
+func TempDir() string { return os.TempDir() }
 
 func isPrivate(info os.FileInfo) bool { return info.IsDir() }
 
-func detached() *syscall.SysProcAttr {
+// Detached starts a process that outlives its parent's terminal.
+func Detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 }
 

@@ -1,4 +1,4 @@
-package research
+package runs
 
 import (
 	"slices"

@@ -1,26 +1,25 @@
-package research
+package runs
 
 import (
 	"cmp"
 	"context"
+	"io"
 	"runtime"
 	"sync"
 	"time"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 )
 
-func init() {
-	porcelain.InBackground(func(ctx context.Context, host *porcelain.Host, root workspace.Root) { runnerOf(host).serve(ctx, root) })
-}
-
-// A runner works through a store's queue. Only one process has the store, so
+// A Runner works through a store's queue. Only one process has the store, so
 // a leased job that this runner is not at belongs to one that died.
-type runner struct {
-	host    *porcelain.Host
+type Runner struct {
+	// Lasting is set in the daemon.
+	Lasting bool
+
+	host    Host
 	woken   chan struct{}
 	stopped chan struct{}
 
@@ -35,19 +34,22 @@ type activeJob struct {
 	cancel context.CancelFunc
 }
 
-func runnerOf(host *porcelain.Host) *runner {
-	return porcelain.ServiceOf(host, "jobs", func() *runner {
-		return &runner{
-			host: host, woken: make(chan struct{}, 1), stopped: make(chan struct{}),
-			active: map[object.EntityID]activeJob{}, waiters: map[object.EntityID]chan struct{}{},
-		}
-	})
+// NewRunner returns a runner. If its host lasts, that must call [Runner.Serve]; otherwise whoever waits for a job does the work.
+func NewRunner(host Host, lasting bool) *Runner {
+	return &Runner{
+		host: host, Lasting: lasting, woken: make(chan struct{}, 1), stopped: make(chan struct{}),
+		active: map[object.EntityID]activeJob{}, waiters: map[object.EntityID]chan struct{}{},
+	}
+}
+
+func (r *Runner) open(ctx context.Context, caller work.Caller, use func(*Service) error) error {
+	return r.host.Open(ctx, caller, io.Discard, func(s *work.Store) error { return use(&Service{s, r}) })
 }
 
 // Close has nothing to do: the work ends with the context that it was given.
-func (*runner) Close() error { return nil }
+func (*Runner) Close() error { return nil }
 
-func (r *runner) wake() {
+func (r *Runner) wake() {
 	select {
 	case r.woken <- struct{}{}:
 	default:
@@ -57,7 +59,8 @@ func (r *runner) wake() {
 // retryPause keeps a store that cannot be written from being tried without rest.
 const retryPause = 2 * time.Second
 
-func (r *runner) serve(ctx context.Context, root workspace.Root) {
+// Serve starts each job as it comes due, until ctx ends.
+func (r *Runner) Serve(ctx context.Context, root workspace.Root) {
 	var jobs sync.WaitGroup
 	defer close(r.stopped)
 	defer jobs.Wait()
@@ -76,14 +79,14 @@ func (r *runner) serve(ctx context.Context, root workspace.Root) {
 }
 
 // startDue starts jobs from the head of the queue while there is room.
-func (r *runner) startDue(ctx context.Context, root workspace.Root, jobs *sync.WaitGroup) (started int, err error) {
-	err = r.host.Session(ctx, work.Caller{Dir: string(root)}, porcelain.Streams{}, func(s *porcelain.Session) error {
+func (r *Runner) startDue(ctx context.Context, root workspace.Root, jobs *sync.WaitGroup) (started int, err error) {
+	err = r.open(ctx, work.Caller{Dir: string(root)}, func(s *Service) error {
 		slots := cmp.Or(max(s.Config.Check.Jobs, 0), runtime.GOMAXPROCS(0))
 		for event, err := range s.View.Queue() {
 			if err != nil {
 				return err
 			}
-			caller, ours, err := readTicket(s.View, event.Job.ID)
+			caller, ours, err := readLocal[work.Caller](s.View, ticketTable, event.Job.ID)
 			if err != nil {
 				return err
 			} else if !ours || event.Job.State == object.JobBlocked {
@@ -101,7 +104,7 @@ func (r *runner) startDue(ctx context.Context, root workspace.Root, jobs *sync.W
 			jobs.Go(func() {
 				defer release()
 				defer r.leave(event.Run)
-				if attempt(jobCtx, r.host, caller, event.Run, event.Job.ID) != nil {
+				if r.attempt(jobCtx, caller, event.Run, event.Job.ID) != nil {
 					select {
 					case <-jobCtx.Done():
 					case <-time.After(retryPause):
@@ -115,7 +118,7 @@ func (r *runner) startDue(ctx context.Context, root workspace.Root, jobs *sync.W
 }
 
 // take gives a job its context, or nil if its run is busy or every slot is.
-func (r *runner) take(ctx context.Context, run, job object.EntityID, slots int) (_ context.Context, full bool) {
+func (r *Runner) take(ctx context.Context, run, job object.EntityID, slots int) (_ context.Context, full bool) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if _, busy := r.active[run]; busy || len(r.active) >= slots {
@@ -126,7 +129,7 @@ func (r *runner) take(ctx context.Context, run, job object.EntityID, slots int) 
 	return ctx, false
 }
 
-func (r *runner) leave(run object.EntityID) {
+func (r *Runner) leave(run object.EntityID) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.active[run].cancel()
@@ -134,14 +137,14 @@ func (r *runner) leave(run object.EntityID) {
 	r.wake()
 }
 
-func (r *runner) isAt(run, job object.EntityID) bool {
+func (r *Runner) isAt(run, job object.EntityID) bool {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	return r.active[run].id == job
 }
 
 // settle tells whoever waits for these jobs, and stops any work on them.
-func (r *runner) settle(jobs ...object.EntityID) {
+func (r *Runner) settle(jobs ...object.EntityID) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	for _, job := range jobs {
@@ -157,7 +160,7 @@ func (r *runner) settle(jobs ...object.EntityID) {
 	}
 }
 
-func (r *runner) watch(job object.EntityID) <-chan struct{} {
+func (r *Runner) watch(job object.EntityID) <-chan struct{} {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if r.waiters[job] == nil {
@@ -167,16 +170,16 @@ func (r *runner) watch(job object.EntityID) <-chan struct{} {
 }
 
 // await returns when a job is at rest, or when the caller has waited long enough. No limit means none.
-func await(ctx context.Context, s *porcelain.Session, job object.EntityID, queueOnly bool, limit time.Duration) error {
-	r := runnerOf(s.Host)
+func await(ctx context.Context, s *Service, job object.EntityID, queueOnly bool, limit time.Duration) error {
+	r := s.Runner
 	if r.wake(); queueOnly {
 		return nil
 	}
-	if !s.Host.Lasting {
+	if !r.Lasting {
 		return r.drain(ctx, s.Root)
 	}
 	settled := r.watch(job)
-	err := inStore(ctx, s, func(s *porcelain.Session) error {
+	err := inStore(ctx, s, func(s *Service) error {
 		event, found, err := jobByID(s.View, job)
 		if !found || atRest(event.Job.State) {
 			r.settle(job)
@@ -196,14 +199,14 @@ func await(ctx context.Context, s *porcelain.Session, job object.EntityID, queue
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-r.stopped:
-		return object.Errorf(object.Unknown, "cancelled", "the daemon stopped, and job %s waits for the next", job).
+		return object.Errorf(object.Unknown, work.CodeCancelled, "the daemon stopped, and job %s waits for the next", job).
 			WithRemedy("see it with `mcl jobs show %s`", job).WithRetry()
 	}
 	return nil
 }
 
 // drain works through the queue where there is no daemon to do so.
-func (r *runner) drain(ctx context.Context, root workspace.Root) error {
+func (r *Runner) drain(ctx context.Context, root workspace.Root) error {
 	for {
 		var jobs sync.WaitGroup
 		started, err := r.startDue(ctx, root, &jobs)

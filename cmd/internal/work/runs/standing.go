@@ -1,9 +1,8 @@
-package research
+package runs
 
 import (
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -83,39 +82,4 @@ func (h *history) hasFalseHole() bool {
 // checked reports whether the run ended with the kernel's acceptance.
 func (h *history) checked() bool {
 	return h.ending == object.EndedWithProof || h.ending == object.EndedWithRefutation
-}
-
-// Text implements [porcelain.Texter].
-func (s Standing) Text(p *porcelain.Printer) {
-	detail := s.Remaining + " left"
-	if s.State != Open {
-		detail = strings.Trim(string(s.Ending)+": "+s.Note, ": ")
-	}
-	p.Linef("run %s is %s (%s)", p.Bold(s.Run), s.State, detail)
-	if s.ReopenIf != "" {
-		p.Linef("reopen if: %s", s.ReopenIf)
-	}
-	for _, o := range s.Obligations {
-		p.Linef("  %s %-10s %s", p.Bold(o.Name), o.State, o.Statement)
-	}
-	p.Linef("next: %s", s.Next)
-}
-
-// clip bounds text that an agent or Lean can make as long as it likes.
-func clip(text string, limit int) string {
-	if len(text) > limit {
-		text = text[:limit] + "…"
-	}
-	return strings.ToValidUTF8(text, "")
-}
-
-const maxNote = 4000
-
-func checkNote(texts ...string) error {
-	for _, text := range texts {
-		if len(text) > maxNote {
-			return object.Errorf(object.BadInput, object.CodeLimit, "a note of %d bytes is over the limit of %d", len(text), maxNote).WithRemedy("shorten it")
-		}
-	}
-	return nil
 }

@@ -1,10 +1,11 @@
-package research
+package runs
 
 import (
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
@@ -23,7 +24,7 @@ func (t *trial) record(w *work.Writer) (result *object.StepResult, err error) {
 		return result, nil
 	}
 	for i, hole := range t.holes {
-		added := object.Obligation{Name: fmt.Sprintf("o%d", len(t.h.obligations)+i+1), Goal: clip(hole.Goal, maxNote), Theorem: hole.Theorem}
+		added := object.Obligation{Name: fmt.Sprintf("o%d", len(t.h.obligations)+i+1), Goal: text.Shorten(hole.Goal, work.MaxNote), Theorem: hole.Theorem}
 		if added.Statement, err = object.SaveFile(w.Tx, hole.Statement); err != nil {
 			return nil, err
 		}
@@ -43,13 +44,13 @@ func (t *trial) record(w *work.Writer) (result *object.StepResult, err error) {
 const maxDiagnostics = 4
 
 func (t *trial) recordVerdict(w *work.Writer, v verdict) (check object.StepCheck, err error) {
-	check = object.StepCheck{Theorem: v.request.Theorem, Refutes: v.Refutes, Result: v.Outcome, Reason: v.Reason, Detail: clip(v.Detail, 1000)}
+	check = object.StepCheck{Theorem: v.request.Theorem, Refutes: v.Refutes, Result: v.Outcome, Reason: v.Reason, Detail: text.Shorten(v.Detail, 1000)}
 	if v.goal != nil {
 		check.Obligation = v.goal.Name
 	}
 	for _, d := range v.Diagnostics {
 		if len(check.Diagnostics) < maxDiagnostics && (d.Severity == "error" || d.Severity == "info") {
-			d.Message, d.Goal = clip(d.Message, 2000), clip(d.Goal, 1500)
+			d.Message, d.Goal = text.Shorten(d.Message, 2000), text.Shorten(d.Goal, 1500)
 			check.Diagnostics = append(check.Diagnostics, d)
 		}
 	}

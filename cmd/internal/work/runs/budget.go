@@ -1,4 +1,4 @@
-package research
+package runs
 
 import (
 	"cmp"
@@ -8,29 +8,8 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/text"
-	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
-
-const defaultSteps = 20
-
-// budgetInput is the flags that set a budget.
-type budgetInput struct {
-	MaxSteps int64         `json:"max_steps" help:"the most steps a run may take (default 20)"`
-	MaxTime  work.Duration `json:"max_time" help:"the most time a run may take, such as 30m"`
-	MaxCost  int64         `json:"max_cost" help:"the most cost that its steps may report"`
-}
-
-// over lays the flags over a budget.
-func (in budgetInput) over(base object.Budget) object.Budget {
-	milliseconds := in.MaxTime.Milliseconds()
-	if in.MaxTime.Duration > 0 {
-		milliseconds = max(milliseconds, 1)
-	}
-	return object.Budget{
-		Steps: cmp.Or(in.MaxSteps, base.Steps, defaultSteps), Milliseconds: cmp.Or(milliseconds, base.Milliseconds), Cost: cmp.Or(in.MaxCost, base.Cost),
-	}
-}
 
 // sum stops at the largest number, so that no report of cost can wrap around to a credit.
 func sum(a, b int64) int64 { return a + min(max(b, 0), math.MaxInt64-a) }
@@ -76,18 +55,19 @@ func (h *history) committed() object.Budget {
 	return total
 }
 
-// remaining says in words what is left of each limit.
-func (h *history) remaining() string {
-	used := h.committed()
+func (h *history) remaining() string { return Remaining(h.budget, h.committed()) }
+
+// Remaining says in words what is left of each limit.
+func Remaining(limit, used object.Budget) string {
 	var parts []string
-	if h.budget.Steps > 0 {
-		parts = append(parts, text.Count(max(0, h.budget.Steps-used.Steps), "step"))
+	if limit.Steps > 0 {
+		parts = append(parts, text.Count(max(0, limit.Steps-used.Steps), "step"))
 	}
-	if h.budget.Milliseconds > 0 {
-		parts = append(parts, (time.Duration(max(0, h.budget.Milliseconds-used.Milliseconds)) * time.Millisecond).Round(time.Second).String())
+	if limit.Milliseconds > 0 {
+		parts = append(parts, (time.Duration(max(0, limit.Milliseconds-used.Milliseconds)) * time.Millisecond).Round(time.Second).String())
 	}
-	if h.budget.Cost > 0 {
-		parts = append(parts, fmt.Sprintf("a cost of %d", max(0, h.budget.Cost-used.Cost)))
+	if limit.Cost > 0 {
+		parts = append(parts, fmt.Sprintf("a cost of %d", max(0, limit.Cost-used.Cost)))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "no limit")
 }

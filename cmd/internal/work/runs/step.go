@@ -1,11 +1,10 @@
-package research
+package runs
 
 import (
 	"cmp"
 	"context"
 	"time"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
@@ -14,7 +13,7 @@ import (
 
 // A trial is the Lean work of one step. It writes nothing; see [trial.record].
 type trial struct {
-	s           *porcelain.Session
+	s           *Service
 	h           *history
 	step        *object.Step
 	target      judge.Target
@@ -40,7 +39,7 @@ type verdict struct {
 }
 
 // runTrial judges a step. An error is a fault of ours; whatever is wrong with the step is in its verdicts.
-func runTrial(ctx context.Context, s *porcelain.Session, h *history, step *object.Step) (*trial, error) {
+func runTrial(ctx context.Context, s *Service, h *history, step *object.Step) (*trial, error) {
 	t := &trial{s: s, h: h, step: step}
 	if err := t.prepare(ctx); err != nil {
 		return nil, err
@@ -57,7 +56,7 @@ func runTrial(ctx context.Context, s *porcelain.Session, h *history, step *objec
 		if err != nil {
 			return nil, err
 		}
-		joined, err := s.Judge(porcelain.Limits{}).WithLemmas(ctx, request.Problem, request.Attempt, lemmas)
+		joined, err := s.judge().WithLemmas(ctx, request.Problem, request.Attempt, lemmas)
 		if err != nil {
 			return t, t.judgeInstead(ctx, goal, request, err)
 		}
@@ -66,7 +65,7 @@ func runTrial(ctx context.Context, s *porcelain.Session, h *history, step *objec
 	if step.Type != object.StepDecompose {
 		return t, t.judge(ctx, goal, request)
 	}
-	if t.holes, err = s.Judge(porcelain.Limits{}).Decompose(ctx, request.Problem, request.Attempt); err != nil {
+	if t.holes, err = s.judge().Decompose(ctx, request.Problem, request.Attempt); err != nil {
 		return t, t.judgeInstead(ctx, goal, request, err)
 	}
 	t.request = request
@@ -83,14 +82,14 @@ func (t *trial) prepare(ctx context.Context) error {
 		return err
 	}
 	if !t.target.Body.Elaborated() {
-		if t.target, _, err = t.s.Judge(porcelain.Limits{}).Reelaborate(ctx, t.target); err != nil {
+		if t.target, _, err = t.s.judge().Reelaborate(ctx, t.target); err != nil {
 			return err
 		}
 	}
-	if t.environment, err = t.s.Judge(porcelain.Limits{}).Locate(ctx, t.s.View, t.target.Body.Environment); err != nil {
+	if t.environment, err = t.s.judge().Locate(ctx, t.s.View, t.target.Body.Environment); err != nil {
 		return err
 	}
-	return t.s.Judge(porcelain.Limits{}).SelfTest(ctx, t.environment.Lean.Toolchain)
+	return t.s.judge().SelfTest(ctx, t.environment.Lean.Toolchain)
 }
 
 func (t *trial) requestFor(goal *obligation, step *object.Step) (request, error) {
@@ -107,7 +106,7 @@ type request struct {
 	judge.Attempt
 }
 
-func loadRequest(s *porcelain.Session, environment judge.Environment, statement object.CID, theorem string, step *object.Step) (r request, err error) {
+func loadRequest(s *Service, environment judge.Environment, statement object.CID, theorem string, step *object.Step) (r request, err error) {
 	r.Environment, r.Theorem, r.Refute = environment, theorem, step.Refutes
 	if r.Statement, err = object.LoadFile(s.View, statement); err != nil {
 		return r, err
@@ -123,7 +122,7 @@ func loadRequest(s *porcelain.Session, environment judge.Environment, statement 
 }
 
 // sketchRequest returns the request that a sketch was split from.
-func sketchRequest(s *porcelain.Session, environment judge.Environment, step *object.Step, result *object.StepResult) (request, error) {
+func sketchRequest(s *Service, environment judge.Environment, step *object.Step, result *object.StepResult) (request, error) {
 	sent := *step
 	sent.Proof = cmp.Or(result.Sketch, step.Proof)
 	return loadRequest(s, environment, result.Statement, result.Theorem, &sent)
@@ -210,7 +209,7 @@ func (t *trial) assemble(ctx context.Context, whole *sketch, proofs [][]byte) er
 	if err != nil {
 		return err
 	}
-	if request.Proof.Data, err = t.s.Judge(porcelain.Limits{}).Assemble(ctx, sketched.Problem, sketched.Attempt, proofs); object.HasCode(err, lean.CodeBadSketch) {
+	if request.Proof.Data, err = t.s.judge().Assemble(ctx, sketched.Problem, sketched.Attempt, proofs); object.HasCode(err, lean.CodeBadSketch) {
 		unfit := lean.Verdict{Outcome: object.Rejected, Reason: object.ReasonElaborationFailed, Detail: err.Error()}
 		t.verdicts = append(t.verdicts, verdict{goal: parent, request: request, Verdict: unfit})
 		return nil
@@ -224,11 +223,11 @@ func (t *trial) check(ctx context.Context, goal *obligation, request request) (v
 	v = verdict{goal: goal, request: request}
 	var judged judge.Judged
 	if goal == nil {
-		judged, err = t.s.Judge(porcelain.Limits{}).Try(ctx, t.target, request.Attempt)
+		judged, err = t.s.judge().Try(ctx, t.target, request.Attempt)
 		v.Verdict, v.sealed = judged.Verdict(), &judged
 		return v, err
 	}
-	judged, err = t.s.Judge(porcelain.Limits{}).TryProblem(ctx, request.Problem, request.Attempt)
+	judged, err = t.s.judge().TryProblem(ctx, request.Problem, request.Attempt)
 	if v.Verdict = judged.Verdict(); err != nil || v.Outcome == object.Accepted {
 		return v, err
 	}

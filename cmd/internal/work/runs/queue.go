@@ -1,14 +1,13 @@
-package research
+package runs
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"slices"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
@@ -29,19 +28,7 @@ func writeTicket(w *work.Writer, job object.EntityID, caller work.Caller) error 
 		return !slices.Contains(keptVariables, strings.ToUpper(name))
 	})
 	caller.Interactive = false
-	stored, err := json.Marshal(caller)
-	if err != nil {
-		return err
-	}
-	return w.Tx.WriteLocal(ticketTable).Set(job[:], stored)
-}
-
-func readTicket(view index.View, job object.EntityID) (caller work.Caller, found bool, err error) {
-	stored, found, err := view.Local(ticketTable).Get(job[:])
-	if err != nil || !found {
-		return caller, false, err
-	}
-	return caller, true, json.Unmarshal(stored, &caller)
+	return writeLocal(w, ticketTable, job, caller)
 }
 
 func newJob(id object.EntityID, action string, input []byte, priority int) object.Job {
@@ -50,17 +37,17 @@ func newJob(id object.EntityID, action string, input []byte, priority int) objec
 }
 
 func jobByID(view index.View, id object.EntityID) (index.JobEvent, bool, error) {
-	for event, err := range view.Jobs(id[:]) {
+	for event, err := range ledger(view).Jobs(id[:]) {
 		return event, err == nil, err
 	}
 	return index.JobEvent{}, false, nil
 }
 
 // isRepeat reports whether this job was asked for already, under the same idempotency key.
-func isRepeat(s *porcelain.Session, view index.View, job object.Job) (bool, error) {
+func isRepeat(s *Service, view index.View, job object.Job) (bool, error) {
 	earlier, found, err := jobByID(view, job.ID)
 	if found && (earlier.Job.Type != job.Type || earlier.Job.InputHash != job.InputHash) {
-		return false, object.Errorf(object.No, "idempotency_conflict", "the key %q was used for a different request", s.IdempotencyKey).
+		return false, object.Errorf(object.No, work.CodeIdempotencyConflict, "the key %q was used for a different request", s.IdempotencyKey).
 			WithRemedy("use a new key for a new request")
 	}
 	return found, err
@@ -75,50 +62,43 @@ func (h *history) enqueue(w *work.Writer, job object.Job, request object.Event, 
 	return writeTicket(w, job.ID, caller)
 }
 
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "jobs adopt", Hidden: true, Needs: waiting,
-		Summary: "Make a job of an agent's call that is taking long", Example: "mcl jobs adopt",
-	}, func(ctx context.Context, s *porcelain.Session, in adoptInput) (view JobView, err error) {
-		// As an ordinary write it would wait its turn behind the call whose key it shares.
-		err = inStore(ctx, s, func(s *porcelain.Session) error {
-			view, err = adopt(s, in)
-			return err
-		})
-		return view, err
+// Adopt makes a job of an agent's call that is taking long. It opens the store
+// itself: as an ordinary write it would wait behind the call whose key it shares.
+func (s *Service) Adopt(ctx context.Context, action string, input []byte) (view JobView, err error) {
+	err = inStore(ctx, s, func(s *Service) error {
+		view, err = adopt(s, action, input)
+		return err
 	})
-}
-
-type adoptInput struct {
-	Action string `json:"action" help:"the action that was called"`
-	Input  string `json:"input" help:"its input, as JSON"`
+	return view, err
 }
 
 // adopt gives the call a run of its own. That run is restricted, since nothing here knows what the input holds.
-func adopt(s *porcelain.Session, in adoptInput) (JobView, error) {
+func adopt(s *Service, action string, input []byte) (JobView, error) {
 	caller := s.Caller
 	caller.Agent = true
 	s.Expect, s.Run, s.DryRun = "", "", false
-	job := newJob(keyedID(s, "job"), in.Action, []byte(in.Input), 0)
+	job := newJob(keyedID(s, "job"), action, input, 0)
 	err := s.Write(func(w *work.Writer) error {
 		if repeated, err := isRepeat(s, w.View, job); err != nil || repeated {
 			return err
 		}
-		run, err := w.Put(work.Draft{Body: &object.Run{Type: runTypeOf(in.Action)}, Restricted: true})
+		run, err := w.Put(work.Draft{Body: &object.Run{Type: runTypeOf(action)}, Restricted: true})
 		if err != nil {
 			return err
 		}
-		h, err := readHistory(w, run.Entity)
+		h, err := readHistory(w.View, run.Entity)
 		if err != nil {
 			return err
 		}
-		input, err := object.SaveFile(w.Tx, []byte(in.Input))
+		payload, err := object.SaveFile(w.Tx, input)
 		if err != nil {
 			return err
 		}
-		return h.enqueue(w, job, object.Event{Payload: input}, caller)
+		return cmp.Or(keepSources(w, job.ID, input, nil), h.enqueue(w, job, object.Event{Payload: payload}, caller))
 	})
-	runnerOf(s.Host).wake()
+	if s.Runner.wake(); err == nil {
+		s, err = s.as(caller)
+	}
 	if err != nil {
 		return JobView{}, err
 	}

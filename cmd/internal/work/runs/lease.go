@@ -1,63 +1,41 @@
-package research
+package runs
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/campaigns"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
 
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "research lease", MCP: "research.lease", Needs: writes,
-		Summary: "Take the next claim of a campaign, with a new run and its context",
-		Help: `No one else is given the claim until the run ends, the lease runs out or your server goes away.
-Each step renews the lease. A claim is passed over if the kernel has settled it, if it is frozen,
-or if you have had your tries at it. When none is left, leased is false and the exit code is 1.
-
-With the type formalize, you are given the claims that have no Lean statement.`,
-		Example: "mcl research lease night",
-	}, leaseNext)
+// A LeaseRequest asks for the next claim of a campaign.
+type LeaseRequest struct {
+	Campaign string
+	Type     object.RunType
+	Term     time.Duration
+	MaxBytes int
 }
 
-type leaseInput struct {
-	Campaign string         `json:"campaign" arg:"[CAMPAIGN]" help:"the campaign; not needed if there is only one"`
-	Type     object.RunType `json:"type" help:"what the run is for (default: prove)"`
-	Term     work.Duration  `json:"term" help:"how long the lease lasts between steps (default 30m)"`
-	briefingInput
-}
-
-type leaseResult struct {
+// Leased is a new run on a claim, or why there is none.
+type Leased struct {
 	Leased bool `json:"leased"`
 	*Briefing
 	// PassedOver counts the claims by why none could be leased.
 	PassedOver map[string]int `json:"passed_over,omitempty"`
 }
 
-func (r leaseResult) ExitCode() int {
+// ExitCode is 1 if no claim was left.
+func (r Leased) ExitCode() int {
 	if r.Leased {
 		return 0
 	}
 	return int(object.No)
-}
-
-func (r leaseResult) Text(p *porcelain.Printer) {
-	if r.Leased {
-		r.Briefing.Text(p)
-		return
-	}
-	p.Linef("no claim is left to lease")
-	for _, why := range slices.Sorted(maps.Keys(r.PassedOver)) {
-		p.Linef("  %d %s", r.PassedOver[why], strings.ReplaceAll(why, "_", " "))
-	}
 }
 
 // cursorTable maps a campaign to the claim last leased. Going on from there
@@ -66,64 +44,72 @@ const cursorTable = "lease-cursors"
 
 var errPassedOver = errors.New("another agent was quicker")
 
-func leaseNext(ctx context.Context, s *porcelain.Session, in leaseInput) (leaseResult, error) {
+// Lease gives the caller the next claim that it may work on, with a new run.
+func (s *Service) Lease(ctx context.Context, in LeaseRequest) (Leased, error) {
 	in.Type = cmp.Or(in.Type, object.RunProve)
-	c, err := findCampaign(s.View, in.Campaign)
-	if err = cmp.Or(err, in.check()); err != nil {
-		return leaseResult{}, err
+	c, err := campaigns.Find(s.View, in.Campaign)
+	if err = cmp.Or(err, checkContextSize(in.MaxBytes)); err != nil {
+		return Leased{}, err
 	}
 	id := keyedID(s, object.KindRun)
-	if h, err := readHistory(s.View, id); err == nil {
+	if h, err := readHistory(s.View, id); err == nil && h.hidden {
+		return Leased{}, restricted(h.head)
+	} else if err == nil {
 		return leased(s, h, in) // the daemon died before it could answer
 	}
-	last, _, err := s.View.Local(cursorTable).Get(c.head.Entity[:])
+	last, _, err := s.View.Local(cursorTable).Get(c.Head.Entity[:])
 	if err != nil {
-		return leaseResult{}, err
+		return Leased{}, err
 	}
-	after := max(0, slices.IndexFunc(c.claims, func(claim object.EntityID) bool { return string(claim[:]) > string(last) }))
+	after := max(0, slices.IndexFunc(c.Claims, func(claim object.EntityID) bool { return string(claim[:]) > string(last) }))
+	// The answer quotes no claim that is passed over, so those stay out of its sources.
+	scan, err := s.as(s.Caller)
+	if err != nil {
+		return Leased{}, err
+	}
 	passedOver := map[string]int{}
-	for _, claim := range slices.Concat(c.claims[after:], c.claims[:after]) {
-		_, why, err := c.offer(s, s.View, claim, in.Type)
+	for _, claim := range slices.Concat(c.Claims[after:], c.Claims[:after]) {
+		_, why, err := offer(c, scan, scan.View, claim, in.Type)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return leaseResult{}, err
+			return Leased{}, err
 		}
 		if why == "" {
-			h, err := c.take(s, id, claim, in)
+			h, err := take(c, s, id, claim, in)
 			if err == nil {
 				return leased(s, h, in)
 			} else if !errors.Is(err, errPassedOver) {
-				return leaseResult{}, err
+				return Leased{}, err
 			}
 		}
 		passedOver[cmp.Or(why, leasedToAnother)]++
 	}
-	return leaseResult{PassedOver: passedOver}, nil
+	return Leased{PassedOver: passedOver}, nil
 }
 
-func leased(s *porcelain.Session, h *history, in leaseInput) (leaseResult, error) {
+func leased(s *Service, h *history, in LeaseRequest) (Leased, error) {
 	s.Trail.Run = h.head.Entity
-	briefing, err := brief(s, h, in.briefingInput)
-	return leaseResult{Leased: true, Briefing: &briefing}, err
+	briefing, err := brief(s, h, in.MaxBytes)
+	return Leased{Leased: true, Briefing: &briefing}, err
 }
 
 // take asks again within the update, where no other lease can come between.
-func (c campaign) take(s *porcelain.Session, id, claim object.EntityID, in leaseInput) (h *history, err error) {
+func take(c campaigns.Campaign, s *Service, id, claim object.EntityID, in LeaseRequest) (h *history, err error) {
 	err = s.Write(func(w *work.Writer) error {
-		status, why, err := c.offer(s, w.View, claim, in.Type)
+		status, why, err := offer(c, s, w.View, claim, in.Type)
 		if err != nil || why != "" {
 			return cmp.Or(err, errPassedOver)
 		}
-		run := object.Run{Type: in.Type, Budget: budgetInput{}.over(c.body.Budget)}
+		run := object.Run{Type: in.Type, Budget: campaigns.Allowance{}.Over(c.Body.Budget)}
 		if takesSteps(in.Type) {
 			run.Formalization = status.Statements[0].Entity
 		}
 		if h, err = openRun(w, id, status.Head, run); err != nil {
 			return err
 		}
-		if err := h.hold(s, w, in.Term.Duration); err != nil {
+		if err := h.hold(s, w, in.Term); err != nil {
 			return err
 		}
-		return w.Tx.WriteLocal(cursorTable).Set(c.head.Entity[:], claim[:])
+		return w.Tx.WriteLocal(cursorTable).Set(c.Head.Entity[:], claim[:])
 	})
 	return h, err
 }
@@ -134,12 +120,13 @@ const leasedToAnother = "in_progress"
 const maxLapses = 3
 
 // offer says why a claim cannot be leased to this caller, or "" if it can.
-func (c campaign) offer(s *porcelain.Session, view index.View, claim object.EntityID, runType object.RunType) (status verify.Status, why string, err error) {
+func offer(c campaigns.Campaign, s *Service, view index.View, claim object.EntityID, runType object.RunType) (status verify.Status, why string, err error) {
 	if status, err = verify.Assess(view, s.Policy, claim); err != nil {
 		return status, "", err
 	}
-	if why = unworkable(s, status, runType); why != "" {
-		return status, why, nil
+	hidden, err := runsHidden(view, claim)
+	if why = unworkable(status, hidden, runType); why != "" || err != nil {
+		return status, why, err
 	}
 	runs, err := runsOn(view, claim)
 	if err != nil {
@@ -152,18 +139,18 @@ func (c campaign) offer(s *porcelain.Session, view index.View, claim object.Enti
 		why = "frozen"
 	case busy:
 		why = leasedToAnother
-	case tried >= max(c.body.Tries, 1) || lapsed >= maxLapses:
+	case tried >= max(c.Body.Tries, 1) || lapsed >= maxLapses:
 		why = "tried_by_you"
 	}
 	return status, why, err
 }
 
-func unworkable(s *porcelain.Session, status verify.Status, runType object.RunType) string {
+func unworkable(status verify.Status, hidden bool, runType object.RunType) string {
 	stated := len(status.Statements) > 0
 	switch {
 	case status.Verification.Checked():
 		return "kernel_checked"
-	case status.Claim == nil || s.Agent && (status.Head.Restricted || stated && status.Statements[0].Head.Restricted):
+	case status.Claim == nil || hidden:
 		return "restricted"
 	case status.Conflict:
 		return "in_conflict"
@@ -182,15 +169,15 @@ func unworkable(s *porcelain.Session, status verify.Status, runType object.RunTy
 }
 
 // inProgress reports whether a claim is leased, or has a step in this store's queue.
-func inProgress(s *porcelain.Session, view index.View, claim object.EntityID, runs []*history) (bool, error) {
+func inProgress(s *Service, view index.View, claim object.EntityID, runs []*history) (bool, error) {
 	for _, h := range runs {
 		for _, job := range h.pending() {
-			if _, ours, err := readTicket(view, job.ID); err != nil || ours {
+			if _, ours, err := readLocal[work.Caller](view, ticketTable, job.ID); err != nil || ours {
 				return ours, err
 			}
 		}
 	}
-	held, found, err := readLease(view, claim)
+	held, found, err := readLocal[lease](view, leaseTable, claim)
 	return found && held.live(s), err
 }
 

@@ -1,4 +1,4 @@
-package research
+package runs
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
@@ -21,7 +21,7 @@ import (
 const maxDetail = 100
 
 // classify puts a claim in its one section. A win's doubts move it later.
-func classify(s *porcelain.Session, view index.View, claim object.EntityID, runs []*history) (item ReportItem, err error) {
+func classify(s *Service, view index.View, claim object.EntityID, runs []*history) (item ReportItem, err error) {
 	status, err := verify.Assess(view, s.Policy, claim)
 	if err != nil {
 		return item, err
@@ -31,7 +31,8 @@ func classify(s *porcelain.Session, view index.View, claim object.EntityID, runs
 		item.Run = runs[len(runs)-1].head.Label()
 	}
 	busy, err := inProgress(s, view, claim, runs)
-	switch {
+	hidden, errHidden := runsHidden(view, claim)
+	switch err = cmp.Or(err, errHidden); {
 	case err != nil:
 	case slices.Contains([]verify.Research{verify.Proved, verify.Disproved, verify.ConditionallyResolved, verify.Superseded}, status.Research):
 		item.Section, item.Detail = Settled, string(status.Research)
@@ -39,6 +40,8 @@ func classify(s *porcelain.Session, view index.View, claim object.EntityID, runs
 		item.Section, item.Detail = Suspicious, status.Why(verify.AxisResearch)
 	case status.Fidelity == verify.FidelityRejected:
 		item.Section, item.Cause, item.Detail = Unsolved, "statement_rejected", "a reviewer rejected its statement"
+	case status.Verification.Checked() && hidden:
+		item.Section = AwaitingReview
 	case status.Verification.Checked():
 		err = item.weighWin(view)
 	case busy:
@@ -46,13 +49,20 @@ func classify(s *porcelain.Session, view index.View, claim object.EntityID, runs
 	default:
 		err = item.weighFailures(view, runs)
 	}
-	item.Detail = clip(strings.Join(strings.Fields(item.Detail), " "), maxDetail)
+	if hidden {
+		item.Detail, item.hidden = hiddenNote, true
+	}
+	item.Detail = text.Shorten(strings.Join(strings.Fields(item.Detail), " "), maxDetail)
 	return item, err
 }
 
 func (item *ReportItem) weighWin(g object.Graph) error {
 	statement := item.status.Statements[0]
 	counted := slices.DeleteFunc(slices.Clone(statement.Results), func(r verify.Result) bool { return r.Standing != verify.Counts })
+	if len(counted) == 0 { // the proof alone is hidden
+		item.Section, item.Detail, item.hidden = AwaitingReview, hiddenNote, true
+		return nil
+	}
 	result := counted[0]
 	item.Section, item.Detail = AwaitingReview, "proof by "+result.Record.Actor.Name
 	if result.Refutes {
@@ -150,14 +160,14 @@ func lastFailure(g object.Graph, claim object.EntityID) (last *object.Evidence, 
 const probeTable = "probes"
 
 // probe adds to the doubts about each unreviewed proof. It gives hints, so its failure is only a warning.
-func (r *Report) probe(ctx context.Context, s *porcelain.Session) {
+func (r *Report) probe(ctx context.Context, s *Service) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	progress := s.Progress("probing statements", 0)
 	defer progress.Done()
 	for i := range r.Items {
 		item := &r.Items[i]
-		if item.Section != AwaitingReview || strings.HasPrefix(item.Detail, "refutation") {
+		if item.Section != AwaitingReview || item.hidden || strings.HasPrefix(item.Detail, "refutation") {
 			continue
 		}
 		group.Go(func() (err error) {
@@ -176,7 +186,7 @@ func (r *Report) probe(ctx context.Context, s *porcelain.Session) {
 	}
 }
 
-func probesOf(ctx context.Context, s *porcelain.Session, body *object.Formalization) (probes []lean.Probe, err error) {
+func probesOf(ctx context.Context, s *Service, body *object.Formalization) (probes []lean.Probe, err error) {
 	key := body.Environment.Append(body.Terms.Bytes())
 	if stored, found, err := s.View.Local(probeTable).Get(key); err != nil {
 		return nil, err
@@ -185,7 +195,7 @@ func probesOf(ctx context.Context, s *porcelain.Session, body *object.Formalizat
 	}
 	unflagged := *body
 	unflagged.AutoBound = nil
-	if probes, err = s.Judge(porcelain.Limits{}).Probe(ctx, &unflagged); err != nil || s.Workspace.ReadOnly {
+	if probes, err = s.judge().Probe(ctx, &unflagged); err != nil || s.Workspace.ReadOnly {
 		return probes, err
 	}
 	stored, err := json.Marshal(probes)

@@ -1,12 +1,10 @@
-package research
+package runs
 
 import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
@@ -34,24 +32,10 @@ type ReplayedStep struct {
 	Now      string `json:"now"`
 }
 
-// Text implements [porcelain.Texter].
-func (r Replayed) Text(p *porcelain.Printer) {
-	p.Linef("run %s has %s; its chain: %s", p.Bold(r.Run), text.Count(r.Events, "event"), r.Chain)
-	for _, step := range r.Steps {
-		if step.Recorded == step.Now {
-			p.Linef("  event %d, %s: %s, as recorded", step.Event, step.Theorem, step.Now)
-		} else {
-			p.Linef("  event %d, %s: %s, but %s was recorded", step.Event, step.Theorem, p.Bad(step.Now), step.Recorded)
-		}
-	}
-	p.Linef("this establishes: %s", strings.Join(r.Establishes, "; "))
-	p.Linef("it does not establish: %s", strings.Join(r.DoesNotEstablish, "; "))
-}
-
 const intact = "intact"
 
 // Replay checks a run's chain, and has a judge with no memory repeat its Lean work. It writes nothing.
-func Replay(ctx context.Context, s *porcelain.Session, word string, limits porcelain.Limits) (Replayed, error) {
+func (s *Service) Replay(ctx context.Context, j *judge.Judge, word string) (Replayed, error) {
 	h, err := findRun(s, s.View, word)
 	if err != nil {
 		return Replayed{}, err
@@ -65,7 +49,7 @@ func Replay(ctx context.Context, s *porcelain.Session, word string, limits porce
 	if h.state == Broken {
 		out.Chain = h.note
 	}
-	fresh, done := s.Judge(limits).Forgetful()
+	fresh, done := j.Forgetful()
 	defer done()
 	for _, e := range h.events {
 		if e.Result == nil || e.Job == nil || h.request(e.Job).Step == nil {
@@ -86,7 +70,7 @@ func Replay(ctx context.Context, s *porcelain.Session, word string, limits porce
 	return out, nil
 }
 
-func replayStep(ctx context.Context, s *porcelain.Session, j *judge.Judge, step *object.Step, e entry) (steps []ReplayedStep, err error) {
+func replayStep(ctx context.Context, s *Service, j *judge.Judge, step *object.Step, e entry) (steps []ReplayedStep, err error) {
 	environment, err := j.Locate(ctx, s.View, e.Result.Environment)
 	if err != nil {
 		return nil, err

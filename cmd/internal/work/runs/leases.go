@@ -1,12 +1,10 @@
-package research
+package runs
 
 import (
 	"cmp"
-	"encoding/json"
 	"time"
 
-	"github.com/mathclaim/mcl/cmd/internal/daemon"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/presence"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
@@ -26,22 +24,14 @@ type lease struct {
 }
 
 // live is false once the term is over or the holder's server has gone.
-func (l lease) live(s *porcelain.Session) bool {
-	return time.Now().Before(l.Expires) && daemon.Attending(s.Root, l.Client)
-}
-
-func readLease(view index.View, claim object.EntityID) (held lease, found bool, err error) {
-	stored, found, err := view.Local(leaseTable).Get(claim[:])
-	if err != nil || !found {
-		return held, false, err
-	}
-	return held, true, json.Unmarshal(stored, &held)
+func (l lease) live(s *Service) bool {
+	return time.Now().Before(l.Expires) && presence.Attending(s.Root, l.Client)
 }
 
 // hold takes or renews the lease on a run's claim.
-func (h *history) hold(s *porcelain.Session, w *work.Writer, term time.Duration) error {
+func (h *history) hold(s *Service, w *work.Writer, term time.Duration) error {
 	claim := h.claim()
-	held, found, err := readLease(w.View, claim)
+	held, found, err := readLocal[lease](w.View, leaseTable, claim)
 	if err != nil {
 		return err
 	}
@@ -63,22 +53,12 @@ func (h *history) hold(s *porcelain.Session, w *work.Writer, term time.Duration)
 		}
 	}
 	term = cmp.Or(term, defaultTerm)
-	return writeLease(w, claim, lease{h.head.Entity, s.Actor.Name, s.Client, term, time.Now().Add(term)})
-}
-
-const codeLeaseHeld = "lease_held"
-
-func writeLease(w *work.Writer, claim object.EntityID, held lease) error {
-	stored, err := json.Marshal(held)
-	if err != nil {
-		return err
-	}
-	return w.Tx.WriteLocal(leaseTable).Set(claim[:], stored)
+	return writeLocal(w, leaseTable, claim, lease{h.head.Entity, s.Actor.Name, s.Client, term, time.Now().Add(term)})
 }
 
 func noteLapse(w *work.Writer, lapsed lease) error {
-	h, err := readHistory(w, lapsed.Run)
-	if err != nil || h.state != Open {
+	h, err := readHistory(w.View, lapsed.Run)
+	if err != nil || h.state != Open || h.hidden {
 		return err
 	}
 	return h.append(w, object.Event{Type: object.EventReleased, Note: "the lease of " + lapsed.Holder + " lapsed"})
@@ -90,8 +70,8 @@ func (h *history) wasLeased() bool {
 }
 
 // refuseStranger keeps one agent from ending a run that another is working on. A person may.
-func (h *history) refuseStranger(s *porcelain.Session, view index.View) error {
-	held, found, err := readLease(view, h.claim())
+func (h *history) refuseStranger(s *Service, view index.View) error {
+	held, found, err := readLocal[lease](view, leaseTable, h.claim())
 	if err == nil && found && s.Agent && held.Run == h.head.Entity && held.Client != s.Client && held.live(s) {
 		return object.Errorf(object.No, codeLeaseHeld, "%s is working on run %s", held.Holder, h.head.Label()).
 			WithObject(h.head.Ref()).WithRemedy("leave it to them")
@@ -102,7 +82,7 @@ func (h *history) refuseStranger(s *porcelain.Session, view index.View) error {
 // changeLease renews the run's lease, if it has one, or gives it up.
 func (h *history) changeLease(w *work.Writer, keep bool) error {
 	claim := h.claim()
-	held, found, err := readLease(w.View, claim)
+	held, found, err := readLocal[lease](w.View, leaseTable, claim)
 	if err != nil || !found || held.Run != h.head.Entity {
 		return err
 	}
@@ -110,5 +90,5 @@ func (h *history) changeLease(w *work.Writer, keep bool) error {
 		return w.Tx.WriteLocal(leaseTable).Delete(claim[:])
 	}
 	held.Expires = time.Now().Add(held.Term)
-	return writeLease(w, claim, held)
+	return writeLocal(w, leaseTable, claim, held)
 }

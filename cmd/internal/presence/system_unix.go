@@ -1,14 +1,14 @@
 //go:build unix
 
-package daemon
+package presence
 
 import (
 	"os"
 	"syscall"
 )
 
-// tempDir ignores TMPDIR where it can: every shell must find the same socket.
-func tempDir() string {
+// TempDir ignores TMPDIR where it can: every shell must find the same socket.
+func TempDir() string {
 	const writable = 2
 	if syscall.Access("/tmp", writable) == nil {
 		return "/tmp"
@@ -21,7 +21,8 @@ func isPrivate(info os.FileInfo) bool {
 	return ok && info.IsDir() && int(stat.Uid) == os.Getuid() && info.Mode().Perm()&0o077 == 0
 }
 
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+// Detached starts a process that outlives its parent's terminal.
+func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 // tryLock takes a lock that lasts until the file is closed or the process dies.
 func tryLock(file *os.File) bool {

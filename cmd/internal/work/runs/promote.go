@@ -1,4 +1,4 @@
-package research
+package runs
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/claims"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
@@ -17,38 +16,23 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "research promote", MCP: "research.promote", Needs: porcelain.Needs{Store: porcelain.Writes, Daemon: true},
-		Summary: "Make a checked obligation a claim that others can find and use",
-		Help: `It needs a name, its statement in words and a reason to keep it. The kernel checks it again under
-that name. It is refused if a claim or a catalogued library theorem has the same statement.
-The new claim awaits review like any other.`,
-		Example: `mcl research promote run-1f2e3d4c o1 square-step "n² + (2n + 1) = (n + 1)² for every n." --reason "the step of any induction on squares"`,
-	}, promote)
+// A Promotion makes a claim of a checked obligation.
+type Promotion struct {
+	Run        string
+	Obligation string
+	Name       string
+	Text       string
+	Reason     string
 }
 
-type promoteInput struct {
-	Run        string `json:"run" arg:"RUN" help:"the run, as lease or start named it"`
-	Obligation string `json:"obligation" arg:"OBLIGATION" help:"one of the run's obligations, such as o1"`
-	Name       string `json:"name" arg:"NAME" help:"the new claim's name, which also names its theorem"`
-	Text       string `json:"text" arg:"TEXT" help:"the lemma in words"`
-	Reason     string `json:"reason" required:"true" help:"why, for whoever comes next"`
-}
-
-type promoted struct {
+// Promoted is the new claim.
+type Promoted struct {
 	work.Written
 	Theorem  string          `json:"theorem"`
 	Research verify.Research `json:"research"`
 	Next     string          `json:"next"`
 	// Similar are claims with like wording and another statement.
 	Similar []query.Duplicate `json:"similar"`
-}
-
-func (r promoted) Text(p *porcelain.Printer) {
-	p.Written(r.Written)
-	p.Duplicates(r.Similar)
-	p.Linef("next: %s", r.Next)
 }
 
 const promotedTag = "promoted"
@@ -62,7 +46,8 @@ func theoremName(name string) (string, error) {
 	return theorem, object.CheckName(name)
 }
 
-func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out promoted, err error) {
+// Promote has the kernel check an obligation again under its new name, and records it as a claim.
+func (s *Service) Promote(ctx context.Context, in Promotion) (out Promoted, err error) {
 	h, err := findRun(s, s.View, in.Run)
 	if err != nil {
 		return out, err
@@ -80,9 +65,9 @@ func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out pr
 		out.Written, out.Research = work.Unchanged(lemma), status.Research
 		return out, err
 	} else if o.proof.IsZero() {
-		return out, object.Errorf(object.No, "no_proof", "%s has no checked proof", o.Name).WithRemedy("submit one first")
+		return out, object.Errorf(object.No, codeNoProof, "%s has no checked proof", o.Name).WithRemedy("submit one first")
 	}
-	if err := cmp.Or(checkNote(in.Reason), refuseTaken(s.View.Named(in.Name, object.KindClaim))); err != nil {
+	if err := cmp.Or(work.CheckNote(in.Reason), refuseTaken(s.View.Named(in.Name, object.KindClaim))); err != nil {
 		return out, err
 	}
 	statement, judged, err := recheckAs(ctx, s, h, o, out.Theorem)
@@ -96,7 +81,7 @@ func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out pr
 	if at := slices.IndexFunc(duplicates, func(d query.Duplicate) bool {
 		return d.Likeness == query.InLibrary || d.Likeness == query.SameStatement
 	}); at >= 0 {
-		return out, object.Errorf(object.No, "duplicate", "%s states just that already", duplicates[at].Name).
+		return out, object.Errorf(object.No, codeDuplicate, "%s states just that already", duplicates[at].Name).
 			WithObject(duplicates[at].Name).WithRemedy("use that one")
 	}
 	out.Similar, s.Run = duplicates, h.head.Entity.String()
@@ -104,7 +89,7 @@ func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out pr
 		if out.Written, err = h.addLemma(s, w, in, statement, judged); err != nil {
 			return err
 		}
-		status, err := verify.Assess(w, s.Policy, out.Entity)
+		status, err := w.Status(out.Entity)
 		out.Research = status.Research
 		return cmp.Or(err, h.append(w, object.Event{Type: object.EventPromoted, Obligation: o.Name, Lemma: out.Entity, Note: in.Reason}))
 	})
@@ -113,14 +98,14 @@ func promote(ctx context.Context, s *porcelain.Session, in promoteInput) (out pr
 
 func refuseTaken[T any](named []T, err error) error {
 	if err == nil && len(named) > 0 {
-		return object.Errorf(object.No, "name_taken", "a claim has that name already").WithRemedy("choose another")
+		return object.Errorf(object.No, work.CodeNameTaken, "a claim has that name already").WithRemedy("choose another")
 	}
 	return err
 }
 
 // recheckAs has the kernel accept an obligation's proof under the name that it will keep.
-func recheckAs(ctx context.Context, s *porcelain.Session, h *history, o *obligation, theorem string) (statement judge.Elaborated, judged judge.Judged, err error) {
-	j := s.Judge(porcelain.Limits{})
+func recheckAs(ctx context.Context, s *Service, h *history, o *obligation, theorem string) (statement judge.Elaborated, judged judge.Judged, err error) {
+	j := s.judge()
 	environment, err := j.Locate(ctx, s.View, o.within.result.Environment)
 	if err != nil {
 		return statement, judged, err
@@ -138,19 +123,23 @@ func recheckAs(ctx context.Context, s *porcelain.Session, h *history, o *obligat
 	}
 	judged, err = j.TryProblem(ctx, request.Problem, request.Attempt)
 	if verdict := judged.Verdict(); err == nil && (verdict.Outcome != object.Accepted || verdict.StatementHash != statement.Hash) {
-		err = object.Errorf(object.No, "no_proof", "as %s the proof of %s is not accepted: %s", theorem, o.Name, verdict.Detail).
+		err = object.Errorf(object.No, codeNoProof, "as %s the proof of %s is not accepted: %s", theorem, o.Name, verdict.Detail).
 			WithObject(h.head.Ref()).WithRemedy("choose another name, or submit a new proof of it")
 	}
 	return statement, judged, err
 }
 
 // addLemma writes the claim, its statement, its evidence and what it has to do with the run's claim.
-func (h *history) addLemma(s *porcelain.Session, w *work.Writer, in promoteInput, statement judge.Elaborated, judged judge.Judged) (none work.Written, err error) {
+func (h *history) addLemma(s *Service, w *work.Writer, in Promotion, statement judge.Elaborated, judged judge.Judged) (none work.Written, err error) {
 	parent, err := object.Head(w, h.claim())
 	if err = cmp.Or(err, refuseTaken(w.Named(in.Name, object.KindClaim))); err != nil {
 		return none, err
 	}
-	lemma := claims.Claim{Ref: in.Name, Text: in.Text, Marks: claims.Marks{License: parent.License, Restricted: h.head.Restricted, Tags: []string{promotedTag}}}
+	secret, err := isRestricted(w.View, h.head)
+	if err != nil {
+		return none, err
+	}
+	lemma := claims.Claim{Ref: in.Name, Text: in.Text, Marks: claims.Marks{License: parent.License, Restricted: secret, Tags: []string{promotedTag}}}
 	added, err := lemma.Record(s.Store, w, &statement)
 	if err != nil {
 		return none, err
