@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 //go:embed helper/native.c helper/Mcl/*.lean
@@ -216,7 +217,7 @@ func (b *builder) run(ctx context.Context, program string, args ...string) error
 	cmd.Env = append(os.Environ(), "LEAN_PATH="+b.work, "LEAN_SYSROOT="+b.toolchain.Root, "TMPDIR="+b.work,
 		"PATH="+b.toolchain.bin()+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", program, err, clip(string(out), 4000))
+		return fmt.Errorf("%s: %w\n%s", program, err, plaintext.Shorten(string(out), 4000))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Listing is what one built module declares. None of it has been checked.
@@ -85,7 +86,7 @@ func (j *Judge) printTypes(ctx context.Context, env Environment, loaded []byte, 
 	imports, _ := importsOf(loaded)
 	_, _ = j.do(ctx, call{env: env, role: worker, header: headerFor(imports), limits: limits, name: "types", args: args}, &types)
 	for i, text := range types[:min(len(types), len(entries))] {
-		entries[i].Type = printable(clip(text, 2000))
+		entries[i].Type = printable(plaintext.Shorten(text, 2000))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/lean/kernel"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Request asks whether a proof proves a statement.
@@ -152,7 +153,7 @@ func (s stated) withTactics(tactics string, refute bool) ([]byte, error) {
 
 // prove elaborates v.Proof, and accepts v if the checker does.
 func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) error {
-	source := withoutBOM(v.Proof)
+	source := plaintext.Decode(v.Proof)
 	if err := readableSource(source); err != nil {
 		return err
 	}
@@ -291,7 +292,7 @@ func (v *Verdict) refused(err error) (Verdict, error) {
 		v.Outcome = object.Undecided
 	}
 	for _, name := range r.Path[:min(len(r.Path), 1000)] {
-		v.Path = append(v.Path, printable(clip(name, 1000)))
+		v.Path = append(v.Path, printable(plaintext.Shorten(name, 1000)))
 	}
 	v.Diagnostics = append(v.Diagnostics, tidy(r.Diagnostics, proofFile)...)
 	return *v, nil

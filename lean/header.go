@@ -16,8 +16,6 @@ var (
 	wholeName   = regexp.MustCompile(leadingName.String() + `$`)
 )
 
-func withoutBOM(source []byte) []byte { return bytes.TrimPrefix(source, []byte("\uFEFF")) }
-
 // headerOf returns a file's module, prelude and import lines without comments.
 // It only chooses which loaded imports serve the file: the worker parses the
 // real header with Lean, and refuses to go on if the two differ.

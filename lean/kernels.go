@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/lean/kernel"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // Kernels says which kernels look at a proof beside Lean's, which always does.
@@ -96,7 +97,7 @@ func (o *opinion) conclude(err error) {
 			o.Detail = o.found.Report.Failures[i].Name + ": " + o.found.Report.Failures[i].Reason
 		}
 	}
-	o.Detail = printable(clip(o.Detail, 2000))
+	o.Detail = printable(plaintext.Shorten(o.Detail, 2000))
 }
 
 // compare turns an acceptance into a refusal if it is of something else than Lean's checker accepted.
@@ -119,7 +120,7 @@ func (o *opinion) compare(c checked) {
 		for _, axiom := range o.found.Axioms {
 			names = append(names, axiom.Name)
 		}
-		o.Result, o.Detail = object.Rejected, printable(clip(fmt.Sprintf("it finds other axioms: [%s]", strings.Join(names, ", ")), 2000))
+		o.Result, o.Detail = object.Rejected, printable(plaintext.Shorten(fmt.Sprintf("it finds other axioms: [%s]", strings.Join(names, ", ")), 2000))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // mismatch refuses a proof of something else. It names the first declaration
@@ -41,7 +42,7 @@ func (j *Judge) mismatch(ctx context.Context, r Request, s stated, proofTerms []
 	}
 	for i, label := range []string{"statement", "proof"} {
 		if text := texts[i]; text != "" {
-			why += fmt.Sprintf("\nin the %s:\n  %s", label, strings.ReplaceAll(clip(text, 3500), "\n", "\n  "))
+			why += fmt.Sprintf("\nin the %s:\n  %s", label, strings.ReplaceAll(plaintext.Shorten(text, 3500), "\n", "\n  "))
 		}
 	}
 	if err := ctx.Err(); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/lean/internal/pratt"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 //go:embed library/Pratt.lean
@@ -32,7 +33,7 @@ func (j *Judge) Pratt(ctx context.Context, r Request, certificate []byte, bridge
 	if err != nil {
 		return nil, nil, statementError(err)
 	}
-	source := withoutBOM(r.Statement)
+	source := plaintext.Decode(r.Statement)
 	var subject struct{ Predicate, Number string }
 	if err := j.askWorker(ctx, r.Env, source, r.Limits, "subject", sourceArgs{string(source), s.Theorem}, &subject); err != nil {
 		return nil, nil, unsuitable(err, "a Pratt certificate cannot prove "+s.Theorem, "state it as a definition of primality applied to one number")

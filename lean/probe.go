@@ -3,6 +3,8 @@ package lean
 import (
 	"context"
 	"strings"
+
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Probe is a sign that a statement may not say what was meant. It is a hint
@@ -62,7 +64,7 @@ func (j *Judge) Probe(ctx context.Context, env Environment, s Statement, limits 
 	}
 	for i, p := range probes {
 		wording := probeWording[p.Kind]
-		probes[i].Detail = wording[0] + printable(clip(strings.Join(strings.Fields(p.Detail), " "), 300)) + wording[1]
+		probes[i].Detail = wording[0] + printable(plaintext.Shorten(strings.Join(strings.Fields(p.Detail), " "), 300)) + wording[1]
 	}
 	return probes, statementError(err)
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // replyMark starts a line that is a reply, and not something that submitted code printed.
@@ -259,7 +260,7 @@ func (p *process) whyItEnded() *refusal {
 		r = refuse(object.ReasonUnavailable, "the sandbox could not be put in force")
 	}
 	if said != "" {
-		r.Detail += fmt.Sprintf(" (%s)", clip(said, 500))
+		r.Detail += fmt.Sprintf(" (%s)", plaintext.Shorten(said, 500))
 	}
 	r.passing = true
 	return r

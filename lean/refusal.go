@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // Reasons that the helper gives beside those of package object.
@@ -36,19 +37,19 @@ func (r *refusal) Error() string { return r.Detail }
 func (r *refusal) explain(file string) string {
 	for _, d := range r.Diagnostics {
 		if d.Severity == "error" {
-			return fmt.Sprintf("%s:%d:%d: %s", file, d.Line, d.Column, printable(clip(d.Message, 4000)))
+			return fmt.Sprintf("%s:%d:%d: %s", file, d.Line, d.Column, printable(plaintext.Shorten(d.Message, 4000)))
 		}
 	}
-	return printable(clip(r.Detail, 8000))
+	return printable(plaintext.Shorten(r.Detail, 8000))
 }
 
 // tidy makes a worker's diagnostics fit to store and show, and finds their goals.
 func tidy(diagnostics []object.Diagnostic, file string) []object.Diagnostic {
 	var kept []object.Diagnostic
 	for _, d := range diagnostics[:min(len(diagnostics), 50)] {
-		message := printable(clip(strings.TrimSpace(d.Message), 16<<10))
+		message := printable(plaintext.Shorten(strings.TrimSpace(d.Message), 16<<10))
 		kept = append(kept, object.Diagnostic{
-			File: file, Line: d.Line, Column: d.Column, Severity: printable(clip(d.Severity, 16)), Message: message, Goal: goalIn(message),
+			File: file, Line: d.Line, Column: d.Column, Severity: printable(plaintext.Shorten(d.Severity, 16)), Message: message, Goal: goalIn(message),
 		})
 	}
 	return kept
@@ -66,13 +67,6 @@ func goalIn(message string) string {
 		return paragraph
 	}
 	return ""
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 // printable escapes the characters that could move a terminal's cursor or reorder what a reader sees.

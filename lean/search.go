@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 //go:embed library/Settle.lean
@@ -106,7 +107,7 @@ func (j *Judge) Search(ctx context.Context, r Request, bound int) (Search, error
 }
 
 func (j *Judge) search(ctx context.Context, r Request, theorem string, plan searchPlan) (found searched, err error) {
-	source := withoutBOM(r.Statement)
+	source := plaintext.Decode(r.Statement)
 	args := struct {
 		sourceArgs
 		WithLibrary string     `json:"withLibrary"`
@@ -117,7 +118,7 @@ func (j *Judge) search(ctx context.Context, r Request, theorem string, plan sear
 }
 
 func (s searched) bound() string {
-	names := printable(clip(strings.Join(s.Variables, ", "), 200))
+	names := printable(plaintext.Shorten(strings.Join(s.Variables, ", "), 200))
 	text := "boundary values of " + names
 	switch {
 	case names == "":
@@ -151,7 +152,7 @@ func (s searched) minimality() string {
 		last = append(last, value.Value)
 	}
 	if first := strings.Join(s.First, ", "); first != strings.Join(last, ", ") {
-		text = "shrunk from " + printable(clip(first, 200)) + "; " + text
+		text = "shrunk from " + printable(plaintext.Shorten(first, 200)) + "; " + text
 	}
 	return text
 }
@@ -166,7 +167,7 @@ func (j *Judge) Witness(ctx context.Context, r Request, values string) (Candidat
 	if err != nil {
 		return Candidate{}, statementError(err)
 	}
-	source := withoutBOM(r.Statement)
+	source := plaintext.Decode(r.Statement)
 	args := struct {
 		sourceArgs
 		Witness string `json:"witness"`
@@ -188,7 +189,7 @@ func (s stated) candidate(a attempt) (Candidate, error) {
 		c.Witness = append(c.Witness, object.Property{Name: printable(w.Name), Value: printable(w.Value)})
 	}
 	for _, fact := range a.Facts {
-		c.Facts = append(c.Facts, printable(clip(strings.Join(strings.Fields(fact), " "), 2000)))
+		c.Facts = append(c.Facts, printable(plaintext.Shorten(strings.Join(strings.Fields(fact), " "), 2000)))
 	}
 	return c, err
 }

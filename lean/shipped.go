@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // The files in a checker's scratch folder.
@@ -67,7 +68,7 @@ func (j *Judge) askShipped(ctx context.Context, c checked, r Replay) (answers []
 				answer.Result, answer.Detail, err = j.runChecker(ctx, r.Env, run{program, checker.args, files}, r.Limits)
 			}
 			if err != nil {
-				answer.Detail = printable(clip(err.Error(), 2000))
+				answer.Detail = printable(plaintext.Shorten(err.Error(), 2000))
 			}
 		}
 		answers = append(answers, answer)
@@ -85,7 +86,7 @@ func (j *Judge) runChecker(ctx context.Context, env Environment, program run, li
 	if _, err := j.do(ctx, call{env: env, role: worker, limits: limits, name: "run", args: program}, &result); err != nil {
 		return object.Undecided, "", err
 	}
-	said := printable(clip(strings.TrimSpace(result.Said), 2000))
+	said := printable(plaintext.Shorten(strings.TrimSpace(result.Said), 2000))
 	switch {
 	case result.Exit == nil:
 		return object.Undecided, "", errors.New("it gave no exit status")

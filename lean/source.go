@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A span is a stretch of a file, in bytes.
@@ -101,5 +102,5 @@ func errMisplaced() error {
 
 // plainLines drops what Lean itself drops before it counts bytes.
 func plainLines(source []byte) []byte {
-	return []byte(strings.ReplaceAll(string(withoutBOM(source)), "\r\n", "\n"))
+	return plaintext.Normalize(source)
 }

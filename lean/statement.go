@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Statement is a theorem to be proved, as the checker understands it.
@@ -125,7 +126,7 @@ func readableSource(source []byte) error {
 
 // state elaborates a statement and has the checker hash it. Only a reader needs the outline.
 func (j *Judge) state(ctx context.Context, env Environment, source []byte, theorem string, limits Limits, forReader bool) (stated, error) {
-	source = withoutBOM(source)
+	source = plaintext.Decode(source)
 	if err := readableSource(source); err != nil {
 		return stated{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Toolchain is an installed Lean.
@@ -62,7 +63,7 @@ func pinnedToolchain(dir string) string {
 	dir, err := filepath.Abs(dir)
 	for err == nil {
 		if text, err := os.ReadFile(filepath.Join(dir, "lean-toolchain")); err == nil {
-			if words := strings.Fields(string(withoutBOM(text))); len(words) > 0 {
+			if words := strings.Fields(string(plaintext.Decode(text))); len(words) > 0 {
 				return words[0]
 			}
 		}

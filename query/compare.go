@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Relation says what the statement hashes of two formalizations show.
@@ -114,7 +115,7 @@ func (e Engine) file(c object.CID) (string, error) {
 
 func unified(nameA, a, nameB, b string) string {
 	lines := func(text string) []byte {
-		return []byte(strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "\n") + "\n")
+		return []byte(strings.TrimRight(string(plaintext.Normalize([]byte(text))), "\n") + "\n")
 	}
 	if a == "" || b == "" {
 		return ""

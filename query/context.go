@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -127,7 +128,7 @@ func (c *Context) shrink(budget int) (fits bool) {
 			return false
 		}
 		size := len(longest.Text)
-		longest.Text, _ = shorten(longest.Text, min(max(size-excess, size/2), size-least))
+		longest.Text = plaintext.Shorten(longest.Text, min(max(size-excess, size/2), size-least))
 		longest.Cut = true
 	}
 	return true

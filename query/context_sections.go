@@ -8,6 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -43,7 +44,7 @@ func (c *compiling) sections(obligations []Item) ([][]Item, error) {
 }
 
 func excerpt(section Section, found *entity, note, text string, size int) Item {
-	text, wasCut := shorten(text, size)
+	text, wasCut := plaintext.Shorten(text, size), len(text) > size
 	return Item{section, found.name(), found.Entity, found.CID, note, text, wasCut}
 }
 
@@ -191,7 +192,8 @@ func (c *compiling) library() (items []Item, err error) {
 			if q.Hash != "" {
 				item.Note += ", the same statement"
 			}
-			item.Text, item.Cut = shorten(cmp.Or(d.Type, d.Doc), maxDocExcerpt)
+			whole := cmp.Or(d.Type, d.Doc)
+			item.Text, item.Cut = plaintext.Shorten(whole, maxDocExcerpt), len(whole) > maxDocExcerpt
 			items = append(items, item)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -158,7 +159,7 @@ func (e Engine) describeFailure(group []index.Failure, statuses map[object.Entit
 	}
 	f := &Failure{Name: found.name(), Entity: found.Entity, CID: found.CID, Count: times(group)}
 	f.Class, f.Error = evidence.Fault()
-	f.Error, _ = shorten(f.Error, maxError)
+	f.Error = plaintext.Shorten(f.Error, maxError)
 	if evidence.Report != nil {
 		f.Proof, f.ReportedBy = evidence.Report.Proof, evidence.Report.By
 	} else {
@@ -199,12 +200,4 @@ func (e Engine) repairOf(group []index.Failure) (object.CID, error) {
 		}
 	}
 	return object.CID{}, nil
-}
-
-// shorten cuts text between characters, to at most size bytes and an ellipsis.
-func shorten(text string, size int) (short string, wasCut bool) {
-	if len(text) <= size {
-		return text, false
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…", true
 }

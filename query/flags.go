@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Flag marks wording that often hides a second reading. It is a hint from
@@ -59,7 +61,7 @@ const maxFlagged = 16 << 10
 
 // Flags returns the likely ambiguities of a claim's English text.
 func Flags(text string) []Flag {
-	text, _ = shorten(text, maxFlagged)
+	text = plaintext.Shorten(text, maxFlagged)
 	text = strings.ToLower(text)
 	flags := []Flag{}
 	for i, patterns := range flagPatterns() {

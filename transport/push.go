@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // The files of a remote.
@@ -169,7 +170,7 @@ func (r *Remote) readHeadsFile(ctx context.Context) ([]string, error) {
 	if object.HasCode(err, object.CodeNotFound) {
 		return nil, nil
 	}
-	return strings.Fields(strings.TrimPrefix(string(text), "\ufeff")), err
+	return strings.Fields(string(plaintext.Decode(text))), err
 }
 
 // State reads the remote's heads.

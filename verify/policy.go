@@ -6,14 +6,13 @@
 package verify
 
 import (
-	"bytes"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Policy is what one reader trusts. It belongs to one store and never travels.
@@ -67,10 +66,7 @@ func DefaultPolicy() Policy { return Policy{Axioms: object.StandardAxioms()} }
 // ignoring it could trust more than its writer meant.
 func ParsePolicy(text []byte) (Policy, error) {
 	policy := DefaultPolicy()
-	err := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).DisallowUnknownFields().Decode(&policy)
-	if unknown := new(toml.StrictMissingError); errors.As(err, &unknown) {
-		return Policy{}, badPolicy("it has no setting %q", strings.Join(unknown.Errors[0].Key(), "."))
-	} else if err != nil {
+	if err := plaintext.DecodeTOML(text, &policy); err != nil {
 		return Policy{}, badPolicy("%w", err)
 	}
 	for i := range policy.Keys {

@@ -15,6 +15,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A fieldValue collects what the user typed for one field. It is converted
@@ -98,7 +99,9 @@ func (v *fieldValue) convert(target reflect.Value, text, dir string) (err error)
 		return nil
 	case *work.File:
 		typed.Name = text
-		typed.Data, err = readFile(absolute(text, dir))
+		if typed.Data, err = readFile(absolute(text, dir)); !v.field.Raw {
+			typed.Data = plaintext.Decode(typed.Data)
+		}
 		return err
 	case encoding.TextUnmarshaler:
 		return typed.UnmarshalText([]byte(text))

@@ -56,7 +56,7 @@ func (p *Plan) keepFiles(r *Record, f *frame) error {
 }
 
 func (p *Plan) spoolFile(name string, kept *keptFile) error {
-	file, _, err := p.tree.open(name)
+	file, err := p.tree.open(name)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // Limits on what is held in memory.
@@ -78,35 +79,30 @@ func (in *Input) Has(file string) bool {
 
 // Head returns a file's first bytes, for telling what it is.
 func (in *Input) Head(file string, size int64) string {
-	raw, _, err := in.open(file)
+	raw, err := in.open(file)
 	if err != nil {
 		return ""
 	}
 	defer raw.Close()
-	head, _ := io.ReadAll(io.LimitReader(raw, size)) // reading it in earnest reports the error
+	head, _ := io.ReadAll(io.LimitReader(plaintext.NewReader(raw), size)) // reading it in earnest reports the error
 	return string(head)
 }
 
 // Stream passes read a file as UTF-8 with LF line ends, however it was saved.
 func (in *Input) Stream(file string, read func(io.Reader) error) error {
-	probe, _, err := in.open(file)
-	if err != nil {
-		return err
-	}
-	defer probe.Close()
-	saved, guessed, err := detectEncoding(probe)
-	if err != nil {
-		return err
-	}
-	if guessed {
-		in.Warn(Place{File: file}, "not UTF-8, so read as Windows-1252")
-	}
-	raw, _, err := in.open(file)
+	raw, err := in.open(file)
 	if err != nil {
 		return err
 	}
 	defer raw.Close()
-	return read(decode(raw, saved))
+	decoded, warning, err := in.plan.options.Encoding.NewReader(raw)
+	if err != nil {
+		return err
+	}
+	if warning != "" {
+		in.Warn(Place{File: file}, "%s", warning)
+	}
+	return read(decoded)
 }
 
 // Text returns the whole of what [Input.Stream] reads.

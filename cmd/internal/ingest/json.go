@@ -134,7 +134,7 @@ func (s *jsonSplitter) value(b byte) (JSONValue, error) {
 // Holds reports whether the start of a file holds every one of these words.
 // It tells a broken file of a format from an unrelated one.
 func (in *Input) Holds(file string, words ...string) bool {
-	// Dropping NUL bytes lets ASCII words be found in UTF-16 too.
+	// Dropping NUL bytes finds the words in UTF-32 and in unmarked UTF-16, so that such a file is never passed over in silence.
 	head := bytes.ToLower(bytes.ReplaceAll([]byte(in.Head(file, 256<<10)), []byte{0}, nil))
 	for _, word := range words {
 		if !bytes.Contains(head, bytes.ToLower([]byte(word))) {

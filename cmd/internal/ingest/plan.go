@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -19,6 +20,7 @@ type Options struct {
 	License   string
 	KeepGoing bool
 	Columns   []string
+	Encoding  text.Encoding
 	// Progress is told how many of total are done. While reading, total is 0.
 	Progress func(step string, done, total int)
 }

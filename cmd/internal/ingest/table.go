@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mathclaim/mcl/object"
 )
@@ -22,12 +24,12 @@ const headerSearch = 30
 // Key folds a column's name, so that "Episode ID" is episode_id.
 func Key(name string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
-		return strings.ContainsRune(" \t\n\u00a0_-\uFEFF", r)
+		return r == '_' || r == '-' || unicode.In(r, unicode.White_Space, unicode.Cf)
 	}), "_")
 }
 
-// Table streams a file of rows split by commas, tabs, semicolons or bars. Its
-// header is the first line that isHeader accepts. An error breaks that row alone.
+// Table streams a file of rows split by commas, tabs, semicolons or bars, as in Markdown.
+// Its header is the first line that isHeader accepts. An error breaks that row alone.
 func (in *Input) Table(file string, isHeader func(cells []string) bool, each func(line int, row []Field) error) error {
 	return in.Stream(file, func(r io.Reader) error {
 		text := bufio.NewReaderSize(r, 256<<10)
@@ -39,6 +41,10 @@ func (in *Input) Table(file string, isHeader func(cells []string) bool, each fun
 			in.Count("lines_above_header", above-1)
 		}
 		rows := &rowReader{in: text, comma: comma, line: above}
+		if comma == '|' {
+			rows.skipMarkdownRule()
+		}
+		shortRow := 0
 		for in.Err() == nil {
 			line := rows.line + 1
 			cells, err := rows.next()
@@ -54,11 +60,17 @@ func (in *Input) Table(file string, isHeader func(cells []string) bool, each fun
 				err = object.Invalidf("the row has %d cells and the header %d", len(cells), len(header)).
 					WithRemedy("put double quotes around a cell that holds %q", comma)
 			default:
+				if shortRow = 0; len(cells) < len(header) && strings.TrimSpace(strings.Join(header[len(cells):], "")) != "" {
+					shortRow = line
+				}
 				err = each(line, pair(header, cells))
 			}
 			if err != nil {
 				in.Fail(Place{file, line}, err)
 			}
+		}
+		if shortRow > 0 {
+			in.Warn(Place{file, shortRow}, "the last row is short, with fewer cells than the header: the file may have been cut off")
 		}
 		return nil
 	})
@@ -100,6 +112,18 @@ type rowReader struct {
 	in    *bufio.Reader
 	comma byte
 	line  int
+	// markdown means that quotes are text, and that a backslash escapes a bar.
+	markdown bool
+}
+
+var markdownRule = regexp.MustCompile(`^ *\|?( *:?-+:? *\|)+( *:?-+:?)? *(\n|$)`)
+
+// skipMarkdownRule passes over the dashes under the header of a Markdown table.
+func (r *rowReader) skipMarkdownRule() {
+	next, _ := r.in.Peek(4 << 10) // the file may be shorter
+	if r.markdown = markdownRule.Match(next); r.markdown {
+		_, _ = r.readLine(MaxRecord)
+	}
 }
 
 func (r *rowReader) readLine(limit int) (string, error) {
@@ -126,6 +150,13 @@ func (r *rowReader) next() ([]string, error) {
 		return nil, err
 	}
 	var cells []string
+	if r.markdown {
+		// Text holds no NUL, so one can stand for an escaped bar meanwhile.
+		for cell := range strings.SplitSeq(strings.ReplaceAll(rest, `\|`, "\x00"), "|") {
+			cells = append(cells, strings.ReplaceAll(cell, "\x00", "|"))
+		}
+		return cells, nil
+	}
 	for more := true; more; {
 		var cell string
 		if quoted, ok := strings.CutPrefix(strings.TrimLeft(rest, " "), `"`); ok && !r.isBare(quoted) {

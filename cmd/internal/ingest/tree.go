@@ -13,6 +13,7 @@ import (
 
 // A Tree is the files that an import may read. No path or link leads out of it.
 type Tree struct {
+	// FS gives files that can seek.
 	FS fs.FS
 	// Dir is the root's place on disk.
 	Dir string
@@ -67,19 +68,19 @@ func unreadable(path string, err error) *object.Error {
 }
 
 // open opens a regular file. Opening a pipe would wait for ever.
-func (t *Tree) open(path string) (fs.File, int64, error) {
+func (t *Tree) open(path string) (io.ReadSeekCloser, error) {
 	info, err := fs.Stat(t.FS, path)
 	if err != nil {
-		return nil, 0, unreadable(path, err)
+		return nil, unreadable(path, err)
 	}
 	if !info.Mode().IsRegular() {
-		return nil, 0, object.Invalidf("%s is not a regular file", path).WithRemedy("save its content to a file")
+		return nil, object.Invalidf("%s is not a regular file", path).WithRemedy("save its content to a file")
 	}
 	file, err := t.FS.Open(path)
 	if err != nil {
-		return nil, 0, unreadable(path, err)
+		return nil, unreadable(path, err)
 	}
-	return file, info.Size(), nil
+	return file.(io.ReadSeekCloser), nil
 }
 
 // list returns the files in order, without hidden folders such as .git and .lake.

@@ -3,7 +3,6 @@
 package lake
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // CodeUnbuilt is the code of the error that says `lake build` has to run first.
@@ -108,10 +108,8 @@ func (p *Project) path(written string) string {
 
 func readText(path string) ([]byte, error) {
 	text, err := os.ReadFile(path)
-	return withoutBOM(text), err
+	return plaintext.Decode(text), err
 }
-
-func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }
 
 func unquoted(name string) string { return strings.NewReplacer("«", "", "»", "").Replace(name) }
 

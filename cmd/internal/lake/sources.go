@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 var (
@@ -18,7 +20,7 @@ var (
 
 // ImportsIn lists the modules that a Lean file seems to import. It serves planning: no verdict rests on it.
 func ImportsIn(source []byte) (modules []string) {
-	for _, match := range importLine.FindAllSubmatch(comment.ReplaceAll(withoutBOM(source), nil), -1) {
+	for _, match := range importLine.FindAllSubmatch(comment.ReplaceAll(plaintext.Decode(source), nil), -1) {
 		modules = append(modules, string(match[1]))
 	}
 	return modules

@@ -52,6 +52,8 @@ type Draft struct {
 	Exercise string
 	// File is where it was read from, if anywhere.
 	File string
+	// Warning is set if that file's encoding was a guess.
+	Warning string
 }
 
 // A Role is the names of the companions that serve a unit in one way.

@@ -16,7 +16,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mathclaim/mcl/cmd/internal/ingest"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // maxFile is the most bytes that a lesson or its Lean file may have.
@@ -24,7 +26,7 @@ const maxFile = 256 << 10
 
 // Read reads one Markdown file, or all within a folder. It follows no link
 // out of the folder. Skipped are the files that have no front matter.
-func Read(where string) (drafts []Draft, skipped []string, err error) {
+func Read(where string, saved text.Encoding) (drafts []Draft, skipped []string, err error) {
 	info, err := os.Stat(where)
 	if err != nil {
 		return nil, nil, unreadable(err)
@@ -48,7 +50,7 @@ func Read(where string) (drafts []Draft, skipped []string, err error) {
 		case hidden || entry.IsDir() || file != start && !slices.Contains([]string{".md", ".markdown"}, ingest.Ending(file)):
 			return nil
 		}
-		draft, err := readLesson(root.FS(), file)
+		draft, err := readLesson(root.FS(), file, saved)
 		if errors.Is(err, errNoFrontMatter) {
 			skipped = append(skipped, file)
 			return nil
@@ -112,12 +114,12 @@ type frontMatter struct {
 
 var errNoFrontMatter = errors.New("no front matter")
 
-func readLesson(folder fs.FS, file string) (Draft, error) {
+func readLesson(folder fs.FS, file string, saved text.Encoding) (Draft, error) {
 	content, err := readFile(folder, file)
 	if err != nil {
 		return Draft{}, err
 	}
-	text, err := ingest.DecodeText(content)
+	text, warning, err := saved.Decode(content)
 	if err != nil {
 		return Draft{}, err
 	}
@@ -130,7 +132,7 @@ func readLesson(folder fs.FS, file string) (Draft, error) {
 		return Draft{}, err
 	}
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	draft := Draft{Fields: front.Fields, Name: cmp.Or(front.Name, stem), Text: body, File: file}
+	draft := Draft{Fields: front.Fields, Name: cmp.Or(front.Name, stem), Text: body, File: file, Warning: warning}
 	draft.Training = object.TrainingStatus(keyword(string(draft.Training)))
 	if kind := keyword(front.Kind); kind != string(object.KindConcept) {
 		if draft.Type = object.UnitType(kind); !slices.Contains(draft.Type.Values(), kind) {
@@ -143,7 +145,7 @@ func readLesson(folder fs.FS, file string) (Draft, error) {
 		if err != nil {
 			return Draft{}, err
 		}
-		if draft.Exercise = strings.TrimPrefix(string(statement), "\ufeff"); strings.TrimSpace(draft.Exercise) == "" {
+		if draft.Exercise = string(plaintext.Decode(statement)); strings.TrimSpace(draft.Exercise) == "" {
 			return Draft{}, object.Invalidf("%s is empty", front.Lean).WithRemedy("write a theorem that ends in sorry")
 		}
 	}

@@ -20,13 +20,14 @@ import (
 //	flag:"tag"        another name for the flag
 //	short:"o"         a one-letter flag
 //	split:"true"      a list flag also splits its values at commas
+//	raw:"true"        a file keeps its bytes; any other is decoded as Unicode text
 //	only:"cli"        never offered to agents; only:"mcp" has no flag
 //
 // Its type is a string, bool, integer, [work.File], [work.Path], [object.Enum],
 // [encoding.TextUnmarshaler], or a slice of one. Embedded structs add their fields.
 type Field struct {
 	Name, Flag, Short, Help, Arg string
-	Required, Split              bool
+	Required, Split, Raw         bool
 	ForCLI, ForAgents            bool
 	Type                         reflect.Type
 	// Enum lists the allowed values, if the type has a closed set.
@@ -74,7 +75,7 @@ func fieldsOf(input reflect.Type, parent []int) []Field {
 		tag := member.Tag.Get
 		field := Field{
 			Name: name, Flag: cmp.Or(tag("flag"), strings.ReplaceAll(name, "_", "-")), Short: tag("short"),
-			Help: tag("help"), Arg: tag("arg"), Split: tag("split") != "", Type: member.Type, index: index,
+			Help: tag("help"), Arg: tag("arg"), Split: tag("split") != "", Raw: tag("raw") != "", Type: member.Type, index: index,
 			Required: tag("required") != "" || tag("arg") != "" && tag("arg")[0] != '[',
 			ForCLI:   tag("only") != "mcp",
 		}

@@ -1,8 +1,16 @@
 package porcelain
 
-import "github.com/mathclaim/mcl/cmd/internal/work"
+import (
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+)
 
 // These are the flags that several families take.
+
+// EncodingFlag is for an action that reads prose or data from files. Embed it in the input.
+type EncodingFlag struct {
+	Encoding text.Encoding `json:"encoding,omitzero" only:"cli" help:"the code page of files that are not UTF-8, such as windows-1250"`
+}
 
 // Limits are the flags that bound Lean's work. Embed them in an action's input.
 type Limits struct {

@@ -16,8 +16,13 @@ import (
 	"golang.org/x/crypto/ssh/agent"
 	"golang.org/x/term"
 
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
+
+// codeBadKey means that a file cannot be used as an SSH key.
+const codeBadKey = "bad_key"
 
 const maxKeyFile = 64 << 10
 
@@ -27,7 +32,7 @@ const maxKeyFile = 64 << 10
 // It must run in the user's own process.
 func Load(path string, stdin io.Reader) (ssh.Signer, error) {
 	if path == "" {
-		return nil, object.Errorf(object.BadInput, "usage", "signing needs an SSH key").
+		return nil, object.Errorf(object.BadInput, work.CodeUsage, "signing needs an SSH key").
 			WithRemedy("add --key ~/.ssh/id_ed25519, or set MCL_KEY; `ssh-keygen -t ed25519` makes a key")
 	}
 	text, err := read(path)
@@ -57,15 +62,11 @@ func read(path string) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	text, err := io.ReadAll(io.LimitReader(file, maxKeyFile))
-	return clean(text), err
-}
-
-func clean(text []byte) []byte {
-	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	return plaintext.Normalize(text), err
 }
 
 func badKey(path, why string) *object.Error {
-	return object.Errorf(object.BadInput, "bad_key", "%s cannot be used as a key: %s", path, why)
+	return object.Errorf(object.BadInput, codeBadKey, "%s cannot be used as a key: %s", path, why)
 }
 
 func unlock(path string, text []byte, public ssh.PublicKey, stdin io.Reader) (ssh.Signer, error) {
@@ -119,10 +120,11 @@ func fromAgent(public ssh.PublicKey) ssh.Signer {
 
 // ParsePublic reads a .pub file that holds one key.
 func ParsePublic(name string, text []byte) (object.PublicKey, error) {
+	text = plaintext.Normalize(text)
 	if bytes.Contains(text, []byte("PRIVATE KEY")) {
 		return "", badKey(name, "it is a private key").WithRemedy("name its .pub file")
 	}
-	key, _, _, rest, err := ssh.ParseAuthorizedKey(clean(text))
+	key, _, _, rest, err := ssh.ParseAuthorizedKey(text)
 	if err != nil {
 		return "", badKey(name, "it holds no SSH public key").WithRemedy("name a .pub file, as ssh-keygen writes it")
 	}

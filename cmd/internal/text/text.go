@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // Sanitize spells out the characters that a terminal would act on.
@@ -41,13 +43,8 @@ func Count[N int | int64](n N, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// Shorten cuts text between characters, to at most limit bytes and an ellipsis. The result is valid UTF-8.
-func Shorten(text string, limit int) string {
-	if len(text) > limit {
-		text = text[:limit] + "…"
-	}
-	return strings.ToValidUTF8(text, "")
-}
+// Shorten is [plaintext.Shorten].
+var Shorten = plaintext.Shorten
 
 // Tally turns repeated lines into one, in order.
 func Tally(lines []string, noun string) []string {

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,9 +10,9 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -46,11 +45,7 @@ func (r Root) Config() (Config, error) {
 	} else if err != nil {
 		return config, err
 	}
-	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).DisallowUnknownFields().Decode(&config)
-	if unknown := new(toml.StrictMissingError); errors.As(err, &unknown) {
-		err = errors.New("there is no setting " + strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if err == nil && config.License != "" {
+	if err = plaintext.DecodeTOML(text, &config); err == nil && config.License != "" {
 		config.License, err = verify.NormalizeLicense(config.License)
 	}
 	if err != nil {

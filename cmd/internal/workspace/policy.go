@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/mathclaim/mcl/object"
@@ -17,12 +18,21 @@ func (r Root) Policy() (verify.Policy, error) {
 		return verify.Policy{}, object.Errorf(object.Unknown, "policy_unreadable", "the store's policy cannot be read: %w", err).
 			WithRemedy("copy it back from a backup; an empty file trusts no one")
 	}
-	policy, err := verify.ParsePolicy(text)
+	policy, err := ParsePolicy(r.PolicyPath(), text)
 	// A store that has lost its key can still be read.
 	if own, lost := r.ownVerifier(); err == nil && lost == nil {
 		if _, listed := policy.Trusts(own.Key, verify.Verifier); !listed {
 			policy.Keys = append(policy.Keys, own)
 		}
+	}
+	return policy, err
+}
+
+// ParsePolicy is [verify.ParsePolicy], with the file's name in any error.
+func ParsePolicy(path string, text []byte) (verify.Policy, error) {
+	policy, err := verify.ParsePolicy(text)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return policy, err
 }

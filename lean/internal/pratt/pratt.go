@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // The limits of a certificate.
@@ -32,7 +33,7 @@ func Parse(text []byte) (Certificate, error) {
 		return nil, object.Invalidf("the certificate is larger than 1 MiB").WithRemedy("give the proof as a Lean file")
 	}
 	var c Certificate
-	plain := strings.NewReplacer("\uFEFF", "", "\r\n", "\n", "\r", "\n").Replace(string(text))
+	plain := strings.ReplaceAll(string(plaintext.Normalize(text)), "\r", "\n")
 	for i, line := range strings.Split(plain, "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		var numbers []*big.Int

@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // An Object is a JSON object whose numbers are [json.Number]. A hash covers
@@ -232,7 +234,5 @@ func StepHash(step Object) string {
 
 // ProofHash returns what hashes.proof_body_sha256 must be for a Lean file.
 func ProofHash(file []byte) string {
-	file = bytes.TrimPrefix(file, []byte("\uFEFF"))
-	file = bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n"))
-	return Sum(bytes.ReplaceAll(file, []byte("\r"), []byte("\n")))
+	return Sum(bytes.ReplaceAll(plaintext.Normalize(file), []byte("\r"), []byte("\n")))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest"
 	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 const name = "comparator"
@@ -31,7 +32,7 @@ type Config struct {
 // ParseConfig reads a configuration, and ignores the keys that it does not know.
 func ParseConfig(text string) (Config, error) {
 	var config Config
-	if err := json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &config); err != nil {
+	if err := json.Unmarshal(plaintext.Decode([]byte(text)), &config); err != nil {
 		return config, object.Invalidf("the configuration is not valid: %w", err).WithRemedy("correct its JSON")
 	}
 	if config.Challenge == "" || config.Solution == "" || len(config.Theorems) == 0 {

@@ -53,7 +53,7 @@ type sourceFlags struct {
 	Authors  []string          `json:"authors" flag:"author" help:"an author"`
 	Locator  string            `json:"locator" help:"its URL or DOI"`
 	Text     string            `json:"text" help:"the passage that claims are taken from"`
-	Content  work.File         `json:"content" flag:"file" help:"its whole content"`
+	Content  work.File         `json:"content" flag:"file" raw:"true" help:"its whole content"`
 	Citation []string          `json:"citation" flag:"field" help:"a citation field, as year=1995"`
 	Notes    string            `json:"notes" help:"how it was obtained"`
 }
@@ -86,7 +86,7 @@ type conceptInput struct {
 
 type attachFlags struct {
 	Ref       string    `json:"ref" arg:"NAME" help:"what the file belongs to"`
-	Content   work.File `json:"content" arg:"FILE" help:"the file"`
+	Content   work.File `json:"content" arg:"FILE" raw:"true" help:"the file"`
 	Name      string    `json:"name" help:"a name for it (default: the file's)"`
 	MediaType string    `json:"media_type" help:"its media type (default: text/plain if it is text)"`
 	CreatedBy string    `json:"created_by" help:"the program or process that made it"`

@@ -21,6 +21,7 @@ type input struct {
 	Exclude   []string  `json:"exclude" help:"leave records with a name, tag or file that matches this glob"`
 	License   string    `json:"license" help:"the SPDX licence of records that state none"`
 	KeepGoing bool      `json:"keep_going" help:"take the sound records and count the broken ones"`
+	porcelain.EncodingFlag
 }
 
 type output struct {
@@ -75,7 +76,7 @@ func run(ctx context.Context, s *porcelain.Session, format ingest.Format, in inp
 	defer meter.stop()
 	plan, err := ingest.Prepare(ctx, format, tree, s.View, ingest.Options{
 		Campaign: in.Campaign, Include: in.Include, Exclude: in.Exclude, License: in.License, KeepGoing: in.KeepGoing,
-		Columns: columns, Progress: meter.show,
+		Columns: columns, Encoding: in.Encoding, Progress: meter.show,
 	})
 	if err != nil {
 		return output{}, err

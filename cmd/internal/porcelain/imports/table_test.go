@@ -29,7 +29,7 @@ func TestTablesAsPeopleSaveThemReadAlike(t *testing.T) {
 		"bom.csv":       "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"cr.csv":        strings.ReplaceAll(clean, "\n", "\r"),
 		"utf16.csv":     saved(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-		"utf16be.txt":   saved(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
+		"utf16be.txt":   saved(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
 		"windows.csv":   saved(charmap.Windows1252),
 		"semicolon.CSV": "My claims;;\n\n TAGS ; Name;Text;\n\"a;b\";étoile;\"One, \"\"two\"\"\nthree\";\n;;;\n;odd;\"Odd\" is not even;\n",
 		"lines.jsonl":   `{"Name":"étoile","text":"One, \"two\"\nthree","tags":["a","b"]}` + "\n\n" + `{"name":"odd","text":"\"Odd\" is not even","tags":null}`,

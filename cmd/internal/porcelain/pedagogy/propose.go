@@ -4,12 +4,12 @@ import (
 	"context"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/ingest"
 	"github.com/mathclaim/mcl/cmd/internal/lesson"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 func init() {
@@ -46,16 +46,21 @@ writes only what changed. docs/teaching.md lists every field.`,
 type importInput struct {
 	Path    work.Path `json:"path" arg:"PATH" help:"a folder of lessons, or one file"`
 	Refresh bool      `json:"refresh" help:"declare that unchanged lessons still fit the claims that have changed"`
+	porcelain.EncodingFlag
 }
 
 type imported struct {
 	Lessons []work.Written `json:"lessons"`
 	// Skipped are the Markdown files with no front matter.
 	Skipped  []string         `json:"skipped"`
+	Warnings []string         `json:"warnings"`
 	Findings []lesson.Finding `json:"findings"`
 }
 
 func (r imported) Text(p *porcelain.Printer) {
+	for _, warning := range r.Warnings {
+		p.Linef("%s %s", p.Warn("warning:"), warning)
+	}
 	unchanged := 0
 	for _, written := range r.Lessons {
 		if written.Changed {
@@ -74,11 +79,16 @@ func (r imported) Text(p *porcelain.Printer) {
 }
 
 func importLessons(_ context.Context, s *porcelain.Session, in importInput) (out imported, err error) {
-	drafts, skipped, err := lesson.Read(string(in.Path))
+	drafts, skipped, err := lesson.Read(string(in.Path), in.Encoding)
 	if err != nil {
 		return out, err
 	}
-	out.Skipped = skipped
+	out.Skipped, out.Warnings = skipped, []string{}
+	for _, draft := range drafts {
+		if draft.Warning != "" {
+			out.Warnings = append(out.Warnings, draft.File+": "+draft.Warning)
+		}
+	}
 	err = s.Write(func(w *work.Writer) (err error) {
 		if out.Lessons, err = save(w, drafts, in.Refresh); err == nil {
 			out.Findings, err = findingsIn(w, s, out.Lessons)
@@ -101,10 +111,11 @@ func findingsIn(w *work.Writer, s *porcelain.Session, written []work.Written) ([
 
 type proposeInput struct {
 	Name string          `json:"name" arg:"NAME" help:"the unit's name"`
-	Text work.File       `json:"text" arg:"TEXT.md" help:"the lesson, in Markdown with TeX between dollar signs"`
+	Text work.File       `json:"text" arg:"TEXT.md" raw:"true" help:"the lesson, in Markdown with TeX between dollar signs"`
 	Kind object.UnitType `json:"unit_kind" flag:"kind" required:"true" help:"what the unit does for the learner"`
 	Lean work.File       `json:"lean" help:"a Lean statement for the learner to prove"`
 	lesson.Fields
+	porcelain.EncodingFlag
 }
 
 type proposed struct {
@@ -118,13 +129,15 @@ func (r proposed) Text(p *porcelain.Printer) {
 }
 
 func propose(_ context.Context, s *porcelain.Session, in proposeInput) (out proposed, err error) {
-	text, err := ingest.DecodeText(in.Text.Data)
+	text, warning, err := in.Encoding.Decode(in.Text.Data)
 	if err != nil {
 		return out, err
+	} else if warning != "" {
+		s.Notef("warning: %s: %s", in.Text.Name, warning)
 	}
 	draft := lesson.Draft{
 		Fields: in.Fields, Name: in.Name, Type: in.Kind, Text: strings.Trim(text, "\n"),
-		Exercise: strings.TrimPrefix(string(in.Lean.Data), "\ufeff"),
+		Exercise: string(plaintext.Decode(in.Lean.Data)),
 	}
 	err = s.Write(func(w *work.Writer) error {
 		if head, err := work.HeadIn(w.View, in.Name, object.KindUnit); err == nil && head.Name == in.Name {

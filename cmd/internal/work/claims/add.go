@@ -9,6 +9,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/query"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -165,5 +166,5 @@ func (in Claim) fill(w *work.Writer, claim *object.Claim) (err error) {
 
 // cleanText makes text pasted from any editor the same text.
 func cleanText(text string) string {
-	return strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+	return strings.TrimSpace(string(plaintext.Normalize([]byte(text))))
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A ComparatorRun is what Lean's comparator said of a package.
@@ -66,9 +67,6 @@ func openChallenge(path string) (c challenge, err error) {
 
 // targets returns the statements that are this challenge.
 func (c challenge) targets(s *work.Store) ([]judge.Target, error) {
-	plain := func(text []byte) []byte {
-		return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	}
 	source, err := os.ReadFile(filepath.Join(c.dir, filepath.FromSlash(comparator.FileOf(c.Challenge))))
 	if err != nil {
 		return nil, err
@@ -79,7 +77,7 @@ func (c challenge) targets(s *work.Store) ([]judge.Target, error) {
 			return true
 		}
 		stored, err := target.Source(s.View)
-		return err != nil || !bytes.Equal(plain(stored), plain(source))
+		return err != nil || !bytes.Equal(plaintext.Normalize(stored), plaintext.Normalize(source))
 	})
 	if err == nil && len(targets) == 0 {
 		err = object.Errorf(object.No, judge.CodeNoStatement, "no claim here has %s as its statement, so no run holds for it", comparator.FileOf(c.Challenge)).

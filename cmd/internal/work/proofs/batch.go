@@ -14,14 +14,12 @@ import (
 	"runtime"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/cmd/internal/work/shards"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 const (
@@ -131,8 +129,7 @@ func (b *batch) run(ctx context.Context, input io.Reader, output io.Writer) erro
 
 // start sets each line going, and queues the place where its answer will be.
 func (b *batch) start(ctx context.Context, input io.Reader, pending chan<- queued) error {
-	// Some shells on Windows save text as UTF-16.
-	lines := lineReader{Reader: bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))}
+	lines := lineReader{Reader: bufio.NewReader(plaintext.NewReader(input))}
 	working := make(chan struct{}, b.Jobs)
 	for number := 1; ; number++ {
 		line, err := lines.next()

@@ -17,6 +17,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -55,8 +56,7 @@ func badResults(why string) *object.Error {
 
 // readResults checks the signature, and that the items are exactly the shard's share.
 func readResults(text []byte) (results signedResults, err error) {
-	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	text = bytes.TrimRight(text, " \n")
+	text = bytes.TrimRight(plaintext.Normalize(text), " \n")
 	cut := bytes.LastIndexByte(text, '\n') + 1
 	var last seal
 	if json.Unmarshal(text[cut:], &last) != nil {

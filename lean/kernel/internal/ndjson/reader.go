@@ -6,6 +6,7 @@
 package ndjson
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/lean/kernel/internal/term"
+	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // An Error reports a line that could not be read.
@@ -56,7 +58,7 @@ type Reader struct {
 // NewReader returns a reader of in. Its methods add to store, so the caller
 // holds the store's lock if anything else may.
 func NewReader(in io.Reader, store *term.Store) *Reader {
-	r := &Reader{in: in, store: store, buf: make([]byte, 0, 1<<16)}
+	r := &Reader{in: plaintext.NewReader(bufio.NewReaderSize(in, 1<<16)), store: store, buf: make([]byte, 0, 1<<16)}
 	r.names.define(0, uint32(term.Anonymous))
 	r.levels.define(0, uint32(term.Zero))
 	return r
@@ -166,9 +168,6 @@ func (r *Reader) fill() {
 }
 
 func (r *Reader) readLine(line []byte) {
-	if r.line == 1 {
-		line = bytes.TrimPrefix(line, []byte("\ufeff"))
-	}
 	if len(bytes.Trim(line, " \t\r\n")) == 0 {
 		return
 	}
