@@ -1,7 +1,9 @@
 package index
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
@@ -13,6 +15,7 @@ const (
 	keyHolder   = 'h' // block, version
 	keyImported = 'i' // file, version that was read from it
 	keyStating  = 's' // statement hash, 0, version of a formalization
+	keyMeaning  = 'm' // meaning hash, 0, version of evidence or a review that gives it
 )
 
 func init() {
@@ -22,6 +25,36 @@ func init() {
 func holderKey(key byte, block object.CID) []byte { return block.Append([]byte{key}) }
 
 func statingKey(hash string) []byte { return append(append([]byte{keyStating}, hash...), 0) }
+
+func meaningKey(hash string) []byte { return append(append([]byte{keyMeaning}, hash...), 0) }
+
+// meaningsIn returns the statements to which a version gives a meaning hash.
+func meaningsIn(from object.Getter, version object.Record) (found []object.Restatement) {
+	if version.Of != object.KindEvidence && version.Of != object.KindReview {
+		return nil
+	}
+	// One that is withheld gives none, and nor does one of format 1, which need not be decoded.
+	data, err := from.Get(version.Body)
+	if err != nil || !bytes.Contains(data, []byte("meaning_hash")) {
+		return nil
+	}
+	var statements, meanings string
+	switch body, _ := object.Decode(data); body := body.(type) {
+	case *object.Evidence:
+		if body.Check != nil {
+			statements, meanings = body.Check.StatementHash, body.Check.MeaningHash
+		}
+	case *object.Review:
+		statements, meanings = body.StatementHash, body.MeaningHash
+	}
+	hashes := strings.Split(statements, "+")
+	for i, meaning := range strings.Split(meanings, "+") {
+		if meaning != "" && i < len(hashes) {
+			found = append(found, object.Restatement{StatementHash: hashes[i], MeaningHash: meaning})
+		}
+	}
+	return found
+}
 
 func indexHolders(tx *refs.Tx, changes []refs.Change) error {
 	table := tx.WriteIndex(holderTable)
@@ -41,6 +74,11 @@ func indexHolders(tx *refs.Tx, changes []refs.Change) error {
 					if err := table.Set(version.CID.Append(statingKey(body.StatementHash)), nil); err != nil {
 						return err
 					}
+				}
+			}
+			for _, known := range meaningsIn(tx, version) {
+				if err := table.Set(version.CID.Append(meaningKey(known.MeaningHash)), nil); err != nil {
+					return err
 				}
 			}
 			if version.Origin != nil && !version.Origin.File.IsZero() {
@@ -117,4 +155,18 @@ func (v View) Stating(hash string) (versions []object.Record, err error) {
 		return false, nil
 	})
 	return versions, err
+}
+
+// Meaning returns the statement hashes to which any evidence or review, trusted
+// or not, gives that meaning hash. It needs [refs.Store.EnsureIndexes].
+func (v View) Meaning(hash string) (statements []string, err error) {
+	_, _, err = v.anyVersion(meaningKey(hash), func(version object.Record) (bool, error) {
+		for _, known := range meaningsIn(v, version) {
+			if known.MeaningHash == hash && !slices.Contains(statements, known.StatementHash) {
+				statements = append(statements, known.StatementHash)
+			}
+		}
+		return false, nil
+	})
+	return statements, err
 }

@@ -270,6 +270,10 @@ func (j *Judge) accept(ctx context.Context, v *Verdict, c checked, r Replay) err
 	if err != nil {
 		return err
 	}
+	if j.kernels.asks(object.KernelMcl) && c.states.Statement == "" {
+		// Our kernel gave no answer on the proof, and may yet hash its statement. Without that, the proof still counts.
+		_ = j.addMeanings(ctx, &c, r)
+	}
 	v.Kernels, v.MeaningHash = answers, c.meaning(v.Refutes)
 	slices.SortFunc(axioms, func(a, b object.Axiom) int { return strings.Compare(a.Name, b.Name) })
 	slices.Sort(c.Uses)

@@ -198,7 +198,7 @@ func (j *Judge) concur(ctx context.Context, c checked, r Replay) ([]object.Kerne
 
 func disagreement(answers []object.KernelAnswer) *refusal {
 	r := refuse(object.ReasonKernelsDisagree, "the kernels disagree, so one of them has a bug\n%s\n"+
-		"To go on with Lean's answer alone, repeat the command with --kernels lean.", listAnswers(answers))
+		"To go on with Lean's answer alone, give --kernels lean to `mcl check`, `mcl verify replay` or `mcl fsck`.", listAnswers(answers))
 	r.kernels = answers
 	return r
 }

@@ -74,8 +74,8 @@ func TestOurLimitLeavesLeansVerdict(t *testing.T) {
 	r := request(file+"sorry", file+"by decide +kernel")
 	v := expectVerdict(t, asking, r, "")
 	expectAnswers(t, v, "lean accepted, mcl undecided")
-	if v.Kernels[1].Detail == "" {
-		t.Error("the verdict does not say why")
+	if v.Kernels[1].Detail == "" || v.MeaningHash == "" {
+		t.Errorf("the verdict says %q, and has the meaning hash %q", v.Kernels[1].Detail, v.MeaningHash)
 	}
 	expectAnswers(t, expectVerdict(t, both, r, object.ReasonUnavailable), "lean accepted, mcl undecided")
 }

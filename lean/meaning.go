@@ -9,7 +9,7 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// MeaningHash returns the meaning hash of a statement that this judge gave. It
+// MeaningHash returns the meaning hash of a statement, from its terms, theorem and hash. It
 // is empty if there is none, as with a Lean whose built modules cannot be read
 // here; the statement is then the same only as those with its statement hash.
 func (j *Judge) MeaningHash(ctx context.Context, env Environment, s Statement, limits Limits) (string, error) {
@@ -48,20 +48,27 @@ func (j *Judge) restate(ctx context.Context, c *checked, r Replay, s Statement) 
 	if err != nil || meaning == "" {
 		return err
 	}
-	if c.states.Statement == "" {
-		if c.states, c.refutes, err = j.hashes(ctx, r.Env, r.Terms, r.Theorem, r.Limits); err != nil {
-			return err
-		}
+	if err := j.addMeanings(ctx, c, r); err != nil {
+		return err
 	}
-	switch {
-	case c.states.Statement != c.Proves || c.refutes.Statement != c.Refutes:
-		return errOtherHash
-	case c.states.Meaning == meaning:
+	switch meaning {
+	case c.states.Meaning:
 		c.Proves, c.states.Statement = s.Hash, s.Hash
-	case c.refutes.Meaning == meaning:
+	case c.refutes.Meaning:
 		c.Refutes, c.refutes.Statement = s.Hash, s.Hash
 	}
 	return nil
+}
+
+// addMeanings gives c the meaning hashes of what Lean's checker found that r's terms prove and refute.
+func (j *Judge) addMeanings(ctx context.Context, c *checked, r Replay) (err error) {
+	if c.states.Statement == "" {
+		c.states, c.refutes, err = j.hashes(ctx, r.Env, r.Terms, r.Theorem, r.Limits)
+	}
+	if err == nil && (c.states.Statement != c.Proves || c.refutes.Statement != c.Refutes) {
+		c.states, c.refutes, err = kernel.Hashes{}, kernel.Hashes{}, errOtherHash
+	}
+	return err
 }
 
 // restateStored is restate for a statement's stored terms, of which nothing is yet known.

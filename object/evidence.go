@@ -136,9 +136,9 @@ func (e *Evidence) IsAttempt() bool {
 // Settles reports whether e says that the kernel accepted a proof or refutation.
 func (e *Evidence) Settles() bool { return e.IsAttempt() && e.Result == Accepted }
 
-// IsRefusal reports whether e says that the kernel refused stored terms when they were replayed.
+// IsRefusal reports whether e says that a kernel refused stored terms when they were replayed.
 func (e *Evidence) IsRefusal() bool {
-	return e.IsAttempt() && e.Result == Rejected && !e.Check.Replays.IsZero() && !e.Check.Terms.IsZero()
+	return e.IsAttempt() && (e.Result == Rejected || e.Check.Reason == ReasonKernelsDisagree) && !e.Check.Replays.IsZero() && !e.Check.Terms.IsZero()
 }
 
 func (e *Evidence) validate() error {

@@ -74,6 +74,8 @@ type Cover struct {
 	// MinimumKernel and Withdrawn are what the publisher holds to be stale.
 	MinimumKernel string    `json:"minimum_kernel,omitempty"`
 	Withdrawn     []Mention `json:"withdrawn,omitempty"`
+	// Kernels are those that the publisher demands beside Lean's.
+	Kernels []KernelName `json:"kernels,omitempty"`
 	// Distrusted gives the name and revision of each library that a result took as built, and the publisher no longer does.
 	Distrusted []Property `json:"distrusted,omitempty"`
 	Signature  Signature  `json:"signature,omitempty"`
@@ -99,7 +101,7 @@ func (*Cover) Kind() Kind { return KindCover }
 
 func (c *Cover) signature() *Signature { return &c.Signature }
 
-func (c *Cover) needsSchema2() bool { return len(c.Distrusted) > 0 }
+func (c *Cover) needsSchema2() bool { return len(c.Distrusted)+len(c.Kernels) > 0 }
 
 func (c *Cover) validate() error {
 	for _, key := range c.Keys {

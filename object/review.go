@@ -18,7 +18,10 @@ type Review struct {
 	StatementHash string      `json:"statement_hash,omitempty"`
 	Level         ReviewLevel `json:"level,omitempty"`
 	// MeaningHash is that of the same statement, as the reviewer's judge computed it.
+	// For a binding it is each part's, in the same order and joined in the same way.
 	MeaningHash string `json:"meaning_hash,omitempty"`
+	// Restatements are the claim's other statements that the judge found to have such a meaning.
+	Restatements []Restatement `json:"restatements,omitempty"`
 	// Authors names who wrote the statement, as the reviewer was told.
 	Authors []string `json:"authors,omitempty"`
 	// Reviewer is the name that the signer goes by. Policy, not this, names the key.
@@ -34,6 +37,12 @@ type Review struct {
 	// key that this one replaces.
 	Supersedes []string  `json:"supersedes,omitempty"`
 	Signature  Signature `json:"signature,omitempty"`
+}
+
+// A Restatement is a statement, by both of its hashes.
+type Restatement struct {
+	StatementHash string `json:"statement_hash"`
+	MeaningHash   string `json:"meaning_hash"`
 }
 
 // A ReviewType says what a review judges.
@@ -106,7 +115,7 @@ func (*Review) Kind() Kind { return KindReview }
 
 func (r *Review) signature() *Signature { return &r.Signature }
 
-func (r *Review) needsSchema2() bool { return r.MeaningHash != "" }
+func (r *Review) needsSchema2() bool { return r.MeaningHash != "" || len(r.Restatements) > 0 }
 
 // Refers implements [Referrer].
 func (r *Review) Refers() []EntityID { return citedSources(r.Citations) }

@@ -44,14 +44,14 @@ func Authors(g object.Graph, formalization object.Record) ([]string, error) {
 		return nil, err
 	}
 	history, err := readHistory(g, versions)
-	return history.authorsOf(filed[*object.Formalization]{formalization, history.bodyOf(formalization.CID)}), err
+	return history.authorsOf(filed[*object.Formalization]{formalization, history.bodyOf(formalization.CID)}, nil), err
 }
 
-func (h statementHistory) authorsOf(statement filed[*object.Formalization]) []string {
+func (h statementHistory) authorsOf(statement filed[*object.Formalization], same likenesses) []string {
 	alike := []object.EntityID{statement.Entity}
 	for _, version := range h {
 		// One that is withheld could be the original of a copy.
-		if isUnread(version) || !isUnread(statement) && statement.body.Elaborated() && version.body.StatementHash == statement.body.StatementHash {
+		if isUnread(version) || !isUnread(statement) && statement.body.Elaborated() && same.alike(version.body.StatementHash, statement.body.StatementHash) {
 			alike = append(alike, version.Entity)
 		}
 	}

@@ -49,9 +49,7 @@ func MayReplace(from object.Getter, later, earlier *object.Review) bool {
 	if later.Type != object.ReviewFidelity {
 		return true
 	}
-	// A review of a binding is also one of each part.
-	return (later.StatementHash == earlier.StatementHash || earlier.Finding != "" ||
-		slices.Contains(strings.Split(later.StatementHash, hashJoint), earlier.StatementHash)) &&
+	return (earlier.Finding != "" || restates(later, earlier)) &&
 		compareWordings(from, earlier.ClaimBody.CID, later.ClaimBody.CID) != otherWording
 }
 
@@ -86,7 +84,8 @@ func (d *dossier) reviewedReadings(policy Policy) (readings []reading) {
 	}
 	for _, review := range d.reviews {
 		key := review.body.StatementHash
-		if review.body.Type != object.ReviewFidelity || review.wording == otherWording || slices.Contains(taken, key) || !weighReview(review, policy, nil).Verifies() {
+		isTaken := slices.ContainsFunc(taken, func(other string) bool { return d.same.trusted.alike(key, other) })
+		if review.body.Type != object.ReviewFidelity || review.wording == otherWording || isTaken || !weighReview(review, policy, nil).Verifies() {
 			continue
 		}
 		taken = append(taken, key)
@@ -94,8 +93,12 @@ func (d *dossier) reviewedReadings(policy Policy) (readings []reading) {
 		r.results = make([][]Result, len(r.hashes))
 		for _, item := range d.evidence {
 			for i, hash := range r.hashes {
-				if item.body.Settles() && item.body.Check.StatementHash == hash {
-					r.results[i] = append(r.results[i], d.weighResult(item, policy))
+				if !item.body.Settles() || !d.same.reported.alike(item.body.Check.StatementHash, hash) {
+					continue
+				}
+				// One that is only said to be about this statement decides nothing, but a replay must see it.
+				if result := d.weighResult(item, policy); !result.stands() || d.same.trusted.alike(item.body.Check.StatementHash, hash) {
+					r.results[i] = append(r.results[i], result)
 				}
 			}
 		}

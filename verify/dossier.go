@@ -22,6 +22,8 @@ type dossier struct {
 	reviews  []filedReview
 	// history holds every version of every formalization, retracted ones too.
 	history statementHistory
+	// same is set only for a reader with a policy.
+	same sameness
 	// unreadReviews, unreadStatements and unreadEvidence count withheld bodies.
 	unreadReviews, unreadStatements, unreadEvidence int
 	graph                                           object.Graph

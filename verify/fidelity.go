@@ -89,11 +89,11 @@ func (r Review) gives() Fidelity {
 
 // bearsOn reports whether a fidelity review is about that statement and the claim's present words.
 // An acceptance holds for the very body that was shown. A rejection holds for whatever may be the same words.
-func (r filedReview) bearsOn(s *Statement) bool {
-	named := r.body.StatementHash == s.StatementHash || s.Binding != "" && r.body.StatementHash == s.Binding
+func (r filedReview) bearsOn(s *Statement, same sameness) bool {
 	if r.body.Accepts {
-		return named && r.wording == sameBody
+		return r.wording == sameBody && (same.isNamedBy(r.body, s.StatementHash) || s.Binding != "" && same.isNamedBy(r.body, s.Binding))
 	}
+	named := same.trusted.alike(r.body.StatementHash, s.StatementHash) || s.Binding != "" && same.trusted.alike(r.body.StatementHash, s.Binding)
 	return (named || r.body.Finding != "") && r.wording != otherWording
 }
 
@@ -103,7 +103,7 @@ func (s *Statement) weighReviews(file *dossier, policy Policy) {
 		body := review.body
 		switch {
 		case body.Type != object.ReviewFidelity:
-		case review.bearsOn(s):
+		case review.bearsOn(s, file.same):
 			s.Reviews = append(s.Reviews, weighReview(review, policy, s.Authors))
 		case body.Accepts && (s.Binding != "" || !file.hasStatement(body.StatementHash, s.Entity)):
 			outdated = true

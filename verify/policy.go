@@ -25,6 +25,8 @@ type Policy struct {
 	Assumptions []object.Axiom `toml:"assumption,omitempty" json:"assumptions,omitempty"`
 	// MinimumKernel turns evidence from an older Lean stale.
 	MinimumKernel string `toml:"minimum_kernel,omitempty" json:"minimum_kernel,omitempty"`
+	// Kernels must all have accepted a result for it to count. Lean's always must.
+	Kernels []object.KernelName `toml:"kernels,omitempty" json:"kernels,omitempty"`
 	// WithdrawnEnvironments holds the CIDs of environments whose evidence is stale.
 	WithdrawnEnvironments []object.CID `toml:"withdrawn_environments,omitempty" json:"withdrawn_environments,omitempty"`
 	// TrustedDependencies are taken as built; all other libraries go through the kernel.
@@ -116,10 +118,30 @@ func (p Policy) Validate() error {
 			return badPolicy("the key of %q needs a principal, an SSH public key, a role and a kind", key.Principal)
 		}
 	}
+	for _, kernel := range p.Kernels {
+		if !slices.Contains(kernel.Values(), string(kernel)) {
+			return badPolicy("%q is not one of the kernels %s", kernel, strings.Join(kernel.Values(), ", "))
+		}
+	}
 	if _, ok := parseVersion(p.MinimumKernel); p.MinimumKernel != "" && !ok {
 		return badPolicy("minimum_kernel %q is not a version such as 4.33.1", p.MinimumKernel)
 	}
 	return nil
+}
+
+// demands reports whether a result needs that kernel's acceptance.
+func (p Policy) demands(kernel object.KernelName) bool {
+	return kernel == object.KernelLean || slices.Contains(p.Kernels, kernel)
+}
+
+// missingKernel returns a kernel that the policy demands and that did not accept a check, or "".
+func (p Policy) missingKernel(check *object.Check) object.KernelName {
+	for _, kernel := range append([]object.KernelName{object.KernelLean}, p.Kernels...) {
+		if !check.AcceptedBy(kernel) {
+			return kernel
+		}
+	}
+	return ""
 }
 
 func neverAdmitted(axiom string) bool {

@@ -151,6 +151,7 @@ func assessResearch(g object.Graph, policy Policy, claim object.EntityID) (Statu
 		Name: file.head.Label(), Entity: claim, CID: file.head.CID, Head: file.head, Claim: file.claim,
 		Statements: []Statement{}, Fidelity: Unreviewed, Verification: Unsubmitted,
 	}
+	file.same = file.readSameness(policy)
 	bound := file.binding()
 	for _, formalization := range file.formalizations {
 		statement := Statement{
@@ -158,7 +159,7 @@ func assessResearch(g object.Graph, policy Policy, claim object.EntityID) (Statu
 			Theorem: formalization.body.Theorem, StatementHash: formalization.body.StatementHash,
 			Head: formalization.Record, Body: formalization.body,
 		}
-		if statement.Authors = file.history.authorsOf(formalization); isBound(formalization.Record) && bound.key != "" {
+		if statement.Authors = file.history.authorsOf(formalization, file.same.trusted); isBound(formalization.Record) && bound.key != "" {
 			statement.Binding, statement.Authors = bound.key, bound.authors
 		}
 		statement.weighReviews(file, policy)

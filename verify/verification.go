@@ -88,6 +88,9 @@ func (d *dossier) weighResult(item filedEvidence, policy Policy) Result {
 	case library != "":
 		result.Standing, result.Why = Outdated, "it took the library "+library+" as built, and the policy does not trust that revision"
 		result.next = "send that library through the kernel with `mcl verify replay --stale`, or trust it with `mcl bump --trust`"
+	case policy.missingKernel(check) != "":
+		result.Standing, result.Why = Outdated, "the policy demands the kernel "+string(policy.missingKernel(check))+", which has not accepted it"
+		result.next = "send it through that kernel with `mcl verify replay --stale`"
 	case !item.current:
 		result.Standing, result.Why = Withdrawn, "it was retracted"
 	}
@@ -116,6 +119,12 @@ func (d *dossier) refusalOf(evidence *object.Evidence, policy Policy) *object.Ch
 		refused, check := replay.body.Check, evidence.Check
 		if _, trusted := policy.Trusts(replay.signer, Verifier); !trusted || replay.body.Environment != evidence.Environment ||
 			refused.Terms != check.Terms || refused.Theorem != check.Theorem || refused.StatementHash != check.StatementHash {
+			continue
+		}
+		// Where the kernels disagree, only one that the policy demands has the last word.
+		if refused.Reason == object.ReasonKernelsDisagree && !slices.ContainsFunc(refused.Kernels, func(a object.KernelAnswer) bool {
+			return a.Result == object.Rejected && policy.demands(a.Name)
+		}) {
 			continue
 		}
 		// A stricter list of axioms says nothing against terms whose record admits to that axiom.
@@ -217,6 +226,13 @@ func (s *Statement) explainCounted(cleanBuild bool) bool {
 			axioms = strings.Join(result.Axioms, ", ")
 		}
 		s.explain(AxisVerification, "the kernel accepted %s that uses %s", result.noun(), axioms)
+		for _, answer := range result.Evidence.Check.Kernels {
+			if answer.Result != object.Accepted {
+				s.explain(AxisVerification, "the kernel %s gave no answer (%s), so Lean's stands", answer.Name, answer.Detail)
+			} else if answer.Name != object.KernelLean {
+				s.explain(AxisVerification, "the kernel %s accepted it too", answer.Name)
+			}
+		}
 	}
 	if !counted {
 		return false

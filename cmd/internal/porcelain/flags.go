@@ -3,6 +3,7 @@ package porcelain
 import (
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/object"
 )
 
 // These are the flags that several families take.
@@ -16,6 +17,11 @@ type EncodingFlag struct {
 type Limits struct {
 	Timeout work.Duration `json:"timeout,omitzero" help:"time allowed for one file (default 60s)"`
 	Memory  work.Size     `json:"memory,omitzero" only:"cli" help:"private memory allowed for one file (default 4GiB)"`
+}
+
+// KernelFlags choose who checks a proof. An agent may not, since it could then do without a second opinion.
+type KernelFlags struct {
+	Kernels []object.KernelName `json:"kernels,omitempty" only:"cli" split:"true" help:"the kernels to ask (default for a result that is recorded or replayed: lean,mcl and those that the policy demands)"`
 }
 
 // ShardFlags choose one share of a run. Embed them in an action's input.

@@ -43,6 +43,7 @@ func (p *Printer) Verdict(r judge.Result) {
 			axioms = strings.Join(r.Axioms, ", ")
 		}
 		p.Linef("%s: the kernel checked %s of %s (axioms: %s)", p.Good(r.Verdict), what, r.Theorem, axioms)
+		p.Unanswered(r.Kernels)
 	case object.Rejected:
 		if r.Reason == object.ReasonElaborationFailed && len(r.Diagnostics) > 0 {
 			r.Detail = "Lean's messages are above"
@@ -60,6 +61,26 @@ func (p *Printer) Verdict(r judge.Result) {
 	if r.Next != "" {
 		p.Linef("next: %s", r.Next)
 	}
+}
+
+// Unanswered points out the kernels that gave no answer on what Lean's accepted.
+func (p *Printer) Unanswered(answers []object.KernelAnswer) {
+	for _, a := range answers {
+		if a.Result == object.Undecided {
+			p.Linef("%s: the kernel %s gave no answer, so Lean's stands: %s", p.Warn("note"), a.Name, a.Detail)
+		}
+	}
+}
+
+// Accepting names the kernels that accepted some terms.
+func Accepting(answers []object.KernelAnswer) string {
+	var names []string
+	for _, a := range answers {
+		if a.Result == object.Accepted {
+			names = append(names, string(a.Name))
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // Research shows a status in its colour.

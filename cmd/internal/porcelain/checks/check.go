@@ -26,6 +26,9 @@ With no proof it checks what is waiting, for one claim or for all: the built dec
 claims are bound to, where they have changed, and the proofs that came with imports. With no
 NAME it also records which claims use which, and holds a blueprint against the project.
 
+A recorded result goes through Lean's kernel and mcl's own, and is undecided if they disagree.
+--batch and --statement use Lean's alone unless given --kernels.
+
 Exit 0 means accepted, 1 rejected, and 3 that the judge could not tell.
 
 --batch reads JSON lines with the fields id, statement and proof (Lean text), and optionally
@@ -57,6 +60,7 @@ type checkInput struct {
 	NoCache    bool      `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
 	Jobs       int       `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
 	porcelain.Limits
+	porcelain.KernelFlags
 	porcelain.ShardFlags
 }
 
@@ -80,11 +84,14 @@ func (*checkInput) PlaceArguments(args []string, given func(flag string) bool) [
 }
 
 func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error) {
-	j := s.Judge(in.Limits)
+	j, err := s.Judge(in.Limits).WithKernels(in.Kernels)
+	if err != nil {
+		return nil, err
+	}
 	attempt := judge.Attempt{Proof: in.Proof, Tactics: in.By, Refute: in.Refute, Details: judge.Details{Restricted: in.Restricted}}
 	switch {
 	case in.Batch != "":
-		return porcelain.Streamed{}, checkBatch(ctx, s, in)
+		return porcelain.Streamed{}, checkBatch(ctx, s, j, in)
 	case in.isSharded():
 		return nil, work.Usagef("shards divide a batch, so they need --batch")
 	case !in.Proof.Given() && in.By == "" && in.Witness == "" && len(in.Answers) == 0 && !in.Statement.Given():
@@ -108,7 +115,7 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 
 func (in *checkInput) isSharded() bool { return shards.Choice(in.ShardFlags).Given() }
 
-func checkBatch(ctx context.Context, s *porcelain.Session, in checkInput) error {
+func checkBatch(ctx context.Context, s *porcelain.Session, j *judge.Judge, in checkInput) error {
 	if in.Ref != "" || in.Statement.Given() || in.By != "" || in.Restricted {
 		return work.Usagef("with --batch, each line holds its own statement and proof")
 	}
@@ -125,7 +132,7 @@ func checkBatch(ctx context.Context, s *porcelain.Session, in checkInput) error 
 	if err != nil {
 		return err
 	}
-	return proofs.CheckBatch(ctx, s.Judge(in.Limits), input, s.Stdout, proofs.BatchOptions{
+	return proofs.CheckBatch(ctx, j, input, s.Stdout, proofs.BatchOptions{
 		Theorem: in.Theorem, Refute: in.Refute, Fresh: in.NoCache, Jobs: in.Jobs, Shard: shard,
 	})
 }

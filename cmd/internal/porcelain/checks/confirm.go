@@ -21,7 +21,11 @@ It needs Linux with Landlock, and bubblewrap if there is a project to build. A r
 passes is publication_verified, which release build --profile publication demands.`,
 		Example: "mcl verify clean-build odd-sum\nmcl verify clean-build",
 	}, func(ctx context.Context, s *porcelain.Session, in cleanInput) (projects.Report, error) {
-		return projects.CleanBuild(ctx, s.Judge(in.Limits), in.Ref)
+		j, err := s.Judge(in.Limits).WithKernels(in.Kernels)
+		if err != nil {
+			return projects.Report{}, err
+		}
+		return projects.CleanBuild(ctx, j, in.Ref)
 	}, printReport)
 	porcelain.Register(porcelain.Action{
 		Name: "verify comparator", Needs: porcelain.LeanWriting,
@@ -40,6 +44,7 @@ claim whose statement is the challenge. It is a second opinion, and changes no s
 type cleanInput struct {
 	Ref string `json:"ref" arg:"[NAME]" help:"the claim (default: each that has a result)"`
 	porcelain.Limits
+	porcelain.KernelFlags
 }
 
 type comparatorInput struct {

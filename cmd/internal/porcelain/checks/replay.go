@@ -48,6 +48,7 @@ type replayInput struct {
 	Refs  []string `json:"ref" arg:"[NAME...]" help:"claims, formalizations or evidence; or one run"`
 	Stale bool     `json:"stale" help:"replay only what has gone stale"`
 	porcelain.Limits
+	porcelain.KernelFlags
 }
 
 type replayOutput struct {
@@ -63,7 +64,10 @@ func replay(ctx context.Context, s *porcelain.Session, in replayInput) (out repl
 			return replayOutput{proofs.Replay{Results: []proofs.Replayed{}}, &run}, err
 		}
 	}
-	out.Replay, err = proofs.ReplayResults(ctx, s.Judge(in.Limits), in.Refs, in.Stale)
+	j, err := s.Judge(in.Limits).WithKernels(in.Kernels)
+	if err == nil {
+		out.Replay, err = proofs.ReplayResults(ctx, j, in.Refs, in.Stale)
+	}
 	return out, err
 }
 
@@ -88,6 +92,7 @@ func printReplay(p *porcelain.Printer, o replayOutput) {
 		case r.Verdict == object.Accepted:
 			passed++
 			p.Linef("%s: %s; it is %s", r.Claim, p.Good(r.Verdict), r.Research)
+			p.Unanswered(r.Kernels)
 		default:
 			p.Linef("%s: evidence %s is %s (%s): %s", r.Claim, r.Replays.Short(), p.Bad(r.Verdict), r.Reason, r.Detail)
 		}
@@ -137,6 +142,7 @@ func printAudit(p *porcelain.Printer, o proofs.Audit) {
 		p.Table(append(rows,
 			[]any{"  statement", a.StatementHash},
 			[]any{"  checked by", "Lean " + a.Kernel + " on " + a.Platform + ", for " + cmp.Or(a.Verifier, "a key not trusted here")},
+			[]any{"  kernels", cmp.Or(porcelain.Accepting(a.Kernels), "lean")},
 			[]any{"  profile", string(a.Profile) + " (" + a.Isolation + ")"},
 			[]any{"  trusted libraries", cmp.Or(strings.Join(a.Trusted, ", "), "none")}))
 		if a.Warning != "" {

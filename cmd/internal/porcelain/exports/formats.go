@@ -59,7 +59,8 @@ fills the folder; several go under packages.` + screeningHelp,
 		Summary: "Write each proof with all that it rests on, for an independent kernel",
 		Help: `Each accepted proof or refutation becomes one file in lean4export's NDJSON format (3.1.0), down to
 the definition of equality. theorems.json says which theorem of which file settles which claim.
-The imported declarations come from this machine's Lean, and none of the release's code is run.` + screeningHelp,
+Imported declarations come from this machine's Lean and libraries, or from the pack if it is
+self-contained. None of the release's code is run. "mcl kernel" checks such a file.` + screeningHelp,
 		Example: "mcl export lean4export v1.mclpack -o closures",
 	}, func(ctx context.Context, s *porcelain.Session, in termsInput) (exports.Result, error) {
 		return exports.Terms(ctx, s.Judge(in.Limits), exports.Request(in.packFlags))

@@ -21,8 +21,8 @@ func init() {
 		Help: `It checks every hash, link and signature, and reports who reviewed what. Without --replay it
 runs nothing, so every result is only reported.
 
---replay sends each stored proof through your own Lean kernel, under your own axioms, and runs
-none of its author's code. In a store it records the verdicts, which then count there.
+--replay sends each stored proof through your Lean's kernel and mcl's own, under your own axioms,
+and runs none of its author's code. In a store it records the verdicts, which then count there.
 
 --challenge takes a Lean statement that you wrote, and exits 0 only if your kernel accepts a proof
 of just that from the pack. Libraries are listed with their revisions, and never fetched.
@@ -52,6 +52,7 @@ type fsckInput struct {
 	Challenge work.File `json:"challenge" help:"a statement of your own: tell whether the pack proves it"`
 	Theorem   string    `json:"theorem" help:"the challenge's theorem, if several end in sorry"`
 	porcelain.Limits
+	porcelain.KernelFlags
 	porcelain.ShardFlags
 }
 
@@ -69,7 +70,12 @@ func (in *fsckInput) AdjustNeeds(needs *porcelain.Needs) {
 
 func check(ctx context.Context, s *porcelain.Session, in fsckInput) (*fsck.Report, error) {
 	choice := shards.Choice(in.ShardFlags)
+	j, err := s.Judge(in.Limits).WithKernels(in.Kernels)
 	switch {
+	case err != nil:
+		return nil, err
+	case len(in.Kernels) > 0 && !in.Replay && !in.Challenge.Given():
+		return nil, work.Usagef("--kernels needs --replay or --challenge")
 	case in.Repair && (in.Pack != "" || in.Replay) || !in.Repair && len(in.From) > 0:
 		return nil, work.Usagef("--repair is for a store, and takes only --from")
 	case in.Repair:
@@ -81,14 +87,14 @@ func check(ctx context.Context, s *porcelain.Session, in fsckInput) (*fsck.Repor
 	case in.Challenge.Given() && (in.Pack == "" || choice.Given()) || in.Theorem != "" && !in.Challenge.Given():
 		return nil, work.Usagef("a challenge is put to one whole pack, so it needs PACK and --challenge, and no shard")
 	case in.Pack == "":
-		return fsck.Store(ctx, s.Judge(in.Limits), in.Replay)
+		return fsck.Store(ctx, j, in.Replay)
 	}
 	shard, err := choice.Start(s.Getenv, s.Stdin)
 	if err != nil {
 		return nil, err
 	}
 	options := fsck.Options{Replay: in.Replay, Policy: in.Policy, Challenge: in.Challenge, Theorem: in.Theorem, Shard: shard}
-	return fsck.Pack(ctx, s.Judge(in.Limits), string(in.Pack), options)
+	return fsck.Pack(ctx, j, string(in.Pack), options)
 }
 
 func repair(ctx context.Context, s *porcelain.Session, donors []string) (found *fsck.Report, err error) {

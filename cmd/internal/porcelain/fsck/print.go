@@ -3,6 +3,8 @@ package fsck
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
@@ -40,6 +42,7 @@ func printReport(p *porcelain.Printer, r *fsck.Report) {
 	if r.FaultCount == 0 {
 		s.section("libraries", r.Libraries()...)
 		s.section("replay", replayLines(r)...)
+		s.section("kernels", kernelLines(r)...)
 		s.section("axioms", axiomLine(r))
 		s.section("reviews", reviewLines(r)...)
 		s.section("claims", claimLines(r)...)
@@ -132,6 +135,13 @@ func replayLines(r *fsck.Report) []string {
 		return []string{line, "this is shard " + r.Shard + " alone"}
 	}
 	return []string{line}
+}
+
+func kernelLines(r *fsck.Report) (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(r.Replay.Kernels)) {
+		lines = append(lines, fmt.Sprintf("%s accepted %d", name, r.Replay.Kernels[name]))
+	}
+	return lines
 }
 
 func axiomLine(r *fsck.Report) string {

@@ -6,6 +6,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/trust"
+	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -17,9 +18,9 @@ func init() {
 		return s.Policy, nil
 	}, printPolicy)
 	porcelain.Register(porcelain.Action{
-		Name: "policy set", Needs: porcelain.Writing, Summary: "Change the axioms, the oldest kernel or the environments that count",
+		Name: "policy set", Needs: porcelain.Writing, Summary: "Change the axioms, the kernels or the environments that count",
 		Help:    "Statuses follow at once: evidence that no longer fits turns stale.",
-		Example: "mcl policy set --minimum-kernel 4.33.1\nmcl policy set --axioms propext,Quot.sound",
+		Example: "mcl policy set --minimum-kernel 4.33.1\nmcl policy set --kernels lean,mcl\nmcl policy set --axioms propext,Quot.sound",
 	}, func(_ context.Context, s *porcelain.Session, in setPolicyInput) (verify.Policy, error) {
 		return trust.Set(s.Store, trust.Settings(in))
 	}, printPolicy)
@@ -34,10 +35,11 @@ func init() {
 }
 
 type setPolicyInput struct {
-	Axioms        []string `json:"axioms" split:"true" help:"the axioms that proofs may use"`
-	MinimumKernel string   `json:"minimum_kernel" help:"the oldest Lean whose verdicts count, or none"`
-	Withdraw      []string `json:"withdraw" help:"an environment whose evidence should turn stale"`
-	Restore       []string `json:"restore" help:"an environment to count again"`
+	Axioms        []string            `json:"axioms" split:"true" help:"the axioms that proofs may use"`
+	MinimumKernel string              `json:"minimum_kernel" help:"the oldest Lean whose verdicts count, or none"`
+	Kernels       []object.KernelName `json:"kernels" split:"true" help:"the kernels that must all have accepted a result; lean alone is the default"`
+	Withdraw      []string            `json:"withdraw" help:"an environment whose evidence should turn stale"`
+	Restore       []string            `json:"restore" help:"an environment to count again"`
 }
 
 type assumeInput struct {

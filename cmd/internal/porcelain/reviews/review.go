@@ -174,6 +174,7 @@ func (r *reviewer) sign(ctx context.Context, page reviews.Sheet, in reviewInput)
 	draft := object.Review{
 		Type: object.ReviewFidelity, Accepts: in.Accept, Claim: page.Claim, ClaimBody: object.Mention{CID: page.ClaimBody},
 		StatementHash: page.StatementHash, Level: cmp.Or(in.Level, object.LevelStatement), Authors: page.Authors,
+		MeaningHash: page.MeaningHash, Restatements: page.Restatements,
 		Reviewer: s.Actor.String(), Finding: in.Finding, Notes: in.Notes,
 	}
 	if in.Novelty != "" {

@@ -3,6 +3,7 @@ package exports
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
@@ -28,7 +29,8 @@ func Terms(ctx context.Context, j *judge.Judge, in Request) (Result, error) {
 		if err != nil {
 			return err
 		}
-		entries, written := []theoremEntry{}, map[object.CID]bool{}
+		entries, written := []theoremEntry{}, map[string]bool{}
+		theorems := map[object.CID][]string{}
 		for _, claim := range claims {
 			status, err := verify.Assess(r, r.Policy, claim.Entity)
 			if err != nil {
@@ -38,15 +40,22 @@ func Terms(ctx context.Context, j *judge.Judge, in Request) (Result, error) {
 				check := result.Evidence.Check
 				// Named by content, since a claim's name need not suit a file system.
 				file := check.Terms.String() + ".ndjson"
-				if !written[check.Terms] {
-					terms, err := j.ExportTerms(ctx, r, result.Evidence)
+				// Theorems of one library module have the same terms, which only import it.
+				if !slices.Contains(theorems[check.Terms], check.Theorem) {
+					theorems[check.Terms] = append(theorems[check.Terms], check.Theorem)
+				}
+				if nth := slices.Index(theorems[check.Terms], check.Theorem); nth > 0 {
+					file = fmt.Sprintf("%s-%d.ndjson", check.Terms, nth+1)
+				}
+				if !written[file] {
+					terms, err := j.ExportTerms(ctx, r, result)
 					if err == nil {
 						err = folder.WriteFile(file, terms)
 					}
 					if err != nil {
 						return fmt.Errorf("%s: %w", status.Name, err)
 					}
-					written[check.Terms] = true
+					written[file] = true
 				}
 				entries = append(entries, theoremEntry{file, status.Name, check.Theorem, check.Refutes, check.StatementHash, result.Axioms, result.CID})
 			}

@@ -19,10 +19,13 @@ type ChallengeReport struct {
 	Detail        string         `json:"detail,omitempty"`
 	Theorem       string         `json:"theorem"`
 	StatementHash string         `json:"statement_hash"`
+	MeaningHash   string         `json:"meaning_hash,omitempty"`
 	// Refuted means that the kernel accepted a proof of its negation.
 	Refuted bool     `json:"refuted"`
 	Claim   string   `json:"claim,omitempty"`
 	Axioms  []string `json:"axioms"`
+	// Kernels holds each kernel's answer, if any but Lean's was asked.
+	Kernels []object.KernelAnswer `json:"kernels,omitempty"`
 }
 
 func (r *Report) takeDependencies(environment *object.Environment) {
@@ -44,7 +47,7 @@ func (r *Report) Libraries() (lines []string) {
 	return lines
 }
 
-// challenge replays the results that are recorded for the hash of the auditor's statement.
+// challenge replays the results that are recorded for either hash of the auditor's statement.
 func (a *audit) challenge(ctx context.Context, claims []object.EntityID) error {
 	if !a.in.Challenge.Given() {
 		return nil
@@ -62,6 +65,9 @@ func (a *audit) challenge(ctx context.Context, claims []object.EntityID) error {
 		Verdict: object.Rejected, Reason: object.ReasonStatementMismatch, Theorem: statement.Theorem, StatementHash: statement.Hash, Axioms: []string{},
 		Detail: "no result here is for that statement; its definitions must have the names and bodies that the author's have",
 	}
+	if a.Challenge.MeaningHash, err = a.judge.Meaning(ctx, statement); err != nil {
+		return err
+	}
 	for _, claim := range claims {
 		versions, err := a.graph.About(claim, object.KindEvidence)
 		if err != nil {
@@ -69,7 +75,12 @@ func (a *audit) challenge(ctx context.Context, claims []object.EntityID) error {
 		}
 		for _, version := range versions {
 			evidence, err := object.Load[*object.Evidence](a.graph, version.Body)
-			if err != nil || !evidence.Settles() || evidence.Check.StatementHash != statement.Hash {
+			if err != nil || !evidence.Settles() {
+				continue
+			}
+			if candidate, err := a.mayAnswer(ctx, statement.Environment, version, evidence); err != nil {
+				return err
+			} else if !candidate {
 				continue
 			}
 			if settled, err := a.answer(ctx, statement.Environment, claim, version, evidence); settled || err != nil {
@@ -78,6 +89,21 @@ func (a *audit) challenge(ctx context.Context, claims []object.EntityID) error {
 		}
 	}
 	return nil
+}
+
+// mayAnswer only picks what to replay, so it can take the record's word.
+func (a *audit) mayAnswer(ctx context.Context, own judge.Environment, version object.Record, evidence *object.Evidence) (_ bool, err error) {
+	c, meaning := a.Challenge, evidence.Check.MeaningHash
+	if evidence.Check.StatementHash == c.StatementHash || c.MeaningHash == "" {
+		return evidence.Check.StatementHash == c.StatementHash, nil
+	}
+	// Evidence of format 1 has no meaning hash, but its statement's terms give one.
+	if body, unread := object.Load[*object.Formalization](a.graph, evidence.Subject); meaning == "" && unread == nil {
+		if meaning, err = a.judge.MeaningIn(ctx, own, a.graph, body, body.Terms); meaning == "" && err == nil {
+			meaning, err = a.judge.MeaningOf(ctx, a.graph, body, version.About)
+		}
+	}
+	return meaning == c.MeaningHash, err
 }
 
 // answer replays one result, in the auditor's own environment if its imports are there.
@@ -91,10 +117,18 @@ func (a *audit) answer(ctx context.Context, own judge.Environment, claim object.
 		return false, err
 	}
 	c, verdict := a.Challenge, replayed[0].Verdict
+	switch {
+	case verdict.Outcome != object.Accepted || verdict.StatementHash == c.StatementHash:
+	case verdict.MeaningHash == "":
+		verdict.Outcome, verdict.Reason = object.Undecided, object.ReasonUnavailable
+		verdict.Detail = "a result may state the same in other terms, which only the kernel mcl can tell"
+	case verdict.MeaningHash != c.MeaningHash:
+		return false, nil // The record was wrong about it.
+	}
 	if verdict.Outcome == object.Rejected && c.Verdict == object.Undecided {
 		return false, nil // The result that could not be replayed may still prove it.
 	}
-	c.Verdict, c.Reason, c.Detail, c.Claim = verdict.Outcome, verdict.Reason, verdict.Detail, claim.String()
+	c.Verdict, c.Reason, c.Detail, c.Kernels, c.Claim = verdict.Outcome, verdict.Reason, verdict.Detail, verdict.Kernels, claim.String()
 	if heads, _ := a.graph.Heads(claim); len(heads) > 0 {
 		c.Claim = heads[0].Label()
 	}
@@ -104,8 +138,6 @@ func (a *audit) answer(ctx context.Context, own judge.Environment, claim object.
 	if c.Axioms, c.Refuted = judge.NewResult(verdict, "").Axioms, verdict.Refutes; c.Refuted {
 		c.Verdict = object.Rejected
 	}
-	if warning := verify.KernelWarning(replayed[0].Kernel); warning != "" && !slices.Contains(a.Warnings, warning) {
-		a.Warnings = append(a.Warnings, warning)
-	}
+	a.warn(verify.KernelWarning(replayed[0].Kernel))
 	return true, nil
 }

@@ -105,7 +105,7 @@ func (a *audit) replay(ctx context.Context, claims []*claimReport, results []jud
 		for i := range c.Results {
 			r, result := replayed[0], &c.Results[i]
 			replayed, result.Recorded = replayed[1:], r.Recorded
-			result.Verdict, result.Reason, result.Detail = r.Verdict.Outcome, r.Verdict.Reason, r.Verdict.Detail
+			result.Verdict, result.Reason, result.Detail, result.Kernels = r.Verdict.Outcome, r.Verdict.Reason, r.Verdict.Detail, r.Verdict.Kernels
 			if r.Verdict.Outcome == object.Accepted {
 				result.Axioms, result.Kernel = judge.NewResult(r.Verdict, "").Axioms, r.Kernel
 			}

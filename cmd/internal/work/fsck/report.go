@@ -64,6 +64,8 @@ type replayCounts struct {
 	// Trusted counts results that a verifier trusted here had signed before this run.
 	Trusted  int `json:"trusted"`
 	Recorded int `json:"recorded"`
+	// Kernels counts, for each kernel, the accepted results that it accepted.
+	Kernels map[object.KernelName]int `json:"kernels,omitempty"`
 }
 
 type claimReport struct {
@@ -96,12 +98,14 @@ type resultReport struct {
 	Detail   string         `json:"detail,omitempty"`
 	Kernel   string         `json:"kernel"`
 	Recorded bool           `json:"recorded,omitempty"`
+	// Kernels are the answers of this replay if there was one, and else as reported.
+	Kernels []object.KernelAnswer `json:"kernels,omitempty"`
 }
 
 func newResultReport(record object.Record, check *object.Check) resultReport {
 	r := resultReport{
 		Evidence: record.CID, Theorem: check.Theorem, StatementHash: check.StatementHash, Refutes: check.Refutes,
-		Axioms: []string{}, Kernel: check.Kernel,
+		Axioms: []string{}, Kernel: check.Kernel, Kernels: check.Kernels,
 	}
 	for _, axiom := range check.Axioms {
 		r.Axioms = append(r.Axioms, axiom.Name)
@@ -110,7 +114,7 @@ func newResultReport(record object.Record, check *object.Check) resultReport {
 }
 
 func newReport(replay bool) *Report {
-	return &Report{Signers: []signerReport{}, Replay: replayCounts{Ran: replay}, Axioms: []string{}, Claims: []*claimReport{}, Warnings: []string{}}
+	return &Report{Signers: []signerReport{}, Replay: replayCounts{Ran: replay, Kernels: map[object.KernelName]int{}}, Axioms: []string{}, Claims: []*claimReport{}, Warnings: []string{}}
 }
 
 var roleFor = map[object.Kind]verify.Role{object.KindEvidence: verify.Verifier, object.KindReview: verify.Reviewer}
@@ -172,7 +176,22 @@ func (r *Report) takeResult(result resultReport) {
 			r.Axioms = append(r.Axioms, axiom)
 		}
 	}
-	if warning := verify.KernelWarning(result.Kernel); result.Verdict == object.Accepted && warning != "" && !slices.Contains(r.Warnings, warning) {
+	if result.Verdict != object.Accepted {
+		return
+	}
+	r.warn(verify.KernelWarning(result.Kernel))
+	r.Replay.Kernels[object.KernelLean]++
+	for _, answer := range result.Kernels {
+		if answer.Result != object.Accepted {
+			r.warn(fmt.Sprintf("the kernel %s gave no answer on %s, so Lean's stands: %s", answer.Name, result.Theorem, answer.Detail))
+		} else if answer.Name != object.KernelLean {
+			r.Replay.Kernels[answer.Name]++
+		}
+	}
+}
+
+func (r *Report) warn(warning string) {
+	if warning != "" && !slices.Contains(r.Warnings, warning) {
 		r.Warnings = append(r.Warnings, warning)
 	}
 }

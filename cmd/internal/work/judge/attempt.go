@@ -40,12 +40,12 @@ func (j *Judge) request(p Problem, attempt Attempt) lean.Request {
 
 // Verdict judges an attempt that will never be recorded.
 func (j *Judge) Verdict(ctx context.Context, p Problem, attempt Attempt) (lean.Verdict, error) {
-	return j.lean.Check(ctx, j.request(p, attempt))
+	return j.offRecord().Check(ctx, j.request(p, attempt))
 }
 
 // TryProblem judges an attempt on a statement that need not be stored. [Judged.On] says what it is evidence about.
 func (j *Judge) TryProblem(ctx context.Context, p Problem, attempt Attempt) (Judged, error) {
-	verdict, err := j.Verdict(ctx, p, attempt)
+	verdict, err := j.forRecord().Check(ctx, j.request(p, attempt))
 	if err != nil {
 		return Judged{}, err
 	}

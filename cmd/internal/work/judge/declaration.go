@@ -31,7 +31,7 @@ func (j *Judge) StateDeclaration(ctx context.Context, environment Environment, d
 // TryDeclaration judges the built declaration that a target is bound to, and records no evidence yet.
 func (j *Judge) TryDeclaration(ctx context.Context, environment Environment, target Target, d lean.Declaration, details Details) (Judged, error) {
 	bind := details.Profile != object.ProfilePublication
-	verdict, err := j.lean.CheckDeclaration(ctx, environment.Lean, d, target.Body.StatementHash, j.allowedAxioms(bind), j.Generous().bounds())
+	verdict, err := j.forRecord().CheckDeclaration(ctx, environment.Lean, d, target.Body.StatementHash, j.allowedAxioms(bind), j.Generous().bounds())
 	if err == nil {
 		err = j.bindAxioms(verdict.Axioms)
 	}

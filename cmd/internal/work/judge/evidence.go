@@ -153,6 +153,7 @@ func (j Judged) check() *object.Check {
 		Replays: object.Mention{CID: j.replays},
 		Kernel:  j.environment.Lean.Toolchain.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Profile: cmp.Or(j.details.Profile, object.ProfileLocal), Isolation: verdict.Isolation,
+		Kernels: verdict.Kernels, MeaningHash: verdict.MeaningHash,
 	}
 	for _, diagnostic := range verdict.Diagnostics[:min(len(verdict.Diagnostics), maxDiagnostics)] {
 		diagnostic.Message, diagnostic.Goal = text.Shorten(diagnostic.Message, maxMessage), text.Shorten(diagnostic.Goal, maxMessage)

@@ -14,6 +14,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -40,6 +41,8 @@ type Judge struct {
 	lean   *lean.Judge
 	policy *verify.Policy
 	limits Limits
+	// kernels are those that the caller chose, if any.
+	kernels []object.KernelName
 	// dir and environ say which Lean and which project are meant.
 	dir     string
 	environ []string

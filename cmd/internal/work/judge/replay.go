@@ -190,15 +190,22 @@ func (j *Judge) ReplayIn(ctx context.Context, environment Environment, version o
 
 // replayTerms checks file, which holds the evidence's terms and perhaps their libraries too. Whether
 // they are a proof or a refutation is the verdict's to say, not the record's.
-func (j *Judge) replayTerms(ctx context.Context, environment Environment, from object.Getter, version object.Record, evidence *object.Evidence, file object.CID) (Judged, error) {
+func (j *Judge) replayTerms(ctx context.Context, environment Environment, from object.Graph, version object.Record, evidence *object.Evidence, file object.CID) (Judged, error) {
 	check := evidence.Check
 	terms, err := object.LoadFile(from, file)
 	if err != nil {
 		return Judged{}, err
 	}
-	verdict, err := j.lean.Replay(ctx, lean.Replay{
+	replay := lean.Replay{
 		Env: environment.Lean, Terms: terms, Theorem: check.Theorem, StatementHash: check.StatementHash, Axioms: j.policy.Allowlist(), Limits: j.bounds(),
-	})
+	}
+	verdict, err := j.forRecord().Replay(ctx, replay)
+	if err == nil && verdict.Reason == object.ReasonStatementMismatch {
+		// The terms may have only the meaning hash of their statement, whose own terms will tell.
+		if replay.Statement, err = statementTerms(from, version, evidence, file != check.Terms); len(replay.Statement) > 0 {
+			verdict, err = j.forRecord().Replay(ctx, replay)
+		}
+	}
 	if err != nil {
 		return Judged{}, err
 	}
@@ -208,6 +215,21 @@ func (j *Judge) replayTerms(ctx context.Context, environment Environment, from o
 	judged.about, judged.subject, judged.theorem = version.About, evidence.Subject, check.Theorem
 	judged.replays, judged.proof, judged.terms, judged.verdict.Terms = version.Body, check.Proof, check.Terms, nil
 	return judged, err
+}
+
+// statementTerms returns the terms of the statement that evidence is about, if it has any.
+func statementTerms(g object.Graph, version object.Record, evidence *object.Evidence, selfContained bool) ([]byte, error) {
+	subject, err := object.Load[object.Body](g, evidence.Subject)
+	body, _ := subject.(*object.Formalization)
+	if body == nil || body.Terms.IsZero() || body.StatementHash != evidence.Check.StatementHash {
+		return nil, err
+	}
+	if selfContained {
+		if whole, found := SelfContainedTerms(g, version.About[0], body.Terms); found {
+			return object.LoadFile(g, whole)
+		}
+	}
+	return object.LoadFile(g, body.Terms)
 }
 
 // explain turns an error about one result into its verdict.
@@ -231,7 +253,7 @@ func recordAll(w *work.Writer, replayed []Replayed) (err error) {
 	for i := range replayed {
 		r := &replayed[i]
 		switch accepted := r.Verdict.Outcome == object.Accepted; {
-		case r.judged == nil || r.Verdict.Outcome == object.Undecided:
+		case r.judged == nil || r.Verdict.Outcome == object.Undecided && r.Verdict.Reason != object.ReasonKernelsDisagree:
 		case accepted && (r.Standing == verify.Counts || r.Standing == verify.Withdrawn) && r.Result.Kernel == r.Kernel:
 			r.Now = work.Unchanged(r.Record) // Trusted evidence says just that already.
 		case accepted || !r.judged.onOtherLean(): // Another Lean may only lack a lemma.

@@ -7,6 +7,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
 )
 
 // Nothing in this file gives a verdict. Each of these only writes Lean text or
@@ -63,12 +64,18 @@ func (j *Judge) Probe(ctx context.Context, body *object.Formalization) ([]lean.P
 }
 
 // ExportTerms writes a result with all that it rests on, for a kernel that has no imports.
-func (j *Judge) ExportTerms(ctx context.Context, from object.Getter, evidence *object.Evidence) ([]byte, error) {
-	environment, terms, err := j.open(ctx, from, evidence.Environment, evidence.Check.Terms)
+// Where its libraries are absent, it takes them from a self-contained release.
+func (j *Judge) ExportTerms(ctx context.Context, g object.Graph, result verify.Result) ([]byte, error) {
+	check := result.Evidence.Check
+	environment, file, err := j.locateTerms(ctx, g, result.Evidence.Environment, check.Terms, result.Record.About)
 	if err != nil {
 		return nil, err
 	}
-	return j.lean.Closure(ctx, environment.Lean, terms, evidence.Check.Theorem, j.bounds())
+	terms, err := object.LoadFile(g, file)
+	if err != nil {
+		return nil, err
+	}
+	return j.lean.Closure(ctx, environment.Lean, terms, check.Theorem, j.bounds())
 }
 
 // SelfContained writes terms again with all that they reach in libraries, so that a bare toolchain can check them.

@@ -116,7 +116,7 @@ func ReportedPolicy(release *pack.Release, g object.Graph) verify.Policy {
 	for _, key := range release.Cover.Keys {
 		policy.Keys = append(policy.Keys, verify.TrustedKey{Principal: key.Principal, Role: verify.Role(key.Role), Kind: key.Kind, Key: key.Key})
 	}
-	policy.MinimumKernel = release.Cover.MinimumKernel
+	policy.MinimumKernel, policy.Kernels = release.Cover.MinimumKernel, release.Cover.Kernels
 	for _, environment := range release.Cover.Withdrawn {
 		policy.WithdrawnEnvironments = append(policy.WithdrawnEnvironments, environment.CID)
 	}
@@ -147,7 +147,7 @@ func ReportPolicy(cover *object.Cover, policy verify.Policy, signed map[object.P
 			cover.Distrusted = append(cover.Distrusted, object.Property{Name: d.Name, Value: d.Revision})
 		}
 	}
-	cover.Axioms, cover.MinimumKernel = policy.Allowlist(), policy.MinimumKernel
+	cover.Axioms, cover.MinimumKernel, cover.Kernels = policy.Allowlist(), policy.MinimumKernel, policy.Kernels
 	for _, environment := range policy.WithdrawnEnvironments {
 		cover.Withdrawn = append(cover.Withdrawn, object.Mention{CID: environment})
 	}

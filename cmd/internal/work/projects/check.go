@@ -158,6 +158,7 @@ func (p *pass) checkDeclaration(ctx context.Context, target judge.Target) (Item,
 	} else if err != nil {
 		return item, err
 	}
+	before := target
 	if target, err = p.restate(target, statement, &item); err != nil {
 		return item, err
 	}
@@ -166,8 +167,21 @@ func (p *pass) checkDeclaration(ctx context.Context, target judge.Target) (Item,
 		return item, err
 	}
 	item = item.judged(judged.Verdict(), p.store.Policy)
+	if err = p.record(target, judged, p.key(target, inputs)); err == nil && item.StatementChanged {
+		item.StatementChanged, err = p.meansSomethingElse(ctx, before, target, judged, item.Reviews)
+	}
 	p.verdicts[d.Name] = item
-	return item, p.record(target, judged, p.key(target, inputs))
+	return item, err
+}
+
+// meansSomethingElse is false where only a statement's hash has changed: not its meaning hash, nor the reviews that it has.
+func (p *pass) meansSomethingElse(ctx context.Context, before, now judge.Target, judged judge.Judged, reviews int) (bool, error) {
+	meaning, err := p.judge.MeaningOf(ctx, p.store.View, before.Body, nil)
+	if meaning == "" || meaning != judged.Verdict().MeaningHash {
+		return true, err
+	}
+	kept, err := p.reviewsOf(now)
+	return kept < reviews, err
 }
 
 // checkDefinition serves a blueprint's theorem whose \lean names a construction. That is no statement, so nothing is recorded.

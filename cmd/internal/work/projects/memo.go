@@ -26,6 +26,9 @@ func (b *build) key(target judge.Target, inputs string) string {
 	hash := blake3.New()
 	policy := b.store.Policy
 	_, _ = fmt.Fprintf(hash, "%s %q %q %q %q", target.Formalization.Body, inputs, b.Lean.Toolchain.Version, policy.Axioms, policy.Assumptions)
+	for _, kernel := range b.judge.Demanded() {
+		_, _ = fmt.Fprintf(hash, " %s", kernel)
+	}
 	for _, library := range b.Lean.Libraries {
 		// A trusted library is pinned, and so is part of the statement's body.
 		if !library.Own && !library.Trusted {

@@ -36,6 +36,9 @@ type Sheet struct {
 	Sources       []Passage       `json:"sources,omitempty"`
 	Theorem       string          `json:"theorem,omitempty"`
 	StatementHash string          `json:"statement_hash,omitempty"`
+	// MeaningHash and Restatements are as in a review.
+	MeaningHash  string               `json:"meaning_hash,omitempty"`
+	Restatements []object.Restatement `json:"restatements,omitempty"`
 	// Rendering is the checker's own, made afresh from the stored terms.
 	Rendering string   `json:"rendering,omitempty"`
 	Authors   []string `json:"authors,omitempty"`
@@ -86,7 +89,10 @@ func Prepare(ctx context.Context, j *judge.Judge, in Request) (out Prepared, err
 		return out, err
 	}
 	page.StatementHash = about.hash()
-	if page.Authors, err = about.authors(s); err != nil {
+	if err := page.findMeanings(ctx, j, about); err != nil {
+		return out, err
+	}
+	if page.Authors, err = page.authors(j, about); err != nil {
 		return out, err
 	}
 	var theorems, renderings []string
@@ -144,7 +150,9 @@ func (page *Sheet) listRejections(s *work.Store) error {
 		if key, trusted := s.Policy.Trusts(signer, verify.Reviewer); trusted {
 			rejection.Reviewer = key.Principal
 		}
-		if review.StatementHash != page.StatementHash {
+		if page.isRestatement(review.StatementHash) {
+			rejection.Of = "a statement that means the same"
+		} else if review.StatementHash != page.StatementHash {
 			rejection.Of = "another statement"
 		}
 		if review.ClaimBody.CID != page.ClaimBody {

@@ -95,16 +95,25 @@ func changedSince(claim, when string) *object.Error {
 
 // authors adds, to the statement's authors within its claim, those who wrote the same under any other.
 // The review is signed with their names, so they count wherever it goes.
-func (s subject) authors(store *work.Store) ([]string, error) {
+func (page *Sheet) authors(j *judge.Judge, about subject) ([]string, error) {
+	store := j.Store()
 	if err := store.Workspace.Store.EnsureIndexes(); err != nil {
 		return nil, err
 	}
 	var all []string
-	for _, part := range s.parts {
+	for _, part := range about.parts {
 		all = append(all, part.Authors...)
-		versions, err := store.View.Stating(part.StatementHash)
+		hashes, err := page.alike(j, part)
 		if err != nil {
 			return nil, err
+		}
+		var versions []object.Record
+		for _, hash := range hashes {
+			stating, err := store.View.Stating(hash)
+			if err != nil {
+				return nil, err
+			}
+			versions = append(versions, stating...)
 		}
 		for _, version := range versions {
 			// Binding a library's theorem to some other claim is not writing it.

@@ -15,6 +15,7 @@ import (
 type Settings struct {
 	Axioms        []string
 	MinimumKernel string
+	Kernels       []object.KernelName
 	Withdraw      []string
 	Restore       []string
 }
@@ -41,6 +42,10 @@ func Set(s *work.Store, in Settings) (verify.Policy, error) {
 			policy.MinimumKernel = ""
 		} else if in.MinimumKernel != "" {
 			policy.MinimumKernel = in.MinimumKernel
+		}
+		if len(in.Kernels) > 0 {
+			// Lean's goes without saying, and an older mcl can then still read the file.
+			policy.Kernels = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(in.Kernels))), func(k object.KernelName) bool { return k == object.KernelLean })
 		}
 		others := slices.DeleteFunc(policy.WithdrawnEnvironments, func(c object.CID) bool { return slices.Contains(restore, c) || slices.Contains(withdraw, c) })
 		policy.WithdrawnEnvironments = append(others, withdraw...)

@@ -31,6 +31,7 @@ func Review(t testing.TB, s *work.Store, key ssh.Signer, ref string, accepts boo
 	review := Must(reviews.Complete(s, reviews.Draft{Key: object.KeyOf(key.PublicKey()), Review: object.Review{
 		Type: object.ReviewFidelity, Accepts: accepts, Claim: sheet.Claim, ClaimBody: object.Mention{CID: sheet.ClaimBody},
 		StatementHash: sheet.StatementHash, Level: object.LevelStatement, Authors: sheet.Authors, Reviewer: s.Actor.Name,
+		MeaningHash: sheet.MeaningHash, Restatements: sheet.Restatements,
 	}}))
 	Check(object.Sign(&review, key))
 	return Must(reviews.Record(s, review))
