@@ -23,6 +23,10 @@ type block struct {
 	isRec, isReflexive bool
 
 	occurring map[val]bool
+	// containers are the inductive types that were found to hold the block's, and
+	// written says with how many arguments a constructor's type spells a constant.
+	containers []*constant
+	written    map[term.Name]int
 }
 
 type family struct {
@@ -71,7 +75,7 @@ func splitBlock(d *term.Declaration) (types, ctors, recursors []term.Constant) {
 }
 
 func (m *machine) checkBlock(e *entry) {
-	b := &block{shaper: shaper{machine: m}, occurring: map[val]bool{}}
+	b := &block{shaper: shaper{machine: m}, occurring: map[val]bool{}, written: map[term.Name]int{}}
 	b.types, b.ctors, b.recursors = splitBlock(e.decl)
 	for i := range b.types {
 		b.typeNames = append(b.typeNames, b.types[i].Name)
@@ -83,6 +87,7 @@ func (m *machine) checkBlock(e *entry) {
 		b.analyse(b.families[i])
 	}
 	b.checkClaims()
+	b.checkOccurrences()
 	b.checkRecursors()
 }
 
@@ -97,12 +102,15 @@ func (b *block) checkTypes() {
 			refuse("%s has other parameters than the first type", b.store.NameString(t.Name))
 		}
 		typ, _ := b.inferType(t.Type, emptyEnv, checking|withValue)
-		for len(b.parameters) < int(first.NumParams) {
-			if typ = b.whnf(typ); !b.isPi(typ) {
-				refuse("it has fewer than %d parameters", first.NumParams)
+		n := b.store.Node(t.Type)
+		for j := range int(t.NumParams) {
+			if n.Kind() != term.Pi {
+				refuse("%s is written with fewer than %d parameters", b.store.NameString(t.Name), t.NumParams)
 			}
-			b.parameters = append(b.parameters, b.fresh(b.bare(b.domain(typ))))
-			typ = b.instantiate(typ, b.parameters[len(b.parameters)-1])
+			if n = b.store.Node(n.Body()); i == 0 {
+				b.parameters = append(b.parameters, b.fresh(b.bare(b.domain(typ))))
+				typ = b.instantiate(typ, b.parameters[j])
+			}
 		}
 		b.addFamily(b.applyChecked(b.constant(t.Name, b.levels), b.parameters...))
 	}
@@ -151,6 +159,20 @@ func (b *block) checkConstructors() {
 	}
 }
 
+// checkOccurrences looks at the constructors as they are written, as Lean does.
+func (b *block) checkOccurrences() {
+	for _, f := range b.families {
+		for _, c := range f.ctors {
+			b.checkUniform(b.scope.get(c.name).Type, 0, map[uint64]bool{})
+		}
+	}
+	for _, c := range b.containers {
+		if b.written[c.Name] < int(c.NumParams) {
+			refuse("the type is nested in %s only after a reduction", b.store.NameString(c.Name))
+		}
+	}
+}
+
 // checkUniform checks that each type of the block occurs in e only at the
 // block's own universes and parameters, even where reduction would erase it.
 func (b *block) checkUniform(e term.Expr, binders uint32, seen map[uint64]bool) {
@@ -170,6 +192,7 @@ func (b *block) checkUniform(e term.Expr, binders uint32, seen map[uint64]bool) 
 	}
 	switch n.Kind() {
 	case term.Const:
+		b.written[n.Name()] = max(b.written[n.Name()], len(args))
 		if slices.Contains(b.typeNames, n.Name()) && (!slices.EqualFunc(b.store.Levels(n.Levels()), b.types[0].LevelParams, b.isParam) || !b.startsWithParams(args, binders)) {
 			refuse("%s occurs at other parameters than its own", b.store.NameString(n.Name()))
 		}
@@ -274,6 +297,7 @@ func (b *block) familyOf(applied val) *family {
 	if b.at(applied).rank > uint32(len(b.parameters)) {
 		refuse("the parameters of %s depend on a field", b.show(applied))
 	}
+	b.containers = append(b.containers, container)
 	for _, name := range container.All {
 		b.addFamily(b.rehead(applied, b.constant(name, b.headLevels(applied))))
 	}
@@ -330,7 +354,6 @@ func (b *block) checkClaims() {
 			b.claims("number of parameters", int(c.NumParams) == len(b.parameters))
 			b.claims("number of fields", int(c.NumFields) == len(derived.fields))
 			b.checkWrittenOut(c)
-			b.checkUniform(c.Type, 0, map[uint64]bool{})
 		}
 		ctors = ctors[len(f.ctors):]
 	}

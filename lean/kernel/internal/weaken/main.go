@@ -1,0 +1,137 @@
+// Command weaken shows that the kernel's tests bite. It removes each check from
+// package check in turn, and fails unless a test then does. Run it in that
+// package's folder:
+//
+//	go run ../weaken
+//
+// A check is an `if` that refuses, each alternative of its condition, and each
+// statement that only calls a function that checks.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var checking = regexp.MustCompile(`^\w+\.(check\w*|same|claims|holds|infer|inferType|analyse\w*)\(`)
+
+// The tests that need no Lean, and pass no limit.
+const tests = "Scripts|Library$|Trusted|Untrusted"
+
+// A weakening puts text around part of a file, so that one build holds them all.
+type weakening struct {
+	at   int
+	text string
+}
+
+func main() {
+	dir, err := os.MkdirTemp("", "weaken")
+	must(err)
+	removals, program := build(dir)
+	run := func(removed int) (output string, passes bool) {
+		command := exec.Command(program, "-test.run", tests, "-test.skip", "Lean", "-test.timeout", "5m")
+		command.Env = append(os.Environ(), fmt.Sprint("REMOVED=", removed))
+		out, err := command.CombinedOutput()
+		return string(out), err == nil
+	}
+	if out, passes := run(-1); !passes {
+		log.Fatalf("the tests fail with every check in place:\n%s", out)
+	}
+	var unsound, survivors int
+	for i, removal := range removals {
+		if out, passes := run(i); passes {
+			survivors++
+			fmt.Println("no test needs", removal)
+		} else if strings.Contains(out, "wrongly accepted") {
+			unsound++
+		}
+	}
+	must(os.RemoveAll(dir))
+	fmt.Printf("%d checks: without %d a test fails, and for %d of those it is by accepting what it must not\n", len(removals), len(removals)-survivors, unsound)
+	os.Exit(min(survivors, 1))
+}
+
+func must(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// build compiles the tests with a switch on each check.
+func build(dir string) (removals []string, program string) {
+	overlay := map[string]string{}
+	replace := func(name, text string) {
+		path, err := filepath.Abs(name)
+		must(err)
+		overlay[path] = filepath.Join(dir, name)
+		must(os.WriteFile(overlay[path], []byte(text), 0o600))
+	}
+	files, err := filepath.Glob("*.go")
+	must(err)
+	for _, name := range files {
+		if !strings.HasSuffix(name, "_test.go") {
+			replace(name, weaken(name, &removals))
+		}
+	}
+	replace("removed.go", `package check; import ("os"; "strconv"); var removed, _ = strconv.Atoi(os.Getenv("REMOVED"))`)
+	listing, err := json.Marshal(map[string]any{"Replace": overlay})
+	must(err)
+	must(os.WriteFile(filepath.Join(dir, "overlay.json"), listing, 0o600))
+	program = filepath.Join(dir, "weakened.exe")
+	if out, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", filepath.Join(dir, "overlay.json"), "-o", program).CombinedOutput(); err != nil {
+		log.Fatalf("%v: %s", err, out)
+	}
+	return removals, program
+}
+
+func weaken(name string, removals *[]string) string {
+	data, err := os.ReadFile(name)
+	must(err)
+	source, files := string(data), token.NewFileSet()
+	file, err := parser.ParseFile(files, name, source, 0)
+	must(err)
+	offset := func(p token.Pos) int { return files.Position(p).Offset }
+	text := func(n ast.Node) string { return source[offset(n.Pos()):offset(n.End())] }
+	var edits []weakening
+	wrap := func(n ast.Node, before, after string) {
+		edits = append(edits, weakening{offset(n.Pos()), fmt.Sprintf(before, len(*removals))}, weakening{offset(n.End()), after})
+		*removals = append(*removals, fmt.Sprintf("%s: %.90s", files.Position(n.Pos()), text(n)))
+	}
+	var alternatives func(ast.Expr)
+	alternatives = func(e ast.Expr) {
+		if or, ok := e.(*ast.BinaryExpr); ok && or.Op == token.LOR {
+			alternatives(or.X)
+			alternatives(or.Y)
+		} else {
+			wrap(e, "(removed != %d && (", "))")
+		}
+	}
+	ast.Inspect(file, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.IfStmt:
+			if len(n.Body.List) == 1 && strings.HasPrefix(text(n.Body.List[0]), "refuse(") {
+				alternatives(n.Cond)
+			}
+		case *ast.ExprStmt:
+			if checking.MatchString(text(n)) {
+				wrap(n, "if removed != %d { ", " }")
+			}
+		}
+		return true
+	})
+	slices.SortStableFunc(edits, func(a, b weakening) int { return a.at - b.at })
+	for _, e := range slices.Backward(edits) {
+		source = source[:e.at] + e.text + source[e.at:]
+	}
+	return source
+}
