@@ -34,6 +34,7 @@ func (b *bench) agent(name string) (agent, error) {
 // An agentAnswer has the fields of any answer that the benchmark reads.
 type agentAnswer struct {
 	Run, Outcome, Verdict, CID string
+	PID                        int
 	Results                    []struct{ Name string }
 	Counts                     map[string]int
 	Entities                   map[string]int

@@ -80,9 +80,8 @@ func benchCatalogue(b *bench) error {
 
 // watchDaemon samples the memory of the daemon and its helpers until peak is called.
 func (b *bench) watchDaemon() (peak func() int64, err error) {
-	var daemon struct{ PID int }
-	status, err := b.command("mcl", "daemon", "status", "--json").Output()
-	if err := errors.Join(err, json.Unmarshal(status, &daemon)); err != nil {
+	daemon, err := b.ask("daemon", "status")
+	if err != nil {
 		return nil, err
 	}
 	result := make(chan int64)

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -169,13 +167,9 @@ func (s *steps) compare(what string, ours, baseline time.Duration, target float6
 }
 
 func firstLine(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	line, _ := bufio.NewReader(file).ReadString('\n')
-	return strings.TrimSpace(line)
+	text, _ := os.ReadFile(path) // with no name, the command that is given it fails
+	line, _, _ := strings.Cut(string(text), "\n")
+	return line
 }
 
 func totalSize(pattern string) (total int64) {
@@ -237,7 +231,7 @@ func (s *steps) comparePacks() error {
 		s.typical(3, "", "git", "-C", "repo", "index-pack", "--strict", "-o", s.path("scratch.idx"), gitPacks[0]), 0.35)
 	content, err := os.ReadFile(s.path("stream"))
 	hashing, _ := median(3, func() error {
-		_, err := io.Copy(sha256.New(), bytes.NewReader(content))
+		_, err := sha256.New().Write(content)
 		return err
 	})
 	s.compare("fsck of a pack / SHA-256 of its objects", checked, hashing, 5)

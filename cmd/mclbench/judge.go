@@ -191,17 +191,14 @@ func benchJudgeMemory(b *bench) error {
 		return nil
 	}
 	attempts := attemptsOver("Std", max(b.size(2000), 20))
-	var daemon struct{ PID int }
+	var daemon agentAnswer
 	var samples []int64
-	_, err := b.batch(attempts, func(int) error {
+	_, err := b.batch(attempts, func(int) (err error) {
 		if daemon.PID == 0 {
-			status, err := b.command("mcl", "daemon", "status", "--json").Output()
-			if err := errors.Join(err, json.Unmarshal(status, &daemon)); err != nil {
-				return err
-			}
+			daemon, err = b.ask("daemon", "status")
 		}
 		samples = append(samples, familyMemory(strconv.Itoa(daemon.PID)))
-		return nil
+		return err
 	})
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/fixtures"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -206,13 +207,7 @@ func (r reply) omits(text string) reply {
 	return r
 }
 
-func clip(text string) string {
-	const most = 600
-	if text = strings.TrimSpace(text); len(text) > most {
-		return strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	return text
-}
+func clip(text string) string { return plaintext.Shorten(strings.TrimSpace(text), 600) }
 
 // newShell starts in dir with daemons of its own, which cleanUp ends.
 func newShell(ctx context.Context, dir string, environ []string, actor string) (sh shell, cleanUp func(), err error) {

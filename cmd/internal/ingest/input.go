@@ -33,6 +33,8 @@ type Input struct {
 
 	plan  *Plan
 	files []string
+	// guessed holds the files whose encoding has drawn its warning.
+	guessed map[string]bool
 }
 
 // All lists the files with one of these endings, or the one file that the user named.
@@ -99,7 +101,8 @@ func (in *Input) Stream(file string, read func(io.Reader) error) error {
 	if err != nil {
 		return err
 	}
-	if warning != "" {
+	if warning != "" && !in.guessed[file] {
+		in.guessed[file] = true
 		in.Warn(Place{File: file}, "%s", warning)
 	}
 	return read(decoded)
@@ -123,12 +126,15 @@ func TooLarge(what string, limit int) error {
 	return object.Errorf(object.BadInput, object.CodeLimit, "%s is over the limit of %d MiB", what, limit>>20).WithRemedy("split it")
 }
 
+// CodeHashMismatch means that a record's stated hash is not the one that its content gives.
+const CodeHashMismatch = "hash_mismatch"
+
 // CheckHash refuses a record whose stated hash is not the one that its content gives.
 func CheckHash(field, stated, computed string) error {
 	if stated == computed {
 		return nil
 	}
-	return object.Errorf(object.BadInput, "hash_mismatch", "%s is %q, but the content gives %q", field, stated, computed).
+	return object.Errorf(object.BadInput, CodeHashMismatch, "%s is %q, but the content gives %q", field, stated, computed).
 		WithRemedy("the record was changed after it was hashed: fetch it again, or have its publisher rehash it")
 }
 

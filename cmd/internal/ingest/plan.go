@@ -111,7 +111,7 @@ func (p *Plan) read() (err error) {
 		p.result.Counts[unit] = 0
 	}
 	files, passed := p.tree.list(p.warn)
-	in := &Input{Tree: p.tree, Store: p.store, Columns: p.options.Columns, plan: p, files: files}
+	in := &Input{Tree: p.tree, Store: p.store, Columns: p.options.Columns, plan: p, files: files, guessed: map[string]bool{}}
 	if p.filter, err = newFilter(p.options, files); err != nil {
 		return err
 	}
@@ -148,6 +148,9 @@ func (p *Plan) read() (err error) {
 	return cmp.Or(p.describeFiles(), p.addCampaign(), p.linkEarlier())
 }
 
+// codeNothingToImport means that no record of the format was found, or the filters left none.
+const codeNothingToImport = "nothing_to_import"
+
 func (p *Plan) refusal() error {
 	switch {
 	case p.result.Broken > 0 && (!p.options.KeepGoing || p.taken == 0):
@@ -165,10 +168,10 @@ func (p *Plan) refusal() error {
 		}
 		return object.Errorf(first.Class, first.Code, "%s", strings.Join(lines, "\n")).WithObject(first.Object).WithRemedy("%s", remedy)
 	case p.taken == 0 && p.result.Filtered > 0:
-		return object.Errorf(object.BadInput, "nothing_to_import", "the filters leave no %s", p.format.Holds).
+		return object.Errorf(object.BadInput, codeNothingToImport, "the filters leave no %s", p.format.Holds).
 			WithRemedy("a pattern must match a whole name, tag or path; `*` stops at a slash and `**` does not")
 	case p.taken == 0 && !p.recognized:
-		return object.Errorf(object.BadInput, "nothing_to_import", "found no %s in %s%s", p.format.Holds,
+		return object.Errorf(object.BadInput, codeNothingToImport, "found no %s in %s%s", p.format.Holds,
 			cmp.Or(p.tree.File, p.tree.Dir), strings.Join(append([]string{""}, p.result.Warnings[:min(len(p.result.Warnings), 5)]...), "\n")).
 			WithRemedy("check the path and the format; `mcl import %s --help` says what it reads", p.format.Name)
 	}
@@ -183,11 +186,14 @@ func (p *Plan) warn(text string) {
 	}
 }
 
+// codeBrokenRecord means that a record of an import is malformed.
+const codeBrokenRecord = "broken_record"
+
 // shownFailures is how many broken records a refusal lists.
 const shownFailures = 20
 
 func (p *Plan) fail(at Place, err error) {
-	failure := object.Errorf(object.BadInput, "broken_record", "%s: %w", at, err).WithObject(at.String())
+	failure := object.Errorf(object.BadInput, codeBrokenRecord, "%s: %w", at, err).WithObject(at.String())
 	if known, ok := errors.AsType[*object.Error](err); ok {
 		if failure.Remedy = known.Remedy; known.Code != object.CodeInvalid {
 			failure.Code = known.Code

@@ -65,11 +65,14 @@ func newSpool() (*spool, error) {
 	return &spool{file: file, out: out, encoder: cbor.NewEncoder(out)}, nil
 }
 
+// codeDiskFault means that the store or a temporary file could not be read or written.
+const codeDiskFault = "disk_fault"
+
 func spoolFault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return object.Errorf(object.Unknown, "disk_fault", "cannot use the import's temporary file: %w", err).
+	return object.Errorf(object.Unknown, codeDiskFault, "cannot use the import's temporary file: %w", err).
 		WithRemedy("free space in %s, or name another folder in TMPDIR", os.TempDir())
 }
 

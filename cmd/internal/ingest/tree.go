@@ -51,6 +51,9 @@ func OpenTree(path string) (*Tree, error) {
 // Close releases the root.
 func (t *Tree) Close() error { return t.root.Close() }
 
+// codeOutsideRoot means that a path or a link leads out of the folder being imported.
+const codeOutsideRoot = "outside_root"
+
 func unreadable(path string, err error) *object.Error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return object.Errorf(object.BadInput, object.CodeNotFound, "there is no file or folder %s", path).
@@ -58,7 +61,7 @@ func unreadable(path string, err error) *object.Error {
 	}
 	// The os package does not export the error for a path that leaves a root.
 	if errors.Is(err, fs.ErrInvalid) || strings.Contains(err.Error(), "escapes from parent") {
-		return object.Errorf(object.BadInput, "outside_root", "%s leads outside the folder being imported", path).
+		return object.Errorf(object.BadInput, codeOutsideRoot, "%s leads outside the folder being imported", path).
 			WithObject(path).WithRemedy("import a folder that holds both files, and keep links relative")
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {

@@ -11,11 +11,20 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+const (
+	// codeUncommitted means that a clean build needs the project to be committed to git.
+	codeUncommitted = "uncommitted_project"
+	// CodeWeakIsolation means that the publication profile or a clean build was asked for where there is no full sandbox.
+	CodeWeakIsolation = "weak_isolation"
+	// codeCleanBuildFailed means that the committed project does not build from scratch.
+	codeCleanBuildFailed = "clean_build_failed"
+)
+
 // CleanCopy checks the project's last commit and each pinned dependency out under
 // scratch, from the repositories on this machine. It returns the copy and that commit.
 func (p *Project) CleanCopy(ctx context.Context, scratch string) (clean *Project, revision string, err error) {
 	uncommitted := func(format string, args ...any) error {
-		return object.Errorf(object.No, "uncommitted_project", format, args...).
+		return object.Errorf(object.No, codeUncommitted, format, args...).
 			WithRemedy("commit the project, with its %s and lean-toolchain, to git", manifestFile)
 	}
 	state, err := inspect(ctx, p.Dir)
@@ -81,7 +90,7 @@ func (p *Project) BuildConfined(ctx context.Context, toolchain lean.Toolchain, s
 		return strings.ReplaceAll(string(out), scratch, "."), err
 	}
 	if said, err := run("--version"); err != nil {
-		return "", object.Errorf(object.Unknown, "weak_isolation", "a clean build runs under bubblewrap, which does not work here: %w %s", err, lastLines(said, 2)).
+		return "", object.Errorf(object.Unknown, CodeWeakIsolation, "a clean build runs under bubblewrap, which does not work here: %w %s", err, lastLines(said, 2)).
 			WithRemedy("run it on Linux, with the package bubblewrap and user namespaces allowed")
 	}
 	args := []string{"build", "--no-cache", "--no-ansi"}
@@ -92,7 +101,7 @@ func (p *Project) BuildConfined(ctx context.Context, toolchain lean.Toolchain, s
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	} else if err != nil {
-		return "", object.Errorf(object.No, "clean_build_failed", "the committed project does not build from scratch:\n%s", lastLines(log, 20)).
+		return "", object.Errorf(object.No, codeCleanBuildFailed, "the committed project does not build from scratch:\n%s", lastLines(log, 20)).
 			WithRemedy("commit every file that the build needs; it may not use the network")
 	}
 	return fmt.Sprintf("lake %s\n%s", strings.Join(args, " "), log), nil

@@ -17,7 +17,10 @@ import (
 	"github.com/mathclaim/mcl/object/plaintext"
 )
 
-// CodeUnbuilt is the code of the error that says `lake build` has to run first.
+// codeInvalidManifest means that a Lake project's manifest cannot be read.
+const codeInvalidManifest = "invalid_manifest"
+
+// CodeUnbuilt means that `lake build` has to run first.
 const CodeUnbuilt = "unbuilt_project"
 
 const manifestFile = "lake-manifest.json"
@@ -84,7 +87,7 @@ func Open(dir string) (*Project, error) {
 		err = errors.New("a package has no name, or neither a revision nor a folder")
 	}
 	if err != nil {
-		return nil, object.Errorf(object.BadInput, "invalid_manifest", "%s cannot be read: %w", filepath.Join(dir, manifestFile), err).
+		return nil, object.Errorf(object.BadInput, codeInvalidManifest, "%s cannot be read: %w", filepath.Join(dir, manifestFile), err).
 			WithRemedy("restore it from version control, or delete it and run `lake update`")
 	}
 	p := &Project{Name: cmp.Or(unquoted(manifest.Name), filepath.Base(dir)), Dir: dir, Packages: manifest.Packages}

@@ -19,6 +19,7 @@ import (
 	format "github.com/mathclaim/mcl/cmd/internal/ingest/comparator"
 	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -161,7 +162,7 @@ func filesOf(r *export.Release, claim *export.Claim, statement *verify.Statement
 	permitted := slices.DeleteFunc(object.StandardAxioms(), func(axiom string) bool { return !slices.Contains(r.Policy.Axioms, axiom) })
 	config := format.Config{Challenge: "Challenge", Solution: "Solution", Theorems: []string{s.Theorem}, Axioms: permitted}
 	files := map[string][]byte{
-		"Challenge.lean": []byte(strings.TrimPrefix(challenge, "\ufeff")), "Solution.lean": []byte(strings.TrimPrefix(solution, "\ufeff")),
+		"Challenge.lean": plaintext.Decode([]byte(challenge)), "Solution.lean": plaintext.Decode([]byte(solution)),
 		"lean-toolchain": []byte("leanprover/lean4:v" + environment.LeanVersion + "\n"),
 	}
 	var failures [4]error

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -100,7 +101,7 @@ func (s *site) addStatements(view *claimView) error {
 		if err != nil {
 			return err
 		}
-		view.Statements = append(view.Statements, statementView{statement, clip(cmp.Or(withoutHole(text), statement.Body.Rendering, statement.Theorem), maxShown), path})
+		view.Statements = append(view.Statements, statementView{statement, plaintext.Shorten(cmp.Or(withoutHole(text), statement.Body.Rendering, statement.Theorem), maxShown), path})
 	}
 	return nil
 }
@@ -122,7 +123,7 @@ func (s *site) addAttempts(view *claimView) error {
 		if err != nil {
 			return err
 		}
-		attempt.Proof, attempt.File, attempt.Detail = clip(text, maxShown), path, clip(attempt.Detail, maxShown)
+		attempt.Proof, attempt.File, attempt.Detail = plaintext.Shorten(text, maxShown), path, plaintext.Shorten(attempt.Detail, maxShown)
 		if evidence.IsAttempt() {
 			view.weigh(&attempt, evidence)
 		}

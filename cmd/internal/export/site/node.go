@@ -8,6 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -106,7 +107,7 @@ func (s *site) addNode(folder string, head object.Record, title, text string, ke
 	n.Stem = s.folder.Stem(folder, n.Name, head.Entity.String())
 	n.summary = summarize(text, summaryLength)
 	rest := strings.TrimPrefix(text, strings.TrimSuffix(n.summary, "…"))
-	n.keywords = clip(strings.TrimSpace(strings.Join(slices.Concat(keywords, head.Aliases, head.Tags, []string{rest}), " ")), keywordsLength)
+	n.keywords = plaintext.Shorten(strings.TrimSpace(strings.Join(slices.Concat(keywords, head.Aliases, head.Tags, []string{rest}), " ")), keywordsLength)
 	s.nodes[n.id] = n
 	for _, name := range append([]string{n.Name}, head.Aliases...) {
 		if s.named[name] == nil {

@@ -13,17 +13,6 @@ import (
 // words turns a status such as kernel_verified into plain words.
 func words(value any) string { return strings.ReplaceAll(fmt.Sprint(value), "_", " ") }
 
-// clip shortens text to at most limit bytes, and marks the cut.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
-}
-
 // A formula is a stretch of TeX.
 type formula struct {
 	tex     string

@@ -159,7 +159,7 @@ func readEpisode(r row, events []row) (*episode, error) {
 	for i, happened := range events {
 		n, payload := uint64(i+1), happened.get("payload_json")
 		if sequenceOf(happened) != n {
-			return nil, object.Errorf(object.BadInput, "hash_mismatch", "event %d of its chain is missing or repeated", n).
+			return nil, object.Errorf(object.BadInput, ingest.CodeHashMismatch, "event %d of its chain is missing or repeated", n).
 				WithRemedy("restore the database from a backup")
 		}
 		hashed := binary.BigEndian.AppendUint64([]byte(e.id), n)

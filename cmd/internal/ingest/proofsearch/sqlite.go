@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -18,7 +17,8 @@ import (
 )
 
 const (
-	sqliteMagic  = "SQLite format 3\x00"
+	sqliteMagic = "SQLite format 3\x00"
+	// codeNoSQLite means that reading a database needs the sqlite3 program, which is not on the PATH.
 	codeNoSQLite = "sqlite_missing"
 )
 
@@ -72,25 +72,17 @@ func (db *database) rows(table string) ([]row, error) {
 func (db *database) query(sql string) ([]row, error) {
 	command := exec.CommandContext(db.in.Context(), "sqlite3", "-safe", "-readonly", "-batch", "-bail", "-init", os.DevNull, "-json",
 		filepath.Join(db.in.Dir, filepath.FromSlash(db.file)), sql)
-	var complaint bytes.Buffer
-	command.Stderr = &complaint
-	output, err := command.StdoutPipe()
-	if err == nil {
-		err = command.Start()
-	}
-	if err != nil {
+	output, err := command.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, object.Invalidf("sqlite3 cannot read it: %s", ingest.OneLine(string(failed.Stderr))).
+			WithRemedy("check it with `sqlite3 FILE 'PRAGMA integrity_check'`; mcl needs SQLite 3.37 or later")
+	} else if err != nil {
 		return nil, object.Errorf(object.Unknown, codeNoSQLite, "reading %s needs the sqlite3 program: %w", db.file, err).
 			WithRemedy("install SQLite 3.37 or later, and put sqlite3 on the PATH")
 	}
 	var rows []row
-	if err = json.NewDecoder(output).Decode(&rows); errors.Is(err, io.EOF) {
-		err = nil // no rows print nothing
-	}
-	_, _ = io.Copy(io.Discard, output) // Wait tells whether it failed
-	if command.Wait() != nil {
-		return nil, object.Invalidf("sqlite3 cannot read it: %s", ingest.OneLine(complaint.String())).
-			WithRemedy("check it with `sqlite3 FILE 'PRAGMA integrity_check'`; mcl needs SQLite 3.37 or later")
-	} else if err != nil {
+	// No rows print nothing.
+	if err := json.Unmarshal(output, &rows); err != nil && len(bytes.TrimSpace(output)) > 0 {
 		return nil, fmt.Errorf("sqlite3 printed rows that are not JSON: %w", err)
 	}
 	return rows, nil

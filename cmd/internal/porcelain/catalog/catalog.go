@@ -6,6 +6,7 @@ import (
 	_ "github.com/mathclaim/mcl/cmd/internal/acceptance"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/checks"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/claims"
+	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/diff"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/exports"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/fsck"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/govern"

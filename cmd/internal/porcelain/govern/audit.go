@@ -1,52 +1,56 @@
 package govern
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
-	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/verify"
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/audits"
+	"github.com/mathclaim/mcl/cmd/internal/work/scope"
 )
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "audit", Group: porcelain.Govern, Needs: reads,
+		Name: "audit", Group: porcelain.Govern, Needs: porcelain.Reading,
 		Summary: "Run named rules over a store or a pack",
 		Help:    "It runs no Lean. Exit 1 means that a rule failed; warnings alone give 0.",
 		Example: "mcl audit\nmcl audit v1.mclpack --policy mine.toml --rule axioms,review\nmcl audit --list",
-	}, audit)
+	}, func(ctx context.Context, s *porcelain.Session, in auditInput) (audits.Report, error) {
+		if in.List {
+			return audits.List(in.Rules), nil
+		}
+		return audits.Audit(ctx, s.Store, scope.Choice(in.scopeInput), in.Rules)
+	}, printAudit)
 	porcelain.Register(porcelain.Action{
-		Name: "gate", Group: porcelain.Govern, Needs: reads,
+		Name: "gate", Group: porcelain.Govern, Needs: porcelain.Reading,
 		Summary: "Fail a build if anything has drifted",
 		Help: `It exits 1 if a claim is refuted, stale, in conflict, changed behind a lock or accepted against
 the policy, and unless it is lenient, if a risk was accepted. It runs no Lean: run
 "mcl check" or "mcl fsck --replay" first.`,
 		Example: "mcl gate\nmcl gate --settled\nmcl gate v1.mclpack --policy ci.toml --lenient",
-	}, gate)
+	}, func(ctx context.Context, s *porcelain.Session, in gateInput) (audits.Report, error) {
+		return audits.Gate(ctx, s.Store, scope.Choice(in.scopeInput), in.Lenient, in.Settled)
+	}, printAudit)
 }
 
-// A ruleName is the name of an audit rule.
-type ruleName string
+// scopeInput chooses a scope: all of the store, some of its claims, or a pack.
+type scopeInput struct {
+	Refs   []string  `json:"refs" arg:"[NAME...]" help:"claims, campaigns or one pack (default: every claim)"`
+	Policy work.Path `json:"policy" help:"weigh results under this policy file"`
+}
 
-func (ruleName) Values() []string {
-	var names []string
-	for _, rule := range verify.Rules() {
-		names = append(names, rule.Name)
+// AdjustNeeds implements [porcelain.NeedsAdjuster].
+func (in *scopeInput) AdjustNeeds(needs *porcelain.Needs) {
+	if scope.Choice(*in).IsPack() {
+		needs.Store = porcelain.NoStore
 	}
-	return names
-}
-
-func rulesNamed(names []ruleName) []verify.Rule {
-	return slices.DeleteFunc(verify.Rules(), func(rule verify.Rule) bool { return len(names) > 0 && !slices.Contains(names, ruleName(rule.Name)) })
 }
 
 type auditInput struct {
 	scopeInput
-	Rules []ruleName `json:"rules" flag:"rule" split:"true" help:"a rule to run (default: all)"`
-	List  bool       `json:"list" help:"list the rules, and run none"`
+	Rules []audits.RuleName `json:"rules" flag:"rule" split:"true" help:"a rule to run (default: all)"`
+	List  bool              `json:"list" help:"list the rules, and run none"`
 }
 
 // AdjustNeeds implements [porcelain.NeedsAdjuster].
@@ -56,21 +60,10 @@ func (in *auditInput) AdjustNeeds(needs *porcelain.Needs) {
 	}
 }
 
-type auditOutput struct {
-	Passed   bool             `json:"passed"`
-	Claims   int              `json:"claims"`
-	Rules    []verify.Rule    `json:"rules"`
-	Findings []verify.Finding `json:"findings"`
-	Reported bool             `json:"reported,omitempty"`
-
-	listing bool
-}
-
-func (o auditOutput) ExitCode() int {
-	if o.Passed {
-		return 0
-	}
-	return int(object.No)
+type gateInput struct {
+	scopeInput
+	Lenient bool `json:"lenient" help:"let accepted risks through"`
+	Settled bool `json:"settled" help:"also fail on a claim that is neither proved nor disproved, unless it is accepted"`
 }
 
 func severity(p *porcelain.Printer, fails bool) porcelain.Styled {
@@ -80,8 +73,8 @@ func severity(p *porcelain.Printer, fails bool) porcelain.Styled {
 	return p.Warn("warn")
 }
 
-func (o auditOutput) Text(p *porcelain.Printer) {
-	if o.listing {
+func printAudit(p *porcelain.Printer, o audits.Report) {
+	if o.Listing {
 		var rows [][]any
 		for _, rule := range o.Rules {
 			rows = append(rows, []any{rule.Name, severity(p, rule.Fails), rule.Summary})
@@ -94,58 +87,11 @@ func (o auditOutput) Text(p *porcelain.Printer) {
 		p.Linef("     %s", p.Dim(finding.Remedy))
 	}
 	if o.Reported {
-		p.Linef("%s", reportedNote)
+		p.Linef("%s", scope.ReportedNote)
 	}
 	verdict := p.Good("passed")
 	if !o.Passed {
 		verdict = p.Bad("failed")
 	}
 	p.Linef("%s: %s, %s, %s", verdict, text.Count(o.Claims, "claim"), text.Count(len(o.Rules), "rule"), text.Count(len(o.Findings), "finding"))
-}
-
-func audit(ctx context.Context, s *porcelain.Session, in auditInput) (auditOutput, error) {
-	if in.List {
-		return auditOutput{Passed: true, Rules: rulesNamed(in.Rules), Findings: []verify.Finding{}, listing: true}, nil
-	}
-	return apply(ctx, s, in.scopeInput, rulesNamed(in.Rules))
-}
-
-type gateInput struct {
-	scopeInput
-	Lenient bool `json:"lenient" help:"let accepted risks through"`
-	Settled bool `json:"settled" help:"also fail on a claim that is neither proved nor disproved, unless it is accepted"`
-}
-
-func gate(ctx context.Context, s *porcelain.Session, in gateInput) (auditOutput, error) {
-	names := []ruleName{"disproved", "stale", "conflict", "lock", "acceptance"}
-	if !in.Lenient {
-		names = append(names, "risk")
-	}
-	if in.Settled {
-		names = append(names, "unsettled")
-	}
-	rules := rulesNamed(names)
-	for i := range rules {
-		rules[i].Fails = true
-	}
-	return apply(ctx, s, in.scopeInput, rules)
-}
-
-func apply(ctx context.Context, s *porcelain.Session, in scopeInput, rules []verify.Rule) (auditOutput, error) {
-	sc, err := in.open(ctx, s)
-	if err != nil {
-		return auditOutput{}, err
-	}
-	defer sc.close()
-	out := auditOutput{Claims: len(sc.claims), Rules: rules, Findings: []verify.Finding{}, Reported: sc.reported}
-	for _, id := range sc.claims {
-		findings, err := verify.Audit(sc.graph, sc.policy, id, rules)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return out, err
-		}
-		out.Findings = append(out.Findings, findings...)
-	}
-	slices.SortStableFunc(out.Findings, func(a, b verify.Finding) int { return cmp.Compare(a.Name, b.Name) })
-	out.Passed = !slices.ContainsFunc(out.Findings, func(f verify.Finding) bool { return f.Fails })
-	return out, nil
 }

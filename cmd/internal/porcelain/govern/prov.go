@@ -3,103 +3,47 @@ package govern
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/credit"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/decisions"
+	"github.com/mathclaim/mcl/cmd/internal/work/provenance"
+	"github.com/mathclaim/mcl/cmd/internal/work/scope"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/pack"
-	"github.com/mathclaim/mcl/verify"
 )
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "prov show", Needs: reads, Summary: "Show who contributed to claims, and who decided what",
+		Name: "prov show", Needs: porcelain.Reading, Summary: "Show who contributed to claims, and who decided what",
 		Help:    "It covers what a release of the claims would hold. Names are as each writer gave them; only keys are checked.",
 		Example: "mcl prov show odd-sum\nmcl prov show v1.mclpack",
-	}, showProvenance)
+	}, func(ctx context.Context, s *porcelain.Session, in scopeInput) (provenance.Shown, error) {
+		return provenance.Show(ctx, s.Store, scope.Choice(in))
+	}, printProvenance)
 	porcelain.Register(porcelain.Action{
-		Name: "prov credit", Needs: writes, Summary: "Credit someone whom the record does not show",
+		Name: "prov credit", Needs: porcelain.Writing, Summary: "Credit someone whom the record does not show",
 		Help:    "Use it for a model whose proof you submitted yourself, or a colleague's idea. A credit is your word: it makes no review count.",
 		Example: `mcl prov credit odd-sum "the prover" --role proof_author --model prover-7b`,
-	}, addCredit)
-}
-
-// A provenance is the contributions to some claims, with those claims by name.
-type provenance struct {
-	*credit.Roll
-	statuses []verify.Status
-}
-
-func (sc *scope) provenance(ctx context.Context) (provenance, error) {
-	p := provenance{Roll: credit.NewRoll(sc.graph)}
-	if _, err := (pack.Selector{Graph: sc.graph, Visit: p.takeUnrestricted}).Select(ctx, sc.claims); err != nil {
-		return p, err
-	}
-	err := sc.eachStatus(ctx, func(status verify.Status) error {
-		p.TakeReviews(status)
-		p.statuses = append(p.statuses, status)
-		return nil
+	}, func(_ context.Context, s *porcelain.Session, in creditInput) (work.Written, error) {
+		return provenance.AddCredit(s.Store, provenance.Credit(in))
 	})
-	slices.SortStableFunc(p.statuses, func(a, b verify.Status) int { return cmp.Compare(a.Name, b.Name) })
-	return p, err
-}
-
-// takeUnrestricted keeps a restricted source's title out of text that is meant to be published.
-func (p provenance) takeUnrestricted(versions, heads []object.Record) error {
-	if head, _ := object.Current(heads); head.Restricted && head.Of == object.KindSource {
-		return nil
-	}
-	return p.Take(versions, heads)
-}
-
-type provenanceOutput struct {
-	Contributions []credit.Contribution `json:"contributions"`
-	Decisions     []decided             `json:"decisions"`
-	Reported      bool                  `json:"reported,omitempty"`
-}
-
-func (o provenanceOutput) Text(p *porcelain.Printer) {
-	for i, c := range o.Contributions {
-		if i == 0 || o.Contributions[i-1].Role != c.Role {
-			p.Linef("%s", p.Bold(credit.Heading(c.Role)))
-		}
-		p.Linef("  %s", c)
-	}
-	if len(o.Decisions) > 0 {
-		p.Linef("%s", p.Bold("Decisions"))
-	}
-	for _, d := range o.Decisions {
-		p.Linef("  %s: %s", d.Name, describe(d.Decision))
-	}
-	if o.Reported {
-		p.Linef("%s", reportedNote)
-	}
-}
-
-func showProvenance(ctx context.Context, s *porcelain.Session, in scopeInput) (provenanceOutput, error) {
-	sc, err := in.open(ctx, s)
-	if err != nil {
-		return provenanceOutput{}, err
-	}
-	defer sc.close()
-	p, err := sc.provenance(ctx)
-	if err != nil {
-		return provenanceOutput{}, err
-	}
-	out := provenanceOutput{p.Contributions(), []decided{}, sc.reported}
-	for _, status := range p.statuses {
-		decisions, err := verify.DecisionsOn(sc.graph, sc.policy, status)
-		if err != nil {
-			return out, err
-		}
-		for _, decision := range decisions.All {
-			out.Decisions = append(out.Decisions, decided{status.Name, decision, status.Research})
-		}
-	}
-	return out, nil
+	porcelain.Register(porcelain.Action{
+		Name: "prov disclose", Needs: porcelain.Reading, Summary: "Write a disclosure paragraph, and a formalization.yaml",
+		Help: `The paragraph says who and what wrote, proved, reviewed and checked the claims, with models
+named as models. The file follows version 0.4 of the formalization.yaml standard.`,
+		Example: "mcl prov disclose\nmcl prov disclose v1.mclpack --title \"Sums of odd numbers\" -o formalization.yaml",
+	}, func(ctx context.Context, s *porcelain.Session, in discloseInput) (provenance.Disclosure, error) {
+		return provenance.Disclose(ctx, s.Store, scope.Choice(in.scopeInput), in.Title, in.Output)
+	}, printDisclosure)
+	porcelain.Register(porcelain.Action{
+		Name: "prov quarantine", Needs: porcelain.Writing, Summary: "Hold things back from public releases and training",
+		Help: `Name anything, or a run to hold back all that it wrote, or give --by for all that one actor or
+model wrote. Nothing is deleted, and no proof or review stops counting.`,
+		Example: "mcl prov quarantine odd-sum\nmcl prov quarantine --by prover-7b --dry-run\nmcl prov quarantine odd-sum --lift",
+	}, func(ctx context.Context, s *porcelain.Session, in quarantineInput) (provenance.Quarantined, error) {
+		return provenance.Quarantine(ctx, s.Store, provenance.Suspects(in))
+	}, printQuarantined)
 }
 
 type creditInput struct {
@@ -113,26 +57,52 @@ type creditInput struct {
 	Remove   bool              `json:"remove" help:"retract the credit"`
 }
 
-func addCredit(_ context.Context, s *porcelain.Session, in creditInput) (written work.Written, err error) {
-	who := object.ParseActor(in.Who)
-	who.Kind, who.Model, who.Provider = in.Kind, in.Model, in.Provider
-	if who.Model != "" && who.Kind != "" && who.Kind != object.Model {
-		return written, work.Usagef("a contributor with --model is a model, not a %s", who.Kind)
+type discloseInput struct {
+	scopeInput
+	Output work.Path `json:"output" short:"o" help:"write formalization.yaml to this file"`
+	Title  string    `json:"title" help:"the project's name (default: that of its folder or pack)"`
+}
+
+type quarantineInput struct {
+	Refs []string `json:"refs" arg:"[NAME...]" help:"what to hold back"`
+	By   string   `json:"by" help:"the name of an actor or a model"`
+	Lift bool     `json:"lift" help:"end the quarantine"`
+}
+
+func printProvenance(p *porcelain.Printer, o provenance.Shown) {
+	for i, c := range o.Contributions {
+		if i == 0 || o.Contributions[i-1].Role != c.Role {
+			p.Linef("%s", p.Bold(credit.Heading(c.Role)))
+		}
+		p.Linef("  %s", c)
 	}
-	err = s.Write(func(w *work.Writer) error {
-		subject, err := w.ResolveEntity(in.Ref)
-		if err != nil {
-			return err
-		}
-		draft := work.Draft{
-			Entity: object.DeriveEntityID(object.KindCredit, subject.String(), string(in.Role), strings.ToLower(who.Name)),
-			About:  []object.EntityID{subject}, Merge: true, Edit: func(v *object.Version) { v.Retracted = in.Remove },
-		}
-		if !in.Remove {
-			draft.Body = &object.Credit{Role: in.Role, Who: who, Notes: in.Notes}
-		}
-		written, err = w.Put(draft)
-		return err
-	})
-	return written, err
+	if len(o.Decisions) > 0 {
+		p.Linef("%s", p.Bold("Decisions"))
+	}
+	for _, d := range o.Decisions {
+		p.Linef("  %s: %s", d.Name, decisions.Describe(d.Decision))
+	}
+	if o.Reported {
+		p.Linef("%s", scope.ReportedNote)
+	}
+}
+
+func printDisclosure(p *porcelain.Printer, d provenance.Disclosure) {
+	p.Linef("%s", d.Paragraph)
+	if d.Path != "" {
+		p.Linef("\nwrote %s", d.Path)
+	}
+}
+
+func printQuarantined(p *porcelain.Printer, q provenance.Quarantined) {
+	verb := "quarantined"
+	if q.Lifted {
+		verb = "released"
+	}
+	for _, written := range q.Changed {
+		p.Linef("%s %s %s", verb, written.Kind, cmp.Or(written.Name, written.Entity.String()))
+	}
+	if len(q.Changed) == 0 {
+		p.Linef("nothing changed")
+	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest/oeis"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/proofsearch"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work/imports"
 	"github.com/mathclaim/mcl/cmd/internal/work/projects"
 )
 
@@ -28,14 +29,14 @@ is written. Importing again changes only what changed, and finishes an interrupt
 func action(format ingest.Format, summary, help, example string) porcelain.Action {
 	return porcelain.Action{
 		Name: "import " + format.Name, Summary: summary, Help: help + commonHelp, Example: example,
-		Needs: porcelain.Needs{Store: porcelain.Writes},
+		Needs: porcelain.Writing,
 	}
 }
 
 func register(format ingest.Format, summary, help, example string) {
-	porcelain.Register(action(format, summary, help, example), func(ctx context.Context, s *porcelain.Session, in input) (output, error) {
-		return run(ctx, s, format, in, nil)
-	})
+	porcelain.Register(action(format, summary, help, example), func(ctx context.Context, s *porcelain.Session, in input) (imports.Imported, error) {
+		return imports.Import(ctx, s.Store, format, in.Path, in.options())
+	}, printImported)
 }
 
 type tableInput struct {
@@ -59,9 +60,9 @@ func init() {
 Other columns are kept as properties. A claim is known by its name, so a later table with the
 same name makes a new version.`,
 		"mcl import claims lemmas.csv --campaign warm-up\nmcl import claims test.jsonl --map name=id,text=informal_stmt,lean=formal_statement"),
-		func(ctx context.Context, s *porcelain.Session, in tableInput) (output, error) {
-			return run(ctx, s, claims.Format, in.input, in.Map)
-		})
+		func(ctx context.Context, s *porcelain.Session, in tableInput) (imports.Imported, error) {
+			return imports.Import(ctx, s.Store, claims.Format, in.Path, in.options(in.Map...))
+		}, printImported)
 
 	porcelain.Register(action(blueprint.Format, "Import a leanblueprint",
 		`Starts at web.tex and follows \input. Labels become names, statements claims, definitions
@@ -70,13 +71,13 @@ concepts, \uses edges and \lean bindings. A \leanok is kept as the blueprint's o
 In a built Lake project it warns of each \leanok that the kernel does not support, each missing
 declaration, and each \uses that differs from the Lean code. mcl check then records the proofs.`,
 		"mcl import blueprint blueprint"),
-		func(ctx context.Context, s *porcelain.Session, in input) (output, error) {
-			out, err := run(ctx, s, blueprint.Format, in, nil)
+		func(ctx context.Context, s *porcelain.Session, in input) (imports.Imported, error) {
+			out, err := imports.Import(ctx, s.Store, blueprint.Format, in.Path, in.options())
 			if err == nil {
 				out.Warnings = append(projects.BlueprintWarnings(ctx, s.Judge(porcelain.Limits{})), out.Warnings...)
 			}
 			return out, err
-		})
+		}, printImported)
 	register(comparator.Format, "Import a package for Lean's comparator",
 		`Each theorem that a configuration names becomes a claim, with the challenge as its statement.
 The solution is kept as an offered proof, which mcl check then tries.`,

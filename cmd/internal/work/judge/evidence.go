@@ -5,6 +5,7 @@ import (
 	"context"
 	"runtime"
 
+	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
@@ -60,12 +61,9 @@ func (j Judged) On(target Target) Judged {
 
 func (j Judged) onOtherLean() bool { return j.Kernel() != j.environment.Pinned.LeanVersion }
 
-// CodeWeakIsolation means that the publication profile was asked for where there is no full sandbox.
-const CodeWeakIsolation = "weak_isolation"
-
 // WeakIsolation returns the error for a machine that has only that much.
 func WeakIsolation(isolation string) error {
-	return object.Errorf(object.Unknown, CodeWeakIsolation, "the publication profile needs the full sandbox, and here there is only: %s", isolation).
+	return object.Errorf(object.Unknown, lake.CodeWeakIsolation, "the publication profile needs the full sandbox, and here there is only: %s", isolation).
 		WithRemedy("run it on Linux with Landlock")
 }
 

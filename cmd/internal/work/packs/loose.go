@@ -12,6 +12,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/pack"
 )
 
@@ -28,9 +29,9 @@ func PackObjects(ctx context.Context, s *work.Store, words []string, list io.Rea
 		return out, work.Usagef("a pack is written to a file")
 	}
 	if len(words) == 0 {
-		lines := bufio.NewScanner(list)
+		lines := bufio.NewScanner(plaintext.NewReader(list))
 		for lines.Scan() {
-			if word := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff")); word != "" {
+			if word := strings.TrimSpace(lines.Text()); word != "" {
 				words = append(words, word)
 			}
 		}

@@ -96,7 +96,7 @@ func ReadPolicy(path string) (verify.Policy, error) {
 		return verify.Policy{}, object.Invalidf("the policy cannot be read: %w", err).WithObject(path).
 			WithRemedy("give a policy file, such as a store's .mcl/policy.toml")
 	}
-	return verify.ParsePolicy(text)
+	return workspace.ParsePolicy(path, text)
 }
 
 // ReportedPolicy returns the policy that gives the publisher's own results.

@@ -1,4 +1,4 @@
-package govern
+package provenance
 
 import (
 	"cmp"
@@ -12,66 +12,46 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mathclaim/mcl/cmd/internal/credit"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/scope"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
 
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "prov disclose", Needs: reads, Summary: "Write a disclosure paragraph, and a formalization.yaml",
-		Help: `The paragraph says who and what wrote, proved, reviewed and checked the claims, with models
-named as models. The file follows version 0.4 of the formalization.yaml standard.`,
-		Example: "mcl prov disclose\nmcl prov disclose v1.mclpack --title \"Sums of odd numbers\" -o formalization.yaml",
-	}, disclose)
-}
-
-type discloseInput struct {
-	scopeInput
-	Output work.Path `json:"output" short:"o" help:"write formalization.yaml to this file"`
-	Title  string    `json:"title" help:"the project's name (default: that of its folder or pack)"`
-}
-
-type disclosure struct {
+// A Disclosure says who and what wrote, proved, reviewed and checked some claims.
+type Disclosure struct {
 	Paragraph     string `json:"paragraph"`
 	Formalization string `json:"formalization_yaml"`
 	Path          string `json:"path,omitempty"`
 }
 
-func (d disclosure) Text(p *porcelain.Printer) {
-	p.Linef("%s", d.Paragraph)
-	if d.Path != "" {
-		p.Linef("\nwrote %s", d.Path)
-	}
-}
-
-func disclose(ctx context.Context, s *porcelain.Session, in discloseInput) (disclosure, error) {
-	sc, err := in.open(ctx, s)
+// Disclose also writes the formalization.yaml to output, if that is given.
+func Disclose(ctx context.Context, s *work.Store, in scope.Choice, title string, output work.Path) (Disclosure, error) {
+	sc, err := in.Open(ctx, s)
 	if err != nil {
-		return disclosure{}, err
+		return Disclosure{}, err
 	}
-	defer sc.close()
-	p, err := sc.provenance(ctx)
+	defer sc.Close()
+	p, err := trace(ctx, sc)
 	if err != nil {
-		return disclosure{}, err
+		return Disclosure{}, err
 	}
 	p.statuses = slices.DeleteFunc(p.statuses, func(status verify.Status) bool { return status.Head.Retracted })
 	if len(p.statuses) == 0 {
-		return disclosure{}, object.Invalidf("there is no claim to disclose").WithRemedy("add one with `mcl add`")
+		return Disclosure{}, object.Invalidf("there is no claim to disclose").WithRemedy("add one with `mcl add`")
 	}
-	title := filepath.Base(string(s.Root))
+	usual := filepath.Base(string(s.Root))
 	if len(in.Refs) == 1 {
-		title = strings.TrimSuffix(filepath.Base(in.Refs[0]), ".mclpack")
+		usual = strings.TrimSuffix(filepath.Base(in.Refs[0]), ".mclpack")
 	}
-	out := disclosure{Paragraph: p.paragraph(sc.reported)}
-	text, err := yaml.Marshal(p.selfReport(cmp.Or(in.Title, title, "untitled"), out.Paragraph))
-	if out.Formalization = string(text); err != nil || in.Output == "" {
+	out := Disclosure{Paragraph: p.paragraph(sc.Reported)}
+	text, err := yaml.Marshal(p.selfReport(cmp.Or(title, usual, "untitled"), out.Paragraph))
+	if out.Formalization = string(text); err != nil || output == "" {
 		return out, err
 	}
-	out.Path = string(in.Output)
+	out.Path = string(output)
 	return out, workspace.WriteFile(out.Path, text, 0o644)
 }
 

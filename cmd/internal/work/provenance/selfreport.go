@@ -1,4 +1,4 @@
-package govern
+package provenance
 
 import (
 	"cmp"

@@ -1,50 +1,30 @@
-package govern
+package provenance
 
 import (
 	"cmp"
 	"context"
 	"slices"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "prov quarantine", Needs: writes, Summary: "Hold things back from public releases and training",
-		Help: `Name anything, or a run to hold back all that it wrote, or give --by for all that one actor or
-model wrote. Nothing is deleted, and no proof or review stops counting.`,
-		Example: "mcl prov quarantine odd-sum\nmcl prov quarantine --by prover-7b --dry-run\nmcl prov quarantine odd-sum --lift",
-	}, quarantine)
+// Suspects are the things to hold back, or with Lift to release: by name, by run, or by who wrote them.
+type Suspects struct {
+	Refs []string
+	By   string
+	Lift bool
 }
 
-type quarantineInput struct {
-	Refs []string `json:"refs" arg:"[NAME...]" help:"what to hold back"`
-	By   string   `json:"by" help:"the name of an actor or a model"`
-	Lift bool     `json:"lift" help:"end the quarantine"`
-}
-
-type quarantined struct {
+// Quarantined lists what was held back or released.
+type Quarantined struct {
 	Changed []work.Written `json:"changed"`
 	Lifted  bool           `json:"lifted"`
 }
 
-func (q quarantined) Text(p *porcelain.Printer) {
-	verb := "quarantined"
-	if q.Lifted {
-		verb = "released"
-	}
-	for _, written := range q.Changed {
-		p.Linef("%s %s %s", verb, written.Kind, cmp.Or(written.Name, written.Entity.String()))
-	}
-	if len(q.Changed) == 0 {
-		p.Linef("nothing changed")
-	}
-}
-
-func quarantine(ctx context.Context, s *porcelain.Session, in quarantineInput) (quarantined, error) {
-	out := quarantined{[]work.Written{}, in.Lift}
+// Quarantine holds things back from public releases and training, or ends that.
+func Quarantine(ctx context.Context, s *work.Store, in Suspects) (Quarantined, error) {
+	out := Quarantined{[]work.Written{}, in.Lift}
 	if len(in.Refs) == 0 && in.By == "" {
 		return out, work.Usagef("say what to quarantine, by name or with --by")
 	}
@@ -73,7 +53,7 @@ var authoredKinds = []object.Kind{
 	object.KindEvidence, object.KindReview, object.KindArtifact, object.KindUnit,
 }
 
-func (in quarantineInput) choose(ctx context.Context, s *porcelain.Session) ([]object.EntityID, error) {
+func (in Suspects) choose(ctx context.Context, s *work.Store) ([]object.EntityID, error) {
 	var chosen, runs []object.EntityID
 	for _, ref := range in.Refs {
 		head, err := s.Head(ref)

@@ -1,36 +1,31 @@
-package govern
+// Package decisions records locks, unlocks and acceptances. They move the gate, and never a status.
+package decisions
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
 )
 
-// The steps of a signed decision that need the store. The key stays in the user's own process.
 const (
-	draftAction  = "decision-draft"
-	recordAction = "decision-record"
+	// codeNotAuthorized means that the key is not that of a person who is trusted here for review.
+	codeNotAuthorized = "not_authorized"
+	// codeNotLocked means that there is no lock to lift.
+	codeNotLocked = "not_locked"
+	// codeNothingToAccept means that the claim is in no state for that kind of acceptance.
+	codeNothingToAccept = "nothing_to_accept"
+	// codeNeedsTerminal means that a decision needs a person at a terminal, and there is none.
+	codeNeedsTerminal = "needs_terminal"
+	// codeNotConfirmed means that the person gave no reason, or did not type the claim's name.
+	codeNotConfirmed = "not_confirmed"
 )
 
-func init() {
-	porcelain.Register(porcelain.Action{Name: draftAction, Hidden: true, Needs: reads}, draftSigned)
-	porcelain.Register(porcelain.Action{Name: recordAction, Hidden: true, Needs: writes}, recordSigned)
-	porcelain.Register(porcelain.Action{
-		Name: "lock", Group: porcelain.Govern, Needs: writes, MCP: "formalization.lock",
-		Summary: "Make the gate fail if a claim or its statement changes",
-		Help:    "Anyone may lock. Proofs can still be submitted. Only a trusted reviewer, at a terminal, can unlock.",
-		Example: `mcl lock odd-sum --notes "The paper cites this wording."`,
-	}, lock)
-}
-
-// A draft is a decision that awaits its signature, with what the decider must see first.
-type draft struct {
+// A Draft is a decision that awaits its signature, with what the decider must see first.
+type Draft struct {
 	Decision object.Decision `json:"decision"`
 	Name     string          `json:"name"`
 	Sheet    []string        `json:"sheet"`
@@ -55,27 +50,29 @@ func standingOf(g object.Graph, policy verify.Policy, claim object.EntityID) (ve
 	return status, decisions, err
 }
 
-type draftInput struct {
+// A Request asks for a decision on a claim, to be signed by a key.
+type Request struct {
 	Ref  string              `json:"ref"`
 	Type object.DecisionType `json:"type"`
 	Key  object.PublicKey    `json:"key"`
 }
 
-func draftSigned(_ context.Context, s *porcelain.Session, in draftInput) (draft, error) {
+// Prepare drafts a decision, and refuses one that the key may not make or that does not fit the claim.
+func Prepare(s *work.Store, in Request) (Draft, error) {
 	key, may := s.Policy.MayDecide(in.Key)
 	if !may {
-		return draft{}, object.Errorf(object.No, "not_authorized", "the key %s is not that of a person trusted here for review", in.Key.Fingerprint()).
+		return Draft{}, object.Errorf(object.No, codeNotAuthorized, "the key %s is not that of a person trusted here for review", in.Key.Fingerprint()).
 			WithRemedy("the store's owner can run `mcl trust add NAME KEY.pub --role reviewer`")
 	}
 	claim, err := s.View.ResolveEntity(in.Ref, object.KindClaim)
 	if err != nil {
-		return draft{}, err
+		return Draft{}, err
 	}
 	status, decisions, err := standingOf(s.View, s.Policy, claim)
 	if err != nil {
-		return draft{}, err
+		return Draft{}, err
 	}
-	d := draft{Decision: draftOn(status, decisions, in.Type, key.Principal), Name: status.Name}
+	d := Draft{Decision: draftOn(status, decisions, in.Type, key.Principal), Name: status.Name}
 	if status.Claim != nil {
 		d.Sheet = append(d.Sheet, status.Name+": "+status.Claim.Text)
 	}
@@ -91,19 +88,19 @@ func draftSigned(_ context.Context, s *porcelain.Session, in draftInput) (draft,
 	return d, err
 }
 
-func (d *draft) lift(decisions verify.Decisions) error {
+func (d *Draft) lift(decisions verify.Decisions) error {
 	for _, lock := range decisions.Locks() {
 		d.Decision.Lifts = append(d.Decision.Lifts, lock.Hash)
-		d.Sheet = append(d.Sheet, describe(lock))
+		d.Sheet = append(d.Sheet, Describe(lock))
 	}
 	if len(d.Decision.Lifts) == 0 {
-		return object.Errorf(object.No, "not_locked", "%s is not locked", d.Name).WithRemedy("`mcl prov show` lists its decisions")
+		return object.Errorf(object.No, codeNotLocked, "%s is not locked", d.Name).WithRemedy("`mcl prov show` lists its decisions")
 	}
 	return nil
 }
 
 // rest binds an acceptance to the evidence that it is about, and refuses one that does not fit the claim.
-func (d *draft) rest(g object.Graph, status verify.Status) error {
+func (d *Draft) rest(g object.Graph, status verify.Status) error {
 	refuted := false
 	for _, statement := range status.Statements {
 		refuted = refuted || slices.ContainsFunc(statement.Results, func(r verify.Result) bool { return r.Refutes && r.Standing == verify.Counts })
@@ -118,7 +115,7 @@ func (d *draft) rest(g object.Graph, status verify.Status) error {
 		}
 	}
 	unfit := func(why, remedy string) error {
-		return object.Errorf(object.No, "nothing_to_accept", "%s %s", status.Name, why).WithRemedy("%s", remedy)
+		return object.Errorf(object.No, codeNothingToAccept, "%s %s", status.Name, why).WithRemedy("%s", remedy)
 	}
 	switch kind := d.Decision.Type; {
 	case status.Head.Retracted:
@@ -135,22 +132,16 @@ func (d *draft) rest(g object.Graph, status verify.Status) error {
 	return nil
 }
 
-// decided is a recorded decision.
-type decided struct {
+// A Decided is a recorded decision.
+type Decided struct {
 	Name string `json:"name"`
 	verify.Decision
 	// Research is as it was before: no decision changes it.
 	Research verify.Research `json:"research"`
 }
 
-func (d decided) Text(p *porcelain.Printer) {
-	p.Linef("%s: %s", d.Name, describe(d.Decision))
-	if d.Type.IsAcceptance() {
-		p.Linef("%s is still %s", d.Name, p.Bold(d.Research))
-	}
-}
-
-func describe(d verify.Decision) string {
+// Describe puts a decision in one line.
+func Describe(d verify.Decision) string {
 	text := string(d.Type) + "ed"
 	if d.Type.IsAcceptance() {
 		text = "accepted as " + string(d.Type)
@@ -170,46 +161,39 @@ func describe(d verify.Decision) string {
 	return text
 }
 
-type signed struct {
-	Decision object.Decision `json:"decision"`
-}
-
-func recordSigned(_ context.Context, s *porcelain.Session, in signed) (out decided, err error) {
-	if _, err := object.Signer(&in.Decision); err != nil {
+// Record stores a signed decision, unless its claim has changed since it was drafted.
+func Record(s *work.Store, decision object.Decision) (out Decided, err error) {
+	if _, err := object.Signer(&decision); err != nil {
 		return out, err
 	}
 	err = s.Write(func(w *work.Writer) (err error) {
-		out, err = record(w, s.Policy, &in.Decision)
+		out, err = record(w, s.Policy, &decision)
 		return err
 	})
 	return out, err
 }
 
-func record(w *work.Writer, policy verify.Policy, decision *object.Decision) (decided, error) {
+func record(w *work.Writer, policy verify.Policy, decision *object.Decision) (Decided, error) {
 	if _, err := w.PutFact(decision, decision.Claim); err != nil {
-		return decided{}, err
+		return Decided{}, err
 	}
 	status, decisions, err := standingOf(w, policy, decision.Claim)
 	if err != nil {
-		return decided{}, err
+		return Decided{}, err
 	}
 	hash, err := object.PayloadHash(decision)
 	for _, weighed := range decisions.All {
 		if weighed.Hash == hash && (weighed.Current || status.Head.Retracted && decision.Type == object.DecisionUnlock) {
-			return decided{status.Name, weighed, status.Research}, nil
+			return Decided{status.Name, weighed, status.Research}, nil
 		}
 	}
-	return decided{}, cmp.Or(err, error(object.Errorf(object.No, refs.CodeStale, "%s has changed or is retracted", status.Name).WithRemedy("look at it again, then decide")))
+	return Decided{}, cmp.Or(err, error(object.Errorf(object.No, refs.CodeStale, "%s has changed or is retracted", status.Name).WithRemedy("look at it again, then decide")))
 }
 
-type lockInput struct {
-	Ref   string `json:"ref" arg:"NAME" help:"the claim"`
-	Notes string `json:"notes" short:"m" help:"why"`
-}
-
-func lock(_ context.Context, s *porcelain.Session, in lockInput) (out decided, err error) {
+// Lock locks a claim, or the claim of a statement. If it is locked already, nothing is written.
+func Lock(s *work.Store, ref, notes string) (out Decided, err error) {
 	err = s.Write(func(w *work.Writer) error {
-		head, err := work.HeadIn(w.View, in.Ref, object.KindClaim, object.KindFormalization)
+		head, err := work.HeadIn(w.View, ref, object.KindClaim, object.KindFormalization)
 		if err != nil {
 			return err
 		}
@@ -227,11 +211,11 @@ func lock(_ context.Context, s *porcelain.Session, in lockInput) (out decided, e
 			return err
 		}
 		if standing, locked := decisions.Standing(object.DecisionLock); locked {
-			out = decided{status.Name, standing, status.Research}
+			out = Decided{status.Name, standing, status.Research}
 			return nil
 		}
 		decision := draftOn(status, decisions, object.DecisionLock, s.Actor.String())
-		decision.Notes = in.Notes
+		decision.Notes = notes
 		out, err = record(w, s.Policy, &decision)
 		return err
 	})

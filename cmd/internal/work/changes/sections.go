@@ -1,0 +1,70 @@
+package changes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work/decisions"
+	"github.com/mathclaim/mcl/cmd/internal/work/scope"
+)
+
+// A Section lists the changes of one kind.
+type Section struct {
+	Heading string
+	Lines   []string
+}
+
+func sectionOf[T any](heading string, items []T, line func(T) string) []Section {
+	if len(items) == 0 {
+		return nil
+	}
+	s := Section{Heading: heading}
+	for _, item := range items {
+		s.Lines = append(s.Lines, line(item))
+	}
+	return []Section{s}
+}
+
+func (e edit) String() string {
+	switch {
+	case !e.Statement:
+		return e.Name + ": its wording"
+	case !e.Wording:
+		return e.Name + ": its Lean statement"
+	}
+	return e.Name + ": its wording and its Lean statement"
+}
+
+// Sections puts the changes in words.
+func (c Changes) Sections() (sections []Section, notes []string) {
+	state := func(s claimState) string { return fmt.Sprintf("%s (%s)", s.Name, s.Research) }
+	sections = slices.Concat(
+		sectionOf("Flipped verdicts", c.Flipped, func(f flip) string { return fmt.Sprintf("%s: %s %s → %s", f.Name, f.Axis, f.From, f.To) }),
+		sectionOf("Added", c.Added, state),
+		sectionOf("Removed", c.Removed, state),
+		sectionOf("Edited", c.Edited, edit.String),
+		sectionOf("New decisions", c.Decisions, func(d decisions.Decided) string { return d.Name + ": " + decisions.Describe(d.Decision) }),
+	)
+	if len(sections) == 0 {
+		notes = append(notes, "No claim changed.")
+	}
+	if c.Reported {
+		notes = append(notes, scope.ReportedNote)
+	}
+	return sections, notes
+}
+
+func (c Changes) markdown() string {
+	sections, notes := c.Sections()
+	var blocks []string
+	for _, s := range sections {
+		block := "### " + s.Heading + "\n"
+		for _, line := range s.Lines {
+			block += "\n- " + text.PlainMarkdown(line)
+		}
+		blocks = append(blocks, block)
+	}
+	return strings.Join(append(blocks, notes...), "\n\n") + "\n"
+}
