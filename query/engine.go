@@ -123,20 +123,21 @@ func (e Engine) load(id object.EntityID) (*entity, error) {
 	return found, nil
 }
 
-// open treats what is about a restricted entity as restricted too, since it may quote it.
+// open reads a version, and its body if the reader may see that.
 func (e Engine) open(head object.Record) (*entity, error) {
 	found := &entity{Record: head}
-	restricted := head.Restricted
 	for _, id := range slices.Backward(head.About) {
 		subject, err := e.current(id)
 		if err != nil {
 			return nil, err
 		} else if subject.Version != nil {
-			found.subject, restricted = subject, restricted || subject.Restricted
+			found.subject = subject
 		}
 	}
-	if restricted && !e.Restricted {
-		return found, nil
+	if !e.Restricted {
+		if hidden, err := object.NewRestrictions(index.View{Reader: e.View.Reader.Whole()}).Covers(head); hidden || err != nil {
+			return found, err
+		}
 	}
 	data, err := e.View.Get(head.Body)
 	if object.HasCode(err, object.CodeMissingObject) {

@@ -124,6 +124,12 @@ func (e Engine) attemptsIn(scopes []index.FailureQuery, words index.Words, class
 		}
 		all = append(all, found...)
 	}
+	// The index knows only marks. Whether hidden attempts matched must not show in the answer.
+	for ; len(all) > 0 && !e.Restricted; all = all[1:] {
+		if found, err := e.load(all[0].Evidence); err != nil || found != nil && found.body != nil {
+			return all, err
+		}
+	}
 	return all, nil
 }
 

@@ -117,9 +117,8 @@ func (e Engine) start(w Walk, names ...string) (*walker, []string, error) {
 
 // isConstant also knows a constant that is only used by catalogued ones, as sorryAx may be.
 func (e Engine) isConstant(name string) (bool, error) {
-	words := index.Words{Restricted: e.Restricted}
-	for _, q := range []index.DeclarationQuery{{Words: words, Name: name}, {Words: words, Uses: name}} {
-		if found, err := e.View.SearchDeclarations(q); err != nil || found.Len() > 0 {
+	for _, q := range []index.DeclarationQuery{{Name: name}, {Uses: name}} {
+		if found, err := e.catalogue().best(q, maxExact); err != nil || len(found) > 0 {
 			return err == nil, err
 		}
 	}
@@ -164,7 +163,11 @@ func (w *walker) declarationArcs(name string, backward bool) (arcs []Arc, err er
 	if backward {
 		users, err := top(w.View.SearchDeclarations(index.DeclarationQuery{Words: index.Words{Restricted: w.Restricted}, Uses: name}))(math.MaxInt)
 		for _, user := range users {
-			arcs = append(arcs, Arc{user.Name, name, object.EdgeDependsOn})
+			if _, module, err := w.declarations.module(user.Catalogue); err != nil {
+				return nil, err
+			} else if module != nil {
+				arcs = append(arcs, Arc{user.Name, name, object.EdgeDependsOn})
+			}
 		}
 		return arcs, err
 	}

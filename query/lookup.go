@@ -67,11 +67,8 @@ func (s *searching) addEntity(id object.EntityID, version object.CID) error {
 		if err != nil {
 			return err
 		}
-		visible := found.body != nil
 		if found, err = s.open(old); err != nil {
 			return err
-		} else if !visible {
-			found.body = nil // restricting an entity covers its past
 		}
 	}
 	hit, err := s.entityHit(found)

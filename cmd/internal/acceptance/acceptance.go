@@ -28,7 +28,7 @@ requirement for version 1.0.0 as passed, failed or not checked here, with what w
 
 It exits 1 on a failure, and with --strict on anything not checked.`,
 		Example: "mcl acceptance --all --clean\nmcl acceptance pilot-a sorry --dir kept\nmcl acceptance --bh ../BHFormalization",
-	}, accept)
+	}, accept, printReport)
 }
 
 // A scenario is a story that ends early, by [failf], if the product departs from it.

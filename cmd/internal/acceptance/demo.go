@@ -17,7 +17,7 @@ func init() {
 		Summary: "Watch a false claim refuted, repaired, proved and released",
 		Help:    "It runs real commands, and installs Lean first if there is none. It works in a temporary folder unless you name a new one.",
 		Example: "mcl demo\nmcl demo primes",
-	}, demo)
+	}, demo, printDemo)
 }
 
 type demoInput struct {
@@ -31,7 +31,7 @@ type demoOutput struct {
 	Dir     string            `json:"dir,omitempty"`
 }
 
-func (o demoOutput) Text(p *porcelain.Printer) {
+func printDemo(p *porcelain.Printer, o demoOutput) {
 	p.Linef("\nFrom the pack alone, a stranger found prime-odd %s and prime-odd-repaired %s.", o.Claims["prime-odd"], o.Claims["prime-odd-repaired"])
 	if o.Dir != "" {
 		p.Linef("The files are in %s.", o.Dir)

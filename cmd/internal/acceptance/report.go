@@ -91,7 +91,7 @@ func (r report) ExitCode() int {
 	return 0
 }
 
-func (r report) Text(p *porcelain.Printer) {
+func printReport(p *porcelain.Printer, r report) {
 	styles := map[standing]func(any) porcelain.Styled{passed: p.Good, unchecked: p.Warn, failed: p.Bad}
 	for _, list := range [][]result{r.Scenarios, r.Items} {
 		for _, item := range list {

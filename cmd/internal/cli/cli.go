@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
+	_ "github.com/mathclaim/mcl/cmd/internal/mcp" // registers `mcl serve`
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/catalog" // registers every action
 	"github.com/mathclaim/mcl/cmd/internal/text"

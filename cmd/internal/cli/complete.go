@@ -4,15 +4,38 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/plumbing"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 )
+
+// namesAction lists the store's names, wherever the store is open.
+const namesAction = "names"
+
+type namesInput struct {
+	Prefix string `json:"prefix" help:"what has been typed"`
+}
+
+type completions struct {
+	Names []string `json:"names"`
+}
+
+func init() {
+	porcelain.Register(porcelain.Action{Name: namesAction, Hidden: true, Needs: porcelain.Reading},
+		func(_ context.Context, s *porcelain.Session, in namesInput) (out completions, err error) {
+			const most = 200
+			named, err := s.View.NamedWithPrefix(in.Prefix, most)
+			for _, entity := range named {
+				out.Names = append(out.Names, entity.Name)
+			}
+			return completions{slices.Compact(out.Names)}, err
+		})
+}
 
 // completeArgument offers files for a path, words for an enum, and otherwise the store's names.
 func (run *invocation) completeArgument(positional []*fieldValue) cobra.CompletionFunc {
@@ -34,15 +57,15 @@ func (run *invocation) completeArgument(positional []*fieldValue) cobra.Completi
 func (run *invocation) namesStarting(ctx context.Context, typed string) []string {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	input, err := json.Marshal(plumbing.NamesInput{Prefix: typed})
+	input, err := json.Marshal(namesInput{Prefix: typed})
 	if err != nil || run.settleDir() != nil {
 		return nil
 	}
 	router := daemon.NewRouter()
 	defer func() { _ = router.Close() }()
 	caller := work.Caller{Dir: run.caller.Dir, Environ: os.Environ()}
-	reply, err := router.Dispatch(ctx, porcelain.Request{Caller: caller, Display: porcelain.Display{JSON: true}, Action: plumbing.NamesAction, Input: input}, porcelain.Streams{})
-	var found plumbing.Names
+	reply, err := router.Dispatch(ctx, porcelain.Request{Caller: caller, Display: porcelain.Display{JSON: true}, Action: namesAction, Input: input}, porcelain.Streams{})
+	var found completions
 	if err != nil || json.Unmarshal(reply.JSON, &found) != nil {
 		return nil
 	}

@@ -208,3 +208,14 @@ func TestAVanishedClientLosesOnlyItsLease(t *testing.T) {
 	expectIn(t, second, "research.observe", args{"run": lost.Run}, "exact nothing", "the lease of first lapsed")
 	user.Agent("first").Refused("lease_held", "research.submit", args{"run": lost.Run, "by": "decide"})
 }
+
+func TestAKeyRepeatsNoAnswerThatIsNowRestricted(t *testing.T) {
+	user := mcltest.NewStore(t)
+	user.Run("add", "one", "zebra")
+	agent := user.Agent("bot")
+	start := func() args { return args{"ref": "one", "type": "formalize", "idempotency_key": "once"} }
+	expectIn(t, agent, "research.start", start(), "zebra")
+	expectIn(t, agent, "research.start", start(), "zebra")
+	user.Run("mark", "one", "--restricted")
+	agent.Refused("restricted", "research.start", start())
+}

@@ -7,6 +7,7 @@ import (
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/checks"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/claims"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/diff"
+	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/doctor"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/exports"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/fsck"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/govern"
@@ -19,6 +20,5 @@ import (
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/remotes"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/research"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/reviews"
-	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/serving"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/stores"
 )

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
-	"github.com/mathclaim/mcl/cmd/internal/porcelain/plumbing"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/changes"
+	"github.com/mathclaim/mcl/cmd/internal/work/inspect"
 	"github.com/mathclaim/mcl/cmd/internal/work/scope"
 )
 
@@ -28,7 +28,7 @@ Any other names are objects, and it shows their text as a patch. One such name i
 		case in.Markdown || in.Policy != "":
 			return nil, work.Usagef("%s is no release and no pack", in.A)
 		}
-		return plumbing.DiffObjects(s.View, in.A, in.B)
+		return inspect.DiffObjects(s.View, in.A, in.B)
 	}, printDiff)
 }
 
@@ -49,7 +49,7 @@ func (in *diffInput) AdjustNeeds(needs *porcelain.Needs) {
 func printDiff(p *porcelain.Printer, result any) {
 	c, ofClaims := result.(changes.Changes)
 	if !ofClaims {
-		p.Value(result)
+		p.Block("", result.(inspect.ObjectDiff).Patch)
 		return
 	}
 	if c.Markdown != "" {

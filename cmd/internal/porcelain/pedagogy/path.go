@@ -1,16 +1,30 @@
 package pedagogy
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work/lessons"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 )
 
 func init() {
+	porcelain.Register(porcelain.Action{
+		Name:    "pedagogy link",
+		Summary: "Make one unit, claim or concept a prerequisite of another",
+		Help: `The link reads "FROM has the prerequisite TO", or with --relation, "FROM
+motivates TO" and the like. It says nothing about logical dependence. A cycle
+of hard prerequisites is refused and shown.`,
+		Example: "mcl pedagogy link odd-sum-by-induction induction\nmcl pedagogy link falling-bodies odd-sum --relation motivates",
+		Needs:   porcelain.Writing,
+		MCP:     "pedagogy.link",
+	}, func(_ context.Context, s *porcelain.Session, in linkInput) (lessons.Linked, error) {
+		return lessons.Link(s.Store, in.From, object.EdgeType("pedagogy."+cmp.Or(in.Relation, "hard_prerequisite")), in.To, in.Remove)
+	}, printLinked)
 	porcelain.Register(porcelain.Action{
 		Name:    "pedagogy path",
 		Summary: "Plan a route from what a learner knows to a target",
@@ -18,9 +32,39 @@ func init() {
 explanations or worked proofs, the route takes the one that needs the fewest new
 units, and names the others.`,
 		Example: "mcl pedagogy path odd-sum\nmcl pedagogy path odd-sum --audience lean --known induction",
-		Needs:   porcelain.Needs{Store: porcelain.Reads},
+		Needs:   porcelain.Reading,
 		MCP:     "pedagogy.path",
-	}, path)
+	}, func(_ context.Context, s *porcelain.Session, in pathInput) (query.Route, error) {
+		return lessons.Path(s.Store, in.Ref, in.Audience, in.Known)
+	}, printRoute)
+}
+
+// A relation is a type of edge in the pedagogy namespace, without the namespace.
+type relation string
+
+func (relation) Values() []string {
+	var names []string
+	for _, edgeType := range object.EdgeType("").Values() {
+		if name, ok := strings.CutPrefix(edgeType, "pedagogy."); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+type linkInput struct {
+	From     string   `json:"from" arg:"FROM" help:"a unit, claim or concept"`
+	To       string   `json:"to" arg:"TO" help:"another"`
+	Relation relation `json:"relation" help:"how they are linked (default: hard_prerequisite)"`
+	Remove   bool     `json:"remove" only:"cli" help:"retract the link"`
+}
+
+func printLinked(p *porcelain.Printer, r lessons.Linked) {
+	verb := "linked"
+	if r.Removed {
+		verb = "unlinked"
+	}
+	p.Linef("%s %s %s %s", verb, r.From, p.Dim(r.Type), r.To)
 }
 
 type pathInput struct {
@@ -28,8 +72,6 @@ type pathInput struct {
 	Audience string   `json:"audience_track" flag:"audience" help:"the track (default: the one with most units on the target)"`
 	Known    []string `json:"known" help:"a unit, claim or concept that the learner has already"`
 }
-
-type route struct{ query.Route }
 
 func names(topics []query.Topic) string {
 	list := make([]string, len(topics))
@@ -39,7 +81,7 @@ func names(topics []query.Topic) string {
 	return strings.Join(list, ", ")
 }
 
-func (r route) Text(p *porcelain.Printer) {
+func printRoute(p *porcelain.Printer, r query.Route) {
 	p.Linef("%s to %s on the track %s", text.Count(len(r.Steps), "step"), p.Bold(r.Target.Name), r.Audience)
 	for i, step := range r.Steps {
 		p.Linef("%3d. %s  %s %s", i+1, p.Bold(step.Name), step.Title, p.Dim("("+string(step.Type)+")"))
@@ -56,35 +98,4 @@ func (r route) Text(p *porcelain.Printer) {
 	if len(r.OtherAudiences) > 0 {
 		p.Linef("other tracks: %s", strings.Join(r.OtherAudiences, ", "))
 	}
-}
-
-func path(_ context.Context, s *porcelain.Session, in pathInput) (route, error) {
-	var ids []object.EntityID
-	for _, name := range append([]string{in.Ref}, in.Known...) {
-		id, err := s.View.ResolveEntity(name, learnableKinds...)
-		if err != nil {
-			return route{}, err
-		}
-		ids = append(ids, id)
-	}
-	var graph object.Graph = s.View
-	if s.Agent {
-		graph = unrestricted{graph}
-	}
-	found, err := query.NewCurriculum(graph).Path(ids[0], in.Audience, ids[1:]...)
-	if err != nil {
-		return route{}, err
-	}
-	return route{*found}, nil
-}
-
-// unrestricted reads a restricted body as withheld.
-type unrestricted struct{ object.Graph }
-
-func (g unrestricted) Get(c object.CID) ([]byte, error) {
-	data, err := g.Graph.Get(c)
-	if object.IsSalted(data) {
-		return nil, object.Missing(c)
-	}
-	return data, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/lessons"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/object/plaintext"
 )
@@ -31,16 +32,16 @@ func init() {
 Files may name one another. All are taken or none is, and importing again
 writes only what changed. docs/teaching.md lists every field.`,
 		Example: "mcl pedagogy import lessons",
-		Needs:   porcelain.Needs{Store: porcelain.Writes},
-	}, importLessons)
+		Needs:   porcelain.Writing,
+	}, importLessons, printImported)
 	porcelain.Register(porcelain.Action{
 		Name:    "pedagogy propose",
 		Summary: "Add or update one learning unit",
 		Help:    "The unit is unreviewed until someone else reviews this wording of it.",
 		Example: `mcl pedagogy propose corners corners.md --kind explanation --title "Squares from corners" --target odd-sum --audience school --objective "See why" --ground odd-sum`,
-		Needs:   porcelain.Needs{Store: porcelain.Writes},
+		Needs:   porcelain.Writing,
 		MCP:     "pedagogy.propose",
-	}, propose)
+	}, propose, printProposed)
 }
 
 type importInput struct {
@@ -57,7 +58,7 @@ type imported struct {
 	Findings []lesson.Finding `json:"findings"`
 }
 
-func (r imported) Text(p *porcelain.Printer) {
+func printImported(p *porcelain.Printer, r imported) {
 	for _, warning := range r.Warnings {
 		p.Linef("%s %s", p.Warn("warning:"), warning)
 	}
@@ -89,24 +90,8 @@ func importLessons(_ context.Context, s *porcelain.Session, in importInput) (out
 			out.Warnings = append(out.Warnings, draft.File+": "+draft.Warning)
 		}
 	}
-	err = s.Write(func(w *work.Writer) (err error) {
-		if out.Lessons, err = save(w, drafts, in.Refresh); err == nil {
-			out.Findings, err = findingsIn(w, s, out.Lessons)
-		}
-		return err
-	})
+	out.Lessons, out.Findings, err = lessons.Import(s.Store, drafts, in.Refresh)
 	return out, err
-}
-
-func findingsIn(w *work.Writer, s *porcelain.Session, written []work.Written) ([]lesson.Finding, error) {
-	var units []object.EntityID
-	for _, one := range written {
-		if one.Kind == object.KindUnit {
-			units = append(units, one.Entity)
-		}
-	}
-	report, err := assess(w, s, units)
-	return report.Findings, err
 }
 
 type proposeInput struct {
@@ -123,7 +108,7 @@ type proposed struct {
 	Findings []lesson.Finding `json:"findings"`
 }
 
-func (r proposed) Text(p *porcelain.Printer) {
+func printProposed(p *porcelain.Printer, r proposed) {
 	p.Written(r.Written)
 	printFindings(p, r.Findings)
 }
@@ -139,19 +124,6 @@ func propose(_ context.Context, s *porcelain.Session, in proposeInput) (out prop
 		Fields: in.Fields, Name: in.Name, Type: in.Kind, Text: strings.Trim(text, "\n"),
 		Exercise: string(plaintext.Decode(in.Lean.Data)),
 	}
-	err = s.Write(func(w *work.Writer) error {
-		if head, err := work.HeadIn(w.View, in.Name, object.KindUnit); err == nil && head.Name == in.Name {
-			if err := w.Expect(head); err != nil {
-				return err
-			}
-		}
-		written, err := save(w, []lesson.Draft{draft}, false)
-		if err != nil {
-			return err
-		}
-		out.Written = written[0]
-		out.Findings, err = findingsIn(w, s, written)
-		return err
-	})
+	out.Written, out.Findings, err = lessons.Propose(s.Store, draft)
 	return out, err
 }

@@ -3,18 +3,31 @@ package pedagogy
 import (
 	"bufio"
 	"context"
+	"slices"
+	"strings"
 
 	"golang.org/x/crypto/ssh"
 
 	"github.com/mathclaim/mcl/cmd/internal/lesson"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
-	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/verify"
+	"github.com/mathclaim/mcl/cmd/internal/work/lessons"
 )
 
 func init() {
+	porcelain.Register(porcelain.Action{
+		Name:    "pedagogy validate",
+		Summary: "Find the lessons that are ungrounded, stale or rejected",
+		Help: `A unit is stale when a claim that it rests on has been reworded or superseded,
+or when that claim's proof no longer counts. Exits 1 if there is any finding.`,
+		Example: "mcl pedagogy validate\nmcl pedagogy validate odd-sum-by-induction",
+		Needs:   porcelain.Reading,
+		MCP:     "pedagogy.validate",
+	}, func(_ context.Context, s *porcelain.Session, in validateInput) (lessons.Validation, error) {
+		return lessons.Validate(s.Store, in.Ref)
+	}, printValidation)
 	porcelain.Register(porcelain.Action{
 		Name:    "pedagogy review",
 		Summary: "Accept or reject the present wording of a unit",
@@ -23,9 +36,33 @@ acceptance. With no key, the review is only an attestation or an objection. A
 signed rejection stands until the unit changes or the same key reviews again.`,
 		Example: "mcl pedagogy review squares-from-corners --accept --key ~/.ssh/id_ed25519\n" +
 			`mcl pedagogy review squares-from-corners --reject --notes "The picture has no caption."`,
-		Needs: porcelain.Needs{Store: porcelain.Writes},
+		Needs: porcelain.Writing,
 		MCP:   "pedagogy.review",
-	}, review)
+	}, review, printReviewed)
+}
+
+type validateInput struct {
+	Ref string `json:"ref" arg:"[UNIT]" help:"one unit (default: all)"`
+}
+
+func printValidation(p *porcelain.Printer, v lessons.Validation) {
+	printFindings(p, v.Findings)
+	total, states := 0, ""
+	for _, state := range lesson.State("").Values() {
+		if count := v.Units[lesson.State(state)]; count > 0 {
+			total, states = total+count, states+", "+strings.TrimSuffix(text.Count(count, state), "s")
+		}
+	}
+	p.Linef("%s%s; %s", text.Count(total, "unit"), states, text.Count(len(v.Findings), "finding"))
+	if slices.ContainsFunc(v.Findings, func(f lesson.Finding) bool { return f.Fault == lesson.Stale }) {
+		p.Linef("next: revise the stale lessons and import them; if they still fit, import with --refresh")
+	}
+}
+
+func printFindings(p *porcelain.Printer, findings []lesson.Finding) {
+	for _, finding := range findings {
+		p.Linef("%s %s: %s", p.Warn(finding.Fault), finding.Unit, finding.Text)
+	}
 }
 
 type reviewInput struct {
@@ -39,22 +76,7 @@ type reviewInput struct {
 // AdjustNeeds implements [porcelain.NeedsAdjuster]: a key never reaches the daemon.
 func (in *reviewInput) AdjustNeeds(needs *porcelain.Needs) { needs.Terminal = in.Key != "" }
 
-type reviewed struct {
-	Name  string       `json:"name"`
-	CID   object.CID   `json:"cid"`
-	State lesson.State `json:"state"`
-	// Note says why the review does not count in full.
-	Note string `json:"note,omitempty"`
-}
-
-func (r reviewed) Text(p *porcelain.Printer) {
-	p.Linef("recorded review %s; %s is %s", p.Dim(r.CID.Short()), r.Name, p.Bold(r.State))
-	if r.Note != "" {
-		p.Linef("note: %s", r.Note)
-	}
-}
-
-func review(_ context.Context, s *porcelain.Session, in reviewInput) (out reviewed, err error) {
+func review(_ context.Context, s *porcelain.Session, in reviewInput) (out lessons.Reviewed, err error) {
 	if in.Accept == in.Reject {
 		return out, work.Usagef("a review must either accept or reject")
 	}
@@ -64,60 +86,12 @@ func review(_ context.Context, s *porcelain.Session, in reviewInput) (out review
 			return out, err
 		}
 	}
-	head, err := s.Head(in.Ref, object.KindUnit)
-	if err != nil {
-		return out, err
-	}
-	body, err := composeReview(s, head, in, signer)
-	if err != nil {
-		return out, err
-	}
-	err = s.Write(func(w *work.Writer) error {
-		written, err := w.PutFact(body, head.Entity)
-		if err != nil {
-			return err
-		}
-		status, err := lesson.NewAssessor(w, s.Policy).Assess(head.Entity)
-		if err != nil {
-			return err
-		}
-		out = reviewed{Name: head.Label(), CID: written.CID, State: status.State}
-		for _, standing := range status.Reviews {
-			if standing.CID == written.CID && !standing.Trusted {
-				out.Note = "no key that is trusted here for review signed it"
-			} else if standing.CID == written.CID && standing.ByAuthor && in.Accept {
-				out.Note = "an author cannot review their own unit; ask someone else"
-			}
-		}
-		return nil
-	})
-	return out, err
+	return lessons.Review(s.Store, in.Ref, in.Accept, in.Notes, signer)
 }
 
-// composeReview replaces what the same reviewer said of this wording before.
-func composeReview(s *porcelain.Session, head object.Record, in reviewInput, signer ssh.Signer) (*object.UnitReview, error) {
-	body := &object.UnitReview{
-		Accepts: in.Accept, Unit: head.Entity, UnitBody: object.Mention{CID: head.Body},
-		Reviewer: s.Actor.Name, ReviewerKind: s.Actor.Kind, Notes: in.Notes,
+func printReviewed(p *porcelain.Printer, r lessons.Reviewed) {
+	p.Linef("recorded review %s; %s is %s", p.Dim(r.CID.Short()), r.Name, p.Bold(r.State))
+	if r.Note != "" {
+		p.Linef("note: %s", r.Note)
 	}
-	var key object.PublicKey
-	if signer != nil {
-		key = object.KeyOf(signer.PublicKey())
-	}
-	if trusted, ok := s.Policy.Trusts(key, verify.Reviewer); ok {
-		body.Reviewer, body.ReviewerKind = trusted.Principal, trusted.Kind
-	}
-	status, err := lesson.NewAssessor(s.View, s.Policy).Assess(head.Entity)
-	if err != nil {
-		return nil, err
-	}
-	for _, earlier := range status.Reviews {
-		if earlier.Signer == key && (signer != nil || earlier.Reviewer == body.Reviewer) {
-			body.Supersedes = append(body.Supersedes, earlier.Hash)
-		}
-	}
-	if signer == nil {
-		return body, nil
-	}
-	return body, object.Sign(body, signer)
 }

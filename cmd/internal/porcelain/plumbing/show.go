@@ -4,51 +4,54 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
-	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/cmd/internal/work/inspect"
 	"github.com/mathclaim/mcl/object"
 )
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "show", Group: porcelain.Explore, Needs: reads, MCP: "query.get",
+		Name: "show", Group: porcelain.Explore, Needs: porcelain.Reading, MCP: "query.get",
 		Summary: "Show anything, with its Lean text and what is recorded about it",
 		Example: "mcl show odd-sum\nmcl show odd-sum/lean",
-	}, func(_ context.Context, s *porcelain.Session, in objectInput) (shown, error) { return show(s, in.Ref) })
+	}, func(_ context.Context, s *porcelain.Session, in objectInput) (inspect.Shown, error) {
+		return inspect.Show(s.Store, in.Ref)
+	}, printShown)
+	porcelain.Register(porcelain.Action{
+		Name: "log", Group: porcelain.Explore, Needs: porcelain.Reading, Summary: "Show what was recorded, newest first",
+		Help:    "With a name, it shows that entity's versions and then all that was recorded about it.",
+		Example: "mcl log\nmcl log odd-sum",
+	}, func(_ context.Context, s *porcelain.Session, in logInput) (inspect.History, error) {
+		return inspect.Log(s.Store, in.Ref, in.Limit)
+	}, printLog)
+	porcelain.Register(porcelain.Action{
+		Name: "rev-list", Group: porcelain.Plumbing, Needs: porcelain.Reading, Summary: "List a version and its ancestors",
+		Example: "mcl rev-list odd-sum\nmcl rev-list --objects odd-sum",
+	}, func(ctx context.Context, s *porcelain.Session, in revListInput) (inspect.CIDList, error) {
+		return inspect.RevList(ctx, s.Store, in.Ref, in.Objects)
+	}, printCIDs)
 }
 
-type shown struct {
-	CID  object.CID `json:"cid"`
-	Kind string     `json:"kind"`
-	Name string     `json:"name,omitempty"`
-	// Version is set if the object is one; Body is then the version's body.
-	Version *object.Version `json:"version,omitempty"`
-	Body    any             `json:"body,omitempty"`
-	// Withheld is set if the body is not here.
-	Withheld bool        `json:"withheld,omitempty"`
-	Files    []shownFile `json:"files,omitempty"`
-	About    []Logged    `json:"about,omitempty"`
-	// Conflicts lists the entity's other heads, if they differ.
-	Conflicts []object.CID `json:"conflicts,omitempty"`
+type logInput struct {
+	Ref   string `json:"ref" arg:"[NAME]" help:"an entity"`
+	Limit int    `json:"limit" short:"n" help:"how many to show (default 100)"`
 }
 
-type shownFile struct {
-	Name string     `json:"name"`
-	CID  object.CID `json:"cid"`
-	Text string     `json:"text"`
+type revListInput struct {
+	objectInput
+	Objects bool `json:"objects" help:"also list every block that they need"`
 }
 
-func (o shown) Text(p *porcelain.Printer) {
+func printShown(p *porcelain.Printer, o inspect.Shown) {
 	p.Linef("%s %s %s", o.Kind, p.Bold(o.Name), p.Dim(o.CID))
 	for _, other := range o.Conflicts {
 		p.Linef("%s with %s; see `mcl merge`", p.Bad("in conflict"), other)
 	}
 	if v := o.Version; v != nil {
 		p.Linef("entity %s, by %s at %s", v.Entity, v.Actor, v.Time)
-		if marks := marksOf(v); len(marks) > 0 {
+		if marks := inspect.Marks(v); len(marks) > 0 {
 			p.Linef("%s", strings.Join(marks, ", "))
 		}
 	}
@@ -68,153 +71,25 @@ func (o shown) Text(p *porcelain.Printer) {
 	}
 }
 
-func marksOf(v *object.Version) []string {
-	var marks []string
-	add := func(applies bool, mark string) {
-		if applies {
-			marks = append(marks, mark)
-		}
+func printLog(p *porcelain.Printer, o inspect.History) {
+	printLogged(p, slices.Concat(o.Versions, o.About))
+	if len(o.Versions) == 0 {
+		p.Linef("nothing has been recorded yet")
+	} else if o.More {
+		p.Linef("… and more; -n shows as many as you like")
 	}
-	add(v.Retracted, "retracted")
-	add(v.Restricted, "restricted")
-	add(v.Quarantined, "quarantined")
-	add(v.License != "", "licence "+v.License)
-	add(v.Training != "", "training "+string(v.Training))
-	add(len(v.Tags) > 0, "tags "+strings.Join(v.Tags, " "))
-	add(len(v.Aliases) > 0, "also named "+strings.Join(v.Aliases, " "))
-	if v.Origin != nil {
-		add(true, "imported from "+v.Origin.Format+" "+v.Origin.ID)
-		add(v.Origin.Place != "", "at "+v.Origin.Place)
-		add(!v.Origin.File.IsZero(), "of the file "+v.Origin.File.Short())
-	}
-	return marks
 }
 
-// maxAbout keeps a much-cited entity's page short; `mcl log` shows the rest.
-const maxAbout = 30
-
-func show(s *porcelain.Session, word string) (out shown, err error) {
-	target, err := s.View.Resolve(word)
-	if err != nil {
-		return out, err
+func printLogged(p *porcelain.Printer, versions []inspect.Logged) {
+	var rows [][]any
+	for _, v := range versions {
+		rows = append(rows, []any{p.Dim(v.CID.Short()), v.Time.UTC().Format("2006-01-02 15:04"), object.ParseActor(v.Actor).Name, v.Kind, v.Summary})
 	}
-	if target.CID.IsZero() {
-		heads, err := s.View.Heads(target.Entity)
-		if err != nil {
-			return out, err
-		}
-		target.CID = heads[0].CID
-		for _, other := range heads[1:] {
-			if other.Body != heads[0].Body {
-				out.Conflicts = append(out.Conflicts, other.CID)
-			}
-		}
-	}
-	if s.Agent && isRestricted(s.View, target.CID) {
-		return out, object.Errorf(object.No, "restricted", "%s is restricted, so no agent may read it", word).WithRemedy("work on something else")
-	}
-	if err := out.read(s.View, target.CID); err != nil || target.Entity.IsZero() {
-		return out, err
-	}
-	err = out.readAbout(s, target.Entity)
-	return out, err
+	p.Table(rows)
 }
 
-// isRestricted also covers what was written before its entity, or what it is about, was restricted.
-func isRestricted(g object.Graph, c object.CID) bool {
-	if data, _ := g.Get(c); object.IsSalted(data) {
-		return true
+func printCIDs(p *porcelain.Printer, l inspect.CIDList) {
+	for _, c := range l.CIDs {
+		p.Linef("%s", c)
 	}
-	version, err := object.LoadRecord(g, c)
-	if err != nil {
-		return false
-	}
-	return version.Restricted || slices.ContainsFunc(append(version.About, version.Entity), func(id object.EntityID) bool {
-		heads, err := g.Heads(id)
-		return err != nil || slices.ContainsFunc(heads, func(head object.Record) bool { return head.Restricted })
-	})
-}
-
-func (o *shown) read(view index.View, c object.CID) error {
-	block, err := blockAt(view, c)
-	if err != nil {
-		return err
-	}
-	o.CID, o.Kind = c, typeOf(block)
-	if c.Codec() == object.Raw {
-		return o.addFile(view, "content", c)
-	}
-	content, err := viewOf(block, false)
-	if err != nil {
-		return err
-	}
-	o.Body = content.Content
-	if version, isVersion := o.Body.(*object.Version); isVersion {
-		o.Version, o.Kind, o.Name = version, string(version.Of), version.Name
-		if o.Body, err = object.Load[object.Body](view, version.Body); object.HasCode(err, object.CodeMissingObject) {
-			o.Body, o.Withheld = nil, true
-		} else if err != nil {
-			return err
-		}
-	}
-	switch body := o.Body.(type) {
-	case *object.Formalization:
-		return o.addFile(view, "statement", body.Source)
-	case *object.Artifact:
-		return o.addFile(view, "content", body.Content)
-	case *object.Evidence:
-		if body.Check != nil {
-			return o.addFile(view, "proof", body.Check.Proof)
-		} else if body.Report != nil {
-			return o.addFile(view, "proof", body.Report.Proof)
-		}
-	}
-	return nil
-}
-
-// addFile leaves out a file that is absent, chunked or not text.
-func (o *shown) addFile(from object.Getter, name string, file object.CID) error {
-	if file.Codec() != object.Raw {
-		return nil
-	}
-	content, err := from.Get(file)
-	if object.HasCode(err, object.CodeMissingObject) {
-		return nil
-	}
-	if err == nil && utf8.Valid(content) {
-		o.Files = append(o.Files, shownFile{name, file, string(content)})
-	}
-	return err
-}
-
-func (o *shown) readAbout(s *porcelain.Session, id object.EntityID) error {
-	view := s.View
-	about, err := view.About(id)
-	if err != nil {
-		return err
-	}
-	newestFirst(about)
-	var current []object.Record
-	for _, version := range about {
-		heads, err := view.HeadCIDs(version.Entity)
-		if err != nil {
-			return err
-		}
-		if version.Retracted || !slices.Contains(heads, version.CID) || s.Agent && isRestricted(view, version.CID) {
-			continue
-		}
-		if len(current) < maxAbout {
-			current = append(current, version)
-		}
-		if version.Of != object.KindFormalization {
-			continue
-		}
-		if body, err := object.Load[*object.Formalization](view, version.Body); err == nil {
-			if err := o.addFile(view, version.Label(), body.Source); err != nil {
-				return err
-			}
-		}
-	}
-	o.About = logged(view, current)
-	return nil
 }

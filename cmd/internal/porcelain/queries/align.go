@@ -20,8 +20,8 @@ relates are not proposed again. Two patterns compare one collection with another
 		Example: `mcl align
 mcl align 'erdos-*' 'A*' --similarity 40`,
 		Group: porcelain.Explore,
-		Needs: porcelain.Needs{Store: porcelain.Reads},
-	}, align)
+		Needs: porcelain.Reading,
+	}, align, printPairs)
 }
 
 type alignInput struct {
@@ -31,9 +31,7 @@ type alignInput struct {
 	Paging
 }
 
-type pairs struct{ query.Pairs }
-
-func align(ctx context.Context, s *porcelain.Session, in alignInput) (pairs, error) {
+func align(ctx context.Context, s *porcelain.Session, in alignInput) (query.Pairs, error) {
 	var progress *work.Progress
 	count := func(done, total int) {
 		if done == 1 {
@@ -43,14 +41,13 @@ func align(ctx context.Context, s *porcelain.Session, in alignInput) (pairs, err
 			progress.Done()
 		}
 	}
-	return work.Ask(s.Store, func(e query.Engine) (pairs, error) {
-		found, err := e.Align(ctx, query.Alignment{Left: in.Left, Right: in.Right, Similarity: in.Similarity, Progress: count}, in.page(s))
-		return pairs{found}, err
+	return work.Ask(s.Store, func(e query.Engine) (query.Pairs, error) {
+		return e.Align(ctx, query.Alignment{Left: in.Left, Right: in.Right, Similarity: in.Similarity, Progress: count}, in.page(s))
 	})
 }
 
-func (found pairs) Text(p *porcelain.Printer) {
-	for _, pair := range found.Pairs.Pairs {
+func printPairs(p *porcelain.Printer, found query.Pairs) {
+	for _, pair := range found.Pairs {
 		p.Linef("%s and %s share %s", p.Bold(pair.Name), p.Bold(pair.Other.Name), porcelain.Likeness(pair.Other))
 		p.Block("    ", pair.Text)
 		if pair.Other.Text != pair.Text {

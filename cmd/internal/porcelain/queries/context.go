@@ -2,13 +2,11 @@ package queries
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
-	"github.com/mathclaim/mcl/cmd/internal/work"
-	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/cmd/internal/work/queries"
 	"github.com/mathclaim/mcl/query"
 )
 
@@ -23,9 +21,11 @@ budget give the same bytes. A context is made to be handed on, so it holds
 nothing restricted.`,
 		Example: "mcl context odd-sum --budget 8000 --json",
 		Group:   porcelain.Explore,
-		Needs:   porcelain.Needs{Store: porcelain.Reads},
+		Needs:   porcelain.Reading,
 		MCP:     "query.context",
-	}, compileContext)
+	}, func(_ context.Context, s *porcelain.Session, in contextInput) (query.Context, error) {
+		return queries.Context(s.Store, in.Ref, in.Budget, in.Restricted)
+	}, printContext)
 }
 
 type contextInput struct {
@@ -34,28 +34,7 @@ type contextInput struct {
 	Restricted bool   `json:"restricted,omitempty" only:"cli" help:"include restricted content"`
 }
 
-type compiled struct{ query.Context }
-
-func compileContext(_ context.Context, s *porcelain.Session, in contextInput) (compiled, error) {
-	return work.Ask(s.Store, func(e query.Engine) (out compiled, err error) {
-		head, err := work.HeadIn(e.View, in.Ref, object.KindClaim, object.KindFormalization)
-		if err != nil {
-			return out, err
-		}
-		request := query.ContextRequest{Claim: head.Entity, Budget: in.Budget}
-		if head.Of == object.KindFormalization && len(head.About) > 0 {
-			request.Claim, request.Formalization = head.About[0], head.Entity
-		}
-		e.Restricted = e.Restricted && in.Restricted
-		out.Context, err = e.Context(request)
-		if refusal := new(object.Error); !s.Agent && !in.Restricted && errors.As(err, &refusal) && refusal.Code == query.CodeRestricted {
-			return out, refusal.WithRemedy("add --restricted, if whoever reads the context may see it")
-		}
-		return out, err
-	})
-}
-
-func (c compiled) Text(p *porcelain.Printer) {
+func printContext(p *porcelain.Printer, c query.Context) {
 	for _, item := range c.Items {
 		p.Linef("%s %s  %s", item.Section, p.Bold(item.Name), p.Dim(strings.TrimPrefix(item.Note+", "+item.CID.Short(), ", ")))
 		p.Block("    ", item.Text)

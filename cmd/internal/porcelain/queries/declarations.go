@@ -8,7 +8,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
-	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/cmd/internal/work/queries"
 	"github.com/mathclaim/mcl/query"
 )
 
@@ -24,9 +24,9 @@ A catalogue is no evidence: a listed theorem may rest on sorry.`,
 mcl declarations --mentions Nat.gcd,HMul.hMul --keyword theorem
 mcl declarations reverse --module 'Init.Data.List.*'`,
 		Group: porcelain.Explore,
-		Needs: porcelain.Needs{Store: porcelain.Reads},
+		Needs: porcelain.Reading,
 		MCP:   "query.declaration_lookup",
-	}, lookUpDeclarations)
+	}, lookUpDeclarations, printDeclarations)
 }
 
 type declarationsInput struct {
@@ -48,7 +48,7 @@ type declarations struct {
 func lookUpDeclarations(_ context.Context, s *porcelain.Session, in declarationsInput) (declarations, error) {
 	return work.Ask(s.Store, func(e query.Engine) (out declarations, err error) {
 		q := query.DeclarationSearch{Text: in.text(), Any: in.Any, Mentions: in.Mentions, Kind: in.Keyword, Glob: in.Glob, Module: in.Module}
-		if q.Environment, err = environmentOf(e, in.Environment); err != nil {
+		if q.Environment, err = queries.EnvironmentOf(e, in.Environment); err != nil {
 			return out, err
 		}
 		if out.Declarations, err = e.Declarations(q, in.page(s)); out.Catalogued == 0 && s.Agent {
@@ -58,34 +58,7 @@ func lookUpDeclarations(_ context.Context, s *porcelain.Session, in declarations
 	})
 }
 
-func environmentOf(e query.Engine, name string) (object.CID, error) {
-	if name == "" {
-		return object.CID{}, nil
-	}
-	target, err := e.View.Resolve(name)
-	if err != nil {
-		return object.CID{}, err
-	}
-	if target.Entity.IsZero() {
-		_, err := object.Load[*object.Environment](e.View, target.CID)
-		return target.CID, err
-	}
-	if head, err := object.Head(e.View, target.Entity); err != nil || head.Of == object.KindEnvironment {
-		return head.Body, err
-	}
-	statements, err := statementsOf(e, name)
-	if err != nil {
-		return object.CID{}, err
-	}
-	for _, statement := range statements {
-		if f, err := object.Load[*object.Formalization](e.View, statement.Body); err == nil && !f.Environment.IsZero() {
-			return f.Environment, nil
-		}
-	}
-	return object.CID{}, object.Invalidf("Lean has read no statement of %s, so it has no environment", name).WithRemedy("leave the environment out")
-}
-
-func (d declarations) Text(p *porcelain.Printer) {
+func printDeclarations(p *porcelain.Printer, d declarations) {
 	switch {
 	case d.Catalogued == 0:
 		p.Linef("no declarations are catalogued; `mcl import lean` reads a project or the toolchain")

@@ -21,9 +21,9 @@ of a statement. If no attempt has all the words, the nearest are shown.`,
 		Example: `mcl failures --claim odd-sum
 mcl failures omega could not prove the goal`,
 		Group: porcelain.Explore,
-		Needs: porcelain.Needs{Store: porcelain.Reads},
+		Needs: porcelain.Reading,
 		MCP:   "query.failure_search",
-	}, searchFailures)
+	}, searchFailures, printFailures)
 }
 
 type failuresInput struct {
@@ -33,10 +33,8 @@ type failuresInput struct {
 	Paging
 }
 
-type failures struct{ query.Failures }
-
-func searchFailures(_ context.Context, s *porcelain.Session, in failuresInput) (failures, error) {
-	return work.Ask(s.Store, func(e query.Engine) (out failures, err error) {
+func searchFailures(_ context.Context, s *porcelain.Session, in failuresInput) (query.Failures, error) {
+	return work.Ask(s.Store, func(e query.Engine) (out query.Failures, err error) {
 		q := query.FailureSearch{Text: in.text(), Class: in.Class}
 		if q.Claim, err = optionalEntity(e, in.Ref, object.KindClaim); err != nil {
 			return out, err
@@ -45,12 +43,11 @@ func searchFailures(_ context.Context, s *porcelain.Session, in failuresInput) (
 		if named, err := e.View.Named(q.Text, object.KindClaim); err == nil && len(named) == 1 && in.Ref == "" {
 			q.Text, q.Claim = "", named[0].Entity
 		}
-		out.Failures, err = e.Failures(q, in.page(s))
-		return out, err
+		return e.Failures(q, in.page(s))
 	})
 }
 
-func (f failures) Text(p *porcelain.Printer) {
+func printFailures(p *porcelain.Printer, f query.Failures) {
 	switch {
 	case len(f.Results) == 0:
 		p.Linef("no failed attempt matches")

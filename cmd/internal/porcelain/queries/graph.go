@@ -16,30 +16,29 @@ It follows logic.depends_on and logic.uses_definition unless --edges names other
 namespaces or types. An edge is its writer's assertion, and passes no status along.`
 
 func init() {
-	reads := porcelain.Needs{Store: porcelain.Reads}
 	porcelain.Register(porcelain.Action{
-		Name: "graph closure", Summary: "List all that a claim or declaration rests on", Needs: reads,
+		Name: "graph closure", Summary: "List all that a claim or declaration rests on", Needs: porcelain.Reading,
 		Help:    "Lists what can be reached along edges, nearest first." + edgesHelp,
 		Example: "mcl graph closure odd-sum\nmcl graph closure odd-sum --format dot | dot -Tsvg > odd-sum.svg",
 	}, func(ctx context.Context, s *porcelain.Session, in reachInput) (graph, error) {
 		return walk(ctx, s, walkInput{Walk: walkClosure, Ref: in.Ref, Depth: in.Depth, Limit: in.Limit, Drawing: in.Drawing})
-	})
+	}, printGraph)
 	porcelain.Register(porcelain.Action{
-		Name: "graph rdeps", Summary: "List all that rests on a claim or declaration", Needs: reads,
+		Name: "graph rdeps", Summary: "List all that rests on a claim or declaration", Needs: porcelain.Reading,
 		Help:    "Lists what can be reached against the direction of edges, nearest first." + edgesHelp,
 		Example: "mcl graph rdeps odd-sum\nmcl graph rdeps Nat.add_comm --depth 1",
 	}, func(ctx context.Context, s *porcelain.Session, in reachInput) (graph, error) {
 		return walk(ctx, s, walkInput{Walk: walkDependents, Ref: in.Ref, Depth: in.Depth, Limit: in.Limit, Drawing: in.Drawing})
-	})
+	}, printGraph)
 	porcelain.Register(porcelain.Action{
-		Name: "graph path", Summary: "Show how one claim or declaration rests on another", Needs: reads,
+		Name: "graph path", Summary: "Show how one claim or declaration rests on another", Needs: porcelain.Reading,
 		Help:    "Prints a shortest chain of edges, and exits 1 if there is none." + edgesHelp,
 		Example: "mcl graph path main-theorem key-lemma",
 	}, func(ctx context.Context, s *porcelain.Session, in pathInput) (graph, error) {
 		return walk(ctx, s, walkInput{Walk: walkPath, Ref: in.Ref, Other: in.Other, Drawing: in.Drawing})
-	})
+	}, printGraph)
 	porcelain.Register(porcelain.Action{
-		Name: "graph frontier", Summary: "List the open claims whose needs are all done", Needs: reads,
+		Name: "graph frontier", Summary: "List the open claims whose needs are all done", Needs: porcelain.Reading,
 		Help: `Lists what can be worked on now, the most needed first. Done means proved;
 --done checked also takes kernel-checked claims that await review, and --done
 reported also those that a blueprint or another source calls proved. A
@@ -47,11 +46,11 @@ definition is done once all that it needs is.` + edgesHelp,
 		Example: "mcl graph frontier\nmcl graph frontier main-theorem --done checked",
 	}, func(ctx context.Context, s *porcelain.Session, in frontierInput) (graph, error) {
 		return walk(ctx, s, walkInput{Walk: walkFrontier, Ref: in.Ref, Done: in.Done, Limit: in.Limit, Drawing: in.Drawing})
-	})
+	}, printGraph)
 	porcelain.Register(porcelain.Action{
-		Name: "graph walk", Summary: "Follow edges from a claim or declaration: closure, rdeps, path or frontier", Needs: reads,
+		Name: "graph walk", Summary: "Follow edges from a claim or declaration: closure, rdeps, path or frontier", Needs: porcelain.Reading,
 		Hidden: true, MCP: "query.graph", Example: "mcl graph walk --walk rdeps --ref odd-sum",
-	}, walk)
+	}, walk, printGraph)
 }
 
 // Drawing says which edges to follow and how to show them.

@@ -40,7 +40,7 @@ func (g graph) ExitCode() int {
 	return 0
 }
 
-func (g graph) Text(p *porcelain.Printer) {
+func printGraph(p *porcelain.Printer, g graph) {
 	switch cmp.Or(g.format, formatText) {
 	case formatJSON:
 		encoded, _ := work.MarshalJSON(g) // strings, IDs and numbers always encode

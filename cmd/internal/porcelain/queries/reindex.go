@@ -21,14 +21,14 @@ or to drop the words of old versions from it. Results and their order stay the s
 			return reindexed{}, nil
 		}
 		return reindexed{true}, s.Workspace.Store.Reindex()
-	})
+	}, printReindexed)
 }
 
 type reindexed struct {
 	Rebuilt bool `json:"rebuilt"`
 }
 
-func (r reindexed) Text(p *porcelain.Printer) {
+func printReindexed(p *porcelain.Printer, r reindexed) {
 	if r.Rebuilt {
 		p.Linef("rebuilt the indexes")
 	}

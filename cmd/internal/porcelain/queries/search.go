@@ -28,9 +28,9 @@ owner first. With filters alone, it lists what passes them.`,
 mcl search '"sum of two primes"' --status open
 mcl search --kind claim --glob 'erdos-*'`,
 		Group: porcelain.Everyday,
-		Needs: porcelain.Needs{Store: porcelain.Reads},
+		Needs: porcelain.Reading,
 		MCP:   "query.search",
-	}, search)
+	}, search, printHits)
 }
 
 // Words are a query as separate arguments, or as one string from an agent.
@@ -72,7 +72,7 @@ func search(_ context.Context, s *porcelain.Session, in searchInput) (hits, erro
 	})
 }
 
-func (h hits) Text(p *porcelain.Printer) {
+func printHits(p *porcelain.Printer, h hits) {
 	switch {
 	case len(h.Results) == 0 && h.couldLoosen:
 		p.Linef("nothing has all of those words; --any ranks what has some")

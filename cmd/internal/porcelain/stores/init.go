@@ -1,17 +1,20 @@
+// Package stores holds the commands that make a store and describe it.
 package stores
 
 import (
-	"cmp"
 	"context"
+	"maps"
+	"runtime"
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/cmd/internal/work/projects"
+	"github.com/mathclaim/mcl/cmd/internal/work/stores"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/verify"
 )
 
 func init() {
@@ -26,7 +29,19 @@ their declarations are taken as built. The project's own always go through the k
 An axiom beyond propext, Quot.sound and Classical.choice is bound to its statement when a
 proof first uses it, and makes that result conditional.`,
 		Example: "mcl init\nmcl init constructive --axioms propext,Quot.sound",
-	}, initStore)
+	}, func(ctx context.Context, s *porcelain.Session, in initInput) (stores.Made, error) {
+		return stores.Init(ctx, s.Store, string(in.Dir), in.Axioms)
+	}, printMade)
+	porcelain.Register(porcelain.Action{
+		Name: "stats", Group: porcelain.Explore, Needs: porcelain.Reading, Summary: "Count the entities, and the claims by status", Example: "mcl stats",
+	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (stores.Stats, error) {
+		return stores.Count(ctx, s.Store)
+	}, printStats)
+	porcelain.Register(porcelain.Action{
+		Name: "version", Group: porcelain.Maintain, Summary: "Print mcl's version and the formats that it writes", Example: "mcl version",
+	}, func(context.Context, *porcelain.Session, struct{}) (versionOutput, error) {
+		return versionOutput{porcelain.Version, workspace.Format, object.Schema, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}, nil
+	}, printVersion)
 }
 
 type initInput struct {
@@ -34,15 +49,7 @@ type initInput struct {
 	Axioms []string  `json:"axioms" split:"true" help:"the axioms that proofs may use (default propext,Quot.sound,Classical.choice)"`
 }
 
-type initOutput struct {
-	Path    string   `json:"path"`
-	Created bool     `json:"created"`
-	Axioms  []string `json:"axioms"`
-	// Project is set if the new store is in a Lake project.
-	Project *projects.Adopted `json:"project,omitempty"`
-}
-
-func (o initOutput) Text(p *porcelain.Printer) {
+func printMade(p *porcelain.Printer, o stores.Made) {
 	if !o.Created {
 		p.Linef("there is a store in %s already", o.Path)
 		return
@@ -53,31 +60,6 @@ func (o initOutput) Text(p *porcelain.Printer) {
 		return
 	}
 	p.Linef(`next: mcl add NAME "informal text" --lean Statement.lean`)
-}
-
-func initStore(ctx context.Context, s *porcelain.Session, in initInput) (initOutput, error) {
-	root := workspace.Root(cmp.Or(string(in.Dir), s.Dir))
-	policy := verify.DefaultPolicy()
-	if in.Axioms != nil {
-		policy.Axioms = slices.DeleteFunc(in.Axioms, func(name string) bool { return name == "" })
-	}
-	if err := policy.Validate(); err != nil {
-		return initOutput{}, err
-	}
-	if root.Exists() {
-		existing, err := root.Policy()
-		if err == nil && in.Axioms != nil && !slices.Equal(existing.Axioms, policy.Axioms) {
-			err = object.Errorf(object.BadInput, "store_exists", "there is a store in %s already, with other axioms", root).
-				WithRemedy("change them with `mcl policy set --axioms`")
-		}
-		return initOutput{string(root), false, existing.Axioms, nil}, err
-	}
-	out := initOutput{string(root), true, policy.Axioms, projects.Adopt(ctx, string(root), &policy)}
-	if s.DryRun {
-		return out, nil
-	}
-	_, err := workspace.Create(string(root), policy)
-	return out, err
 }
 
 func printAdopted(p *porcelain.Printer, a projects.Adopted) {
@@ -94,4 +76,32 @@ func printAdopted(p *porcelain.Printer, a projects.Adopted) {
 		}
 	}
 	p.Linef(`next: mcl import blueprint blueprint, or mcl add NAME "informal text" --decl My.theorem; then mcl check`)
+}
+
+type versionOutput struct {
+	Version  string `json:"version"`
+	Format   int    `json:"format"`
+	Schema   int    `json:"schema"`
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+}
+
+func printVersion(p *porcelain.Printer, o versionOutput) {
+	p.Linef("mcl %s (store format %d, schema %d; %s, %s)", o.Version, o.Format, o.Schema, o.Go, o.Platform)
+}
+
+func printStats(p *porcelain.Printer, o stores.Stats) {
+	var rows [][]any
+	for _, kind := range slices.Sorted(maps.Keys(o.Entities)) {
+		if o.Entities[kind] > 0 || kind == object.KindClaim {
+			rows = append(rows, []any{kind, o.Entities[kind]})
+		}
+		for _, research := range slices.Sorted(maps.Keys(o.Research)) {
+			if kind == object.KindClaim && o.Research[research] > 0 {
+				rows = append(rows, []any{"· " + string(research), o.Research[research]})
+			}
+		}
+	}
+	p.Table(rows)
+	p.Linef("%s, %s", text.Count(o.Objects, "object"), text.Count(o.Bytes, "byte"))
 }

@@ -1,33 +1,16 @@
-package plumbing
+package inspect
 
 import (
 	"cmp"
 	"context"
 	"slices"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/refs"
 )
-
-func init() {
-	porcelain.Register(porcelain.Action{
-		Name: "log", Group: porcelain.Explore, Needs: reads, Summary: "Show what was recorded, newest first",
-		Help:    "With a name, it shows that entity's versions and then all that was recorded about it.",
-		Example: "mcl log\nmcl log odd-sum",
-	}, log)
-	porcelain.Register(porcelain.Action{
-		Name: "rev-list", Group: porcelain.Plumbing, Needs: reads, Summary: "List a version and its ancestors",
-		Example: "mcl rev-list odd-sum\nmcl rev-list --objects odd-sum",
-	}, revList)
-}
-
-type logInput struct {
-	Ref   string `json:"ref" arg:"[NAME]" help:"an entity"`
-	Limit int    `json:"limit" short:"n" help:"how many to show (default 100)"`
-}
 
 // A Logged is one version in brief.
 type Logged struct {
@@ -41,28 +24,12 @@ type Logged struct {
 	Summary string           `json:"summary"`
 }
 
-type logOutput struct {
+// A History is some versions, newest first.
+type History struct {
 	Versions []Logged `json:"versions"`
 	// About lists what was recorded about the entity.
 	About []Logged `json:"about,omitzero"`
 	More  bool     `json:"more"`
-}
-
-func (o logOutput) Text(p *porcelain.Printer) {
-	printLogged(p, slices.Concat(o.Versions, o.About))
-	if len(o.Versions) == 0 {
-		p.Linef("nothing has been recorded yet")
-	} else if o.More {
-		p.Linef("… and more; -n shows as many as you like")
-	}
-}
-
-func printLogged(p *porcelain.Printer, versions []Logged) {
-	var rows [][]any
-	for _, v := range versions {
-		rows = append(rows, []any{p.Dim(v.CID.Short()), v.Time.UTC().Format("2006-01-02 15:04"), object.ParseActor(v.Actor).Name, v.Kind, v.Summary})
-	}
-	p.Table(rows)
 }
 
 func logged(g object.Graph, records []object.Record) []Logged {
@@ -73,15 +40,16 @@ func logged(g object.Graph, records []object.Record) []Logged {
 	return list
 }
 
-func log(_ context.Context, s *porcelain.Session, in logInput) (out logOutput, err error) {
-	limit := cmp.Or(in.Limit, 100)
+// Log lists an entity's versions and all that is about it, or with no name the store's latest.
+func Log(s *work.Store, ref string, limit int) (out History, err error) {
+	limit = cmp.Or(limit, 100)
 	var versions, about []object.Record
-	if in.Ref == "" {
+	if ref == "" {
 		if versions, err = recent(s.View, limit+1); err != nil {
 			return out, err
 		}
 	} else {
-		id, err := s.View.ResolveEntity(in.Ref)
+		id, err := s.View.ResolveEntity(ref)
 		if err != nil {
 			return out, err
 		}
@@ -166,24 +134,14 @@ func ancestry(from object.Getter, tips []object.Record) ([]object.Record, error)
 	return ordered, nil
 }
 
-type revListInput struct {
-	objectInput
-	Objects bool `json:"objects" help:"also list every block that they need"`
-}
-
-type cidList struct {
+// A CIDList names blocks.
+type CIDList struct {
 	CIDs []object.CID `json:"cids"`
-}
-
-func (l cidList) Text(p *porcelain.Printer) {
-	for _, c := range l.CIDs {
-		p.Linef("%s", c)
-	}
 }
 
 // A cidSink notes which blocks a closure reaches, and keeps none of them.
 type cidSink struct {
-	cidList
+	CIDList
 	seen map[object.CID]bool
 }
 
@@ -194,26 +152,27 @@ func (s *cidSink) Put(block object.Block) error {
 	return nil
 }
 
-func revList(ctx context.Context, s *porcelain.Session, in revListInput) (cidList, error) {
-	block, err := readBlock(s.View, in.Ref)
+// RevList lists a version and its ancestors, and with objects every block that they need.
+func RevList(ctx context.Context, s *work.Store, ref string, objects bool) (CIDList, error) {
+	block, err := readBlock(s.View, ref)
 	if err != nil {
-		return cidList{}, err
+		return CIDList{}, err
 	}
 	roots := []object.CID{block.CID}
 	if tip, err := object.LoadRecord(s.View, block.CID); err == nil {
 		versions, err := ancestry(s.View, []object.Record{tip})
 		if err != nil {
-			return cidList{}, err
+			return CIDList{}, err
 		}
 		for _, version := range versions[1:] {
 			roots = append(roots, version.CID)
 		}
 	}
-	if !in.Objects {
-		return cidList{roots}, nil
+	if !objects {
+		return CIDList{roots}, nil
 	}
 	reached := cidSink{seen: map[object.CID]bool{}}
 	closure := pack.Closure{From: s.View, To: &reached, WithRestricted: true}
 	err = closure.Add(ctx, roots...)
-	return reached.cidList, err
+	return reached.CIDList, err
 }

@@ -1,4 +1,4 @@
-package serving
+package mcp
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
-	"github.com/mathclaim/mcl/cmd/internal/mcp"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/presence"
 	"github.com/mathclaim/mcl/cmd/internal/work"
@@ -33,7 +32,7 @@ mcl serve --http 7811`,
 
 type serveInput struct {
 	As       string        `json:"as" help:"the agent's name (default: agent)"`
-	Role     mcp.Role      `json:"role" help:"its role (default: the one that fits each action)"`
+	Role     Role          `json:"role" help:"its role (default: the one that fits each action)"`
 	Provider string        `json:"provider" help:"who provides its model"`
 	Model    string        `json:"model" help:"its model"`
 	HTTP     string        `json:"http" help:"serve streamable HTTP on this loopback port, in place of stdio"`
@@ -71,23 +70,23 @@ func serve(ctx context.Context, s *porcelain.Session, in serveInput) (done porce
 	if s.Getenv("MCL_NO_DAEMON") == "" {
 		go daemon.Keep(ctx, root)
 	}
-	server := mcp.NewServer(ctx, mcp.Options{Caller: caller, Dispatch: s.Dispatch, Patience: cmp.Or(in.Patience.Duration, defaultPatience)})
+	server := NewServer(ctx, Options{Caller: caller, Dispatch: s.Dispatch, Patience: cmp.Or(in.Patience.Duration, defaultPatience)})
 	if in.HTTP == "" {
 		return done, server.ServeStdio(s.Stdin, s.Stdout, s.Stderr)
 	}
 	return done, serveWeb(s, server, in.HTTP)
 }
 
-func serveWeb(s *porcelain.Session, server *mcp.Server, address string) error {
+func serveWeb(s *porcelain.Session, server *Server, address string) error {
 	token := cmp.Or(s.Getenv("MCL_TOKEN"), rand.Text())
 	if len(token) < minToken {
 		return object.Invalidf("MCL_TOKEN has fewer than %d characters", minToken).WithRemedy("choose a longer one, or unset it to be given one")
 	}
-	listener, err := mcp.Listen(address)
+	listener, err := Listen(address)
 	if err != nil {
 		return err
 	}
-	s.Notef("serving MCP at http://%s%s", listener.Addr(), mcp.Endpoint)
+	s.Notef("serving MCP at http://%s%s", listener.Addr(), Endpoint)
 	if s.Getenv("MCL_TOKEN") == "" {
 		s.Notef("clients must send the header Authorization: Bearer %s", token)
 	}

@@ -1,9 +1,8 @@
-package stores
+package daemon
 
 import (
 	"context"
 
-	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
@@ -14,26 +13,23 @@ func init() {
 	porcelain.Register(porcelain.Action{
 		Name: "daemon status", Summary: "Show whether this store's daemon is running", Example: "mcl daemon status",
 		Help: "Outside a store, it shows the daemon that serves checks without one.",
-	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (daemonStatus, error) {
-		status, err := daemon.Inspect(ctx, s.Root)
-		return daemonStatus{status}, err
-	})
+	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (Status, error) {
+		return Inspect(ctx, s.Root)
+	}, printStatus)
 	porcelain.Register(porcelain.Action{
 		Name: "daemon stop", Summary: "Stop this store's daemon", Example: "mcl daemon stop",
 		Help: "Requests in progress are cancelled. Queued jobs go on when it next starts.",
 	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (daemonStopped, error) {
-		was, err := daemon.Stop(ctx, s.Root)
+		was, err := Stop(ctx, s.Root)
 		return daemonStopped{was.Running, was.PID}, err
-	})
+	}, printStopped)
 	porcelain.Register(porcelain.Action{
 		Name: "daemon run", Summary: "Run the daemon in the foreground", Example: "mcl daemon run --store .",
 		Help: "Commands start the daemon by themselves when they need it.",
 	}, runDaemon)
 }
 
-type daemonStatus struct{ daemon.Status }
-
-func (d daemonStatus) Text(p *porcelain.Printer) {
+func printStatus(p *porcelain.Printer, d Status) {
 	if !d.Running {
 		p.Linef("the daemon is not running")
 		return
@@ -46,7 +42,7 @@ type daemonStopped struct {
 	PID     int  `json:"pid,omitempty"`
 }
 
-func (d daemonStopped) Text(p *porcelain.Printer) {
+func printStopped(p *porcelain.Printer, d daemonStopped) {
 	if d.Stopped {
 		p.Linef("stopped the daemon, process %d", d.PID)
 	} else {
@@ -65,5 +61,5 @@ func runDaemon(ctx context.Context, _ *porcelain.Session, in runDaemonInput) (_ 
 			return porcelain.Streamed{}, err
 		}
 	}
-	return porcelain.Streamed{}, daemon.Serve(ctx, root)
+	return porcelain.Streamed{}, Serve(ctx, root)
 }

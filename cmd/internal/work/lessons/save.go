@@ -1,4 +1,5 @@
-package pedagogy
+// Package lessons records units of teaching, reviews them, and plans routes through them.
+package lessons
 
 import (
 	"cmp"
@@ -34,6 +35,46 @@ func kindOf(draft lesson.Draft) object.Kind {
 		return object.KindConcept
 	}
 	return object.KindUnit
+}
+
+// Import records all of the drafts or none, and says what is wrong with the units among them.
+func Import(s *work.Store, drafts []lesson.Draft, refresh bool) (written []work.Written, findings []lesson.Finding, err error) {
+	err = s.Write(func(w *work.Writer) (err error) {
+		if written, err = save(w, drafts, refresh); err == nil {
+			findings, err = findingsIn(w, s, written)
+		}
+		return err
+	})
+	return written, findings, err
+}
+
+// Propose records one unit. A change to one that exists is guarded by the caller's expected head.
+func Propose(s *work.Store, draft lesson.Draft) (unit work.Written, findings []lesson.Finding, err error) {
+	err = s.Write(func(w *work.Writer) error {
+		if head, err := work.HeadIn(w.View, draft.Name, object.KindUnit); err == nil && head.Name == draft.Name {
+			if err := w.Expect(head); err != nil {
+				return err
+			}
+		}
+		written, err := save(w, []lesson.Draft{draft}, false)
+		if err == nil {
+			unit = written[0]
+			findings, err = findingsIn(w, s, written)
+		}
+		return err
+	})
+	return unit, findings, err
+}
+
+func findingsIn(w *work.Writer, s *work.Store, written []work.Written) ([]lesson.Finding, error) {
+	var units []object.EntityID
+	for _, one := range written {
+		if one.Kind == object.KindUnit {
+			units = append(units, one.Entity)
+		}
+	}
+	report, err := assess(w, s, units)
+	return report.Findings, err
 }
 
 // save writes the drafts and their prerequisites, and refuses a hard cycle.

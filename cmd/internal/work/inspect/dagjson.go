@@ -1,4 +1,4 @@
-package plumbing
+package inspect
 
 import (
 	"encoding/base64"

@@ -1,9 +1,11 @@
-package plumbing
+package inspect
 
 import (
+	"strings"
+
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
@@ -16,9 +18,6 @@ type ObjectDiff struct {
 	// Patch is a unified diff, and is empty if they are the same.
 	Patch string `json:"patch"`
 }
-
-// Text implements [porcelain.Texter].
-func (d ObjectDiff) Text(p *porcelain.Printer) { p.Block("", d.Patch) }
 
 // DiffObjects compares two objects, or with b empty, a version and its parent.
 func DiffObjects(view index.View, a, b string) (out ObjectDiff, err error) {
@@ -49,22 +48,25 @@ func comparableText(view index.View, c object.CID) ([]byte, error) {
 	if c.IsZero() {
 		return nil, nil
 	}
-	var item shown
+	var item Shown
 	if err := item.read(view, c); err != nil {
 		return nil, err
 	}
-	p := porcelain.NewPrinter(false)
+	var parts []string
 	if item.Version != nil {
-		p.Linef("%s %s", item.Kind, item.Name)
-		for _, mark := range marksOf(item.Version) {
-			p.Linef("%s", mark)
-		}
+		parts = append([]string{item.Kind + " " + item.Name}, Marks(item.Version)...)
 	}
 	if item.Body != nil {
-		p.Block("", work.Outline(item.Body))
+		parts = append(parts, work.Outline(item.Body))
 	}
 	for _, file := range item.Files {
-		p.Block("", file.Text)
+		parts = append(parts, file.Text)
 	}
-	return []byte(p.String()), nil
+	var whole []byte
+	for _, part := range parts {
+		for line := range strings.Lines(strings.TrimRight(part, "\r\n")) {
+			whole = append(whole, text.Sanitize(strings.TrimRight(line, " \r\n"))+"\n"...)
+		}
+	}
+	return whole, nil
 }

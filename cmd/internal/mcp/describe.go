@@ -1,10 +1,9 @@
-package serving
+package mcp
 
 import (
 	"context"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/mcp"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/object"
 )
@@ -45,7 +44,7 @@ type fieldDetail struct {
 	Values   []string `json:"values,omitempty"`
 }
 
-const guide = mcp.Instructions + `
+const guide = Instructions + `
 A claim is words. A formalization is a Lean file for it whose theorem ends in sorry. A proof file repeats that file's definitions and proves the theorem of the same name.
 ref takes a name, an ID, a hash or a unique prefix. Files are sent as text, never as paths.
 To change something that exists, send expect: the cid that you last read. If someone else changed it first, read it again.
@@ -57,14 +56,14 @@ func describe(_ context.Context, _ *porcelain.Session, in describeInput) (descri
 	if in.Topic == "" {
 		out.Guide = guide
 	}
-	for _, tool := range mcp.Tools() {
+	for _, tool := range Tools() {
 		for _, action := range tool.Actions {
 			summary := actionSummary{Action: action.MCP, Summary: action.Summary}
 			switch in.Topic {
 			case "":
 			case action.MCP, action.Verb:
 				for _, field := range action.Inputs() {
-					summary.Fields = append(summary.Fields, fieldDetail{field.Name, mcp.TypeOf(field), field.Required, field.Help, field.Enum})
+					summary.Fields = append(summary.Fields, fieldDetail{field.Name, TypeOf(field), field.Required, field.Help, field.Enum})
 				}
 				fallthrough
 			case tool.Name:
@@ -99,9 +98,9 @@ func capabilities(_ context.Context, s *porcelain.Session, _ struct{}) (capabili
 	out := capabilitiesResult{
 		Version: porcelain.Version, Actor: s.Actor, Tools: map[string][]string{},
 		Never:  []string{"set a status", "sign a review", "change trust or policy", "run a shell", "read or write a path"},
-		Limits: limits{mcp.MaxMessage, mcp.MaxResult, s.Patience.Seconds()},
+		Limits: limits{MaxMessage, MaxResult, s.Patience.Seconds()},
 	}
-	for _, tool := range mcp.Tools() {
+	for _, tool := range Tools() {
 		out.Tools[tool.Name] = tool.Verbs()
 	}
 	return out, nil

@@ -39,15 +39,10 @@ func optionalEntity(e query.Engine, name string, kinds ...object.Kind) (object.E
 	return e.View.ResolveEntity(name, kinds...)
 }
 
+// styleStatus dims the statuses that have no colour, since a list has many.
 func styleStatus(p *porcelain.Printer, status verify.Research) porcelain.Styled {
-	switch status {
-	case verify.Proved:
-		return p.Good(status)
-	case verify.Disproved, verify.Malformed:
-		return p.Bad(status)
-	case verify.Ambiguous, verify.ConditionallyResolved:
-		return p.Warn(status)
-	default:
-		return p.Dim(status)
+	if styled := p.Research(status); styled != p.Bold(status) {
+		return styled
 	}
+	return p.Dim(status)
 }

@@ -1,4 +1,4 @@
-package plumbing
+package inspect
 
 import (
 	"bufio"
@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -22,21 +22,21 @@ import (
 // namesPerRound bounds how many blocks a batch holds in memory.
 const namesPerRound = 256
 
-// catBatch answers the names that have arrived on all cores, and in order.
-func catBatch(ctx context.Context, s *porcelain.Session) error {
-	input := bufio.NewReaderSize(s.Stdin, 64<<10)
+// CatBatch answers the names that have arrived on all cores, and in order.
+func CatBatch(ctx context.Context, view index.View, from io.Reader, to io.Writer) error {
+	input := bufio.NewReaderSize(from, 64<<10)
 	answers := make([]bytes.Buffer, runtime.GOMAXPROCS(0))
 	for ctx.Err() == nil {
 		names, readErr := waitingNames(input)
 		var group errgroup.Group
 		for i, share := range slices.Collect(slices.Chunk(names, len(names)/len(answers)+1)) {
-			group.Go(func() error { return catEach(s.View, &answers[i], share) })
+			group.Go(func() error { return catEach(view, &answers[i], share) })
 		}
 		if err := group.Wait(); err != nil {
 			return err
 		}
 		for i := range answers {
-			if _, err := answers[i].WriteTo(s.Stdout); err != nil {
+			if _, err := answers[i].WriteTo(to); err != nil {
 				return err
 			}
 		}
@@ -74,7 +74,7 @@ func catEach(from index.View, out *bytes.Buffer, names []string) error {
 			out.WriteByte('\n')
 		case object.HasCode(err, object.CodeNotFound) || object.HasCode(err, object.CodeMissingObject):
 			fmt.Fprintf(out, "%s missing\n", text.Sanitize(name))
-		case object.HasCode(err, "ambiguous_name") || object.HasCode(err, object.CodeConflict):
+		case object.HasCode(err, work.CodeAmbiguousName) || object.HasCode(err, object.CodeConflict):
 			fmt.Fprintf(out, "%s ambiguous\n", text.Sanitize(name))
 		default:
 			return err

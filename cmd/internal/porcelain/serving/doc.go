@@ -1,2 +1,0 @@
-// Package serving holds the actions for the MCP server.
-package serving

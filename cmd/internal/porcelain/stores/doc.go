@@ -1,2 +1,0 @@
-// Package stores holds the actions for making and maintaining a store.
-package stores
