@@ -13,13 +13,12 @@ import (
 const (
 	holderTable = "holders"
 	keyHolder   = 'h' // block, version
-	keyImported = 'i' // file, version that was read from it
 	keyStating  = 's' // statement hash, 0, version of a formalization
 	keyMeaning  = 'm' // meaning hash, 0, version of evidence or a review that gives it
 )
 
 func init() {
-	indexers = append(indexers, refs.Indexer{Name: holderTable, Version: 1, Index: indexHolders})
+	indexers = append(indexers, refs.Indexer{Name: holderTable, Version: 3, Index: indexHolders})
 }
 
 func holderKey(key byte, block object.CID) []byte { return block.Append([]byte{key}) }
@@ -81,10 +80,8 @@ func indexHolders(tx *refs.Tx, changes []refs.Change) error {
 					return err
 				}
 			}
-			if version.Origin != nil && !version.Origin.File.IsZero() {
-				if err := table.Set(version.CID.Append(holderKey(keyImported, version.Origin.File.CID)), nil); err != nil {
-					return err
-				}
+			if err := indexOriginals(tx, version, blocks); err != nil {
+				return err
 			}
 		}
 	}
@@ -114,6 +111,12 @@ func heldBy(from object.Getter, version object.Record) ([]object.CID, error) {
 		links, err := object.Links(block)
 		if err != nil {
 			return nil, err
+		}
+		if object.KindOf(block) == object.KindEvidence {
+			// What evidence is about has versions of its own, and only they say who may read it.
+			if evidence, err := object.Load[*object.Evidence](from, block.CID); err == nil {
+				links = slices.DeleteFunc(links, func(link object.CID) bool { return link == evidence.Subject })
+			}
 		}
 		held = append(held, block.CID)
 		for _, link := range links {
@@ -169,4 +172,14 @@ func (v View) Meaning(hash string) (statements []string, err error) {
 		return false, nil
 	})
 	return statements, err
+}
+
+// Holders returns every version that has the block as its body, or as a file of
+// that body or a part of one. It needs [refs.Store.EnsureIndexes].
+func (v View) Holders(block object.CID) (versions []object.Record, err error) {
+	_, _, err = v.anyVersion(holderKey(keyHolder, block), func(version object.Record) (bool, error) {
+		versions = append(versions, version)
+		return false, nil
+	})
+	return versions, err
 }

@@ -10,17 +10,17 @@ import (
 // out of an agent's sight. It needs [refs.Store.EnsureIndexes], and suits one state of the store.
 //
 // A block is restricted if it is salted, or if every version that needs it is
-// restricted. So is an imported file, and each part of it, if a record that was
-// read from it is restricted or was taken down.
+// restricted. So is an imported original, and each part of it, if a record that it
+// repeats is restricted or was taken down.
 func (v View) Restricted() func(object.Block) (bool, error) {
 	whole := View{v.Reader.Whole()}
 	restrictions := object.NewRestrictions(whole)
-	quotes := func(record object.Record) (bool, error) {
+	repeats := whole.Repeats(func(record object.Record) (bool, error) {
 		if erased, err := whole.IsWithheld(record.Body); erased || err != nil {
 			return true, err
 		}
 		return restrictions.Covers(record)
-	}
+	})
 	return func(block object.Block) (bool, error) {
 		switch kind := object.KindOf(block); {
 		case kind == object.KindVersion || kind == object.KindJournalEntry:
@@ -28,7 +28,7 @@ func (v View) Restricted() func(object.Block) (bool, error) {
 		case block.CID.Codec() == object.DagCBOR && object.IsSalted(block.Data):
 			return true, nil
 		case kind == "" || kind == object.KindChunks:
-			if quoted, _, err := whole.anyVersion(holderKey(keyImported, block.CID), quotes); quoted || err != nil {
+			if repeated, err := repeats(block.CID); repeated || err != nil {
 				return true, err
 			}
 		}

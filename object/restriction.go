@@ -1,6 +1,7 @@
 package object
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 )
@@ -10,7 +11,7 @@ import (
 // it suits one state of the graph. It may be used concurrently.
 //
 // A mark reaches back to an entity's earlier versions, and on to whatever is
-// about that entity, since that may quote it.
+// about that entity, since that may quote it, and to what cites it with a quotation.
 type Restrictions struct {
 	graph Graph
 
@@ -59,6 +60,44 @@ func (r *Restrictions) covers(version Record, depth int) (bool, error) {
 		if subject.restricted || subject.hidesStatement && version.Of != KindFormalization {
 			if quotes, err := r.mayQuote(version, subject); quotes || err != nil {
 				return true, err
+			}
+		}
+	}
+	return r.quotesSource(version, depth)
+}
+
+// quotesSource reports whether a claim or a concept repeats the words of a source that is restricted or gone.
+func (r *Restrictions) quotesSource(version Record, depth int) (bool, error) {
+	if version.Of != KindClaim && version.Of != KindConcept {
+		return false, nil
+	}
+	data, err := r.graph.Get(version.Body)
+	if HasCode(err, CodeMissingObject) || err == nil && !bytes.Contains(data, []byte("quote")) {
+		return false, nil // most have none, and need no decoding
+	} else if err != nil {
+		return true, err
+	}
+	var citations []Citation
+	switch body, _ := Decode(data); body := body.(type) {
+	case *Claim:
+		citations = body.Citations
+	case *Concept:
+		citations = body.Citations
+	}
+	for _, citation := range citations {
+		if citation.Quote == "" {
+			continue
+		}
+		heads, err := r.graph.Heads(citation.Source)
+		if err != nil {
+			return true, err
+		}
+		for _, head := range heads {
+			if covered, err := r.covers(head, depth+1); covered || err != nil {
+				return true, err
+			}
+			if _, err := r.graph.Get(head.Body); HasCode(err, CodeMissingObject) {
+				return true, nil
 			}
 		}
 	}

@@ -115,3 +115,22 @@ func (*Artifact) Kind() Kind { return KindArtifact }
 func (a *Artifact) validate() error {
 	return cmp.Or(require(KindArtifact, "content", !a.Content.IsZero()), require(KindArtifact, "media type", a.MediaType != ""))
 }
+
+// OriginalOf returns the file in which a body keeps its imported record byte for byte, or the zero CID.
+func OriginalOf(body Body) CID {
+	switch body := body.(type) {
+	case *Source:
+		return body.Original
+	case *Concept:
+		return body.Original
+	case *Claim:
+		return body.Original
+	case *Formalization:
+		return body.Original
+	case *Evidence:
+		if body.Report != nil {
+			return body.Report.Original
+		}
+	}
+	return CID{}
+}

@@ -48,11 +48,21 @@ type Origin struct {
 	File  Mention `json:"file,omitzero"`
 	Place string  `json:"place,omitempty"`
 	// Mentions lists outside records that this one names, as "format:id".
-	// Each is linked once it has been imported too.
+	// Each is linked once it has been imported too. The artifact that keeps an imported
+	// file lists here the [Origin.FileKey] of each record in it that names another file.
 	Mentions []string `json:"mentions,omitempty"`
 	// Digest sums up what was imported. A later import that finds the same
 	// digest leaves the entity, and any edit made to it since, alone.
 	Digest string `json:"digest,omitempty"`
+}
+
+// FileKey identifies the file that the record was read from: by its CID, or by
+// its format and path where it was restricted, and so is not named.
+func (o *Origin) FileKey() CID {
+	if !o.File.IsZero() {
+		return o.File.CID
+	}
+	return Sum(Raw, []byte(o.Format+":"+strings.TrimSuffix(strings.TrimRight(o.Place, "0123456789"), ":")))
 }
 
 // An Actor is who a version says wrote it. Nothing authenticates that.

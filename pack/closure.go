@@ -27,6 +27,9 @@ type Closure struct {
 	// that version, its entity or an entity it is about is so marked. So
 	// restricting a claim also holds back what was written before.
 	Marks object.Graph
+	// Restricted, if set, names further blocks to hold back, such as files that repeat
+	// restricted text. It is not asked about the body of a version that Marks lets through.
+	Restricted func(object.Block) (bool, error)
 	// Skip, if set, names blocks that the receiver has, with all they need.
 	Skip func(object.CID) bool
 	// Notice, if set, returns the notice that accounts for a block which From
@@ -34,8 +37,11 @@ type Closure struct {
 	Notice func(object.CID) (object.Block, error)
 
 	// withheld is true for a body that this walk held back, and false for one it found absent.
-	withheld     map[object.CID]bool
-	marked       map[object.CID]bool
+	withheld map[object.CID]bool
+	// marked holds the bodies of restricted versions. One travels all the same if an open version has it too.
+	marked map[object.CID]bool
+	// open is the body of the version that was just copied, if that is not restricted.
+	open         object.CID
 	restrictions *object.Restrictions
 }
 
@@ -76,11 +82,11 @@ func (c *Closure) copy(next object.CID) ([]object.CID, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if !c.WithRestricted && (c.marked[next] || next.Codec() == object.DagCBOR && object.IsSalted(data)) {
-		c.withheld[next] = true
-		return nil, nil
-	}
 	block := object.Block{CID: next, Data: data}
+	if held, err := c.holdsBack(block); held || err != nil {
+		c.withheld[next] = true
+		return nil, err
+	}
 	if err := c.To.Put(block); err != nil {
 		return nil, err
 	}
@@ -90,6 +96,18 @@ func (c *Closure) copy(next object.CID) ([]object.CID, error) {
 		}
 	}
 	return object.Links(block)
+}
+
+func (c *Closure) holdsBack(block object.Block) (bool, error) {
+	switch {
+	case !c.WithRestricted && block.CID.Codec() == object.DagCBOR && object.IsSalted(block.Data):
+		return true, nil
+	case block.CID == c.open:
+		return false, nil
+	case c.marked[block.CID] || c.Restricted == nil:
+		return c.marked[block.CID], nil
+	}
+	return c.Restricted(block)
 }
 
 func (c *Closure) mark(block object.Block) error {
@@ -102,7 +120,11 @@ func (c *Closure) mark(block object.Block) error {
 	}
 	restricted, err := c.restrictions.Covers(version)
 	if restricted {
-		c.marked[version.Body] = true
+		c.marked[version.Body], c.open = true, object.CID{}
+		return err
+	}
+	if c.open = version.Body; c.withheld[c.open] {
+		delete(c.withheld, c.open) // it is weighed again
 	}
 	return err
 }

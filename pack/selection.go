@@ -35,7 +35,7 @@ type selecting struct {
 	taken map[object.EntityID]bool
 	next  []object.EntityID
 	edges []object.EntityID
-	// restricted holds the bodies that will stay behind.
+	// restricted holds the versions whose bodies will stay behind.
 	restricted   map[object.CID]bool
 	restrictions *object.Restrictions
 }
@@ -159,7 +159,7 @@ func (s *selecting) add(versions []object.Record) error {
 		if restricted, err := s.restrictions.Covers(version); err != nil {
 			return err
 		} else if restricted {
-			s.restricted[version.Body] = true
+			s.restricted[version.CID] = true
 		}
 	}
 	if s.chosen[id] && versions[0].Of == object.KindClaim {
@@ -176,7 +176,7 @@ func (s *selecting) add(versions []object.Record) error {
 // body returns nil for a body that the release will not hold.
 func (s *selecting) body(version object.Record) (object.Body, error) {
 	data, err := s.Graph.Get(version.Body)
-	if object.HasCode(err, object.CodeMissingObject) || s.restricted[version.Body] || !s.WithRestricted && object.IsSalted(data) {
+	if object.HasCode(err, object.CodeMissingObject) || s.restricted[version.CID] || !s.WithRestricted && object.IsSalted(data) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

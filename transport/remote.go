@@ -172,7 +172,7 @@ func (r *Remote) CheckWritable() error {
 	if _, writable := r.files.(writableFiles); writable {
 		return nil
 	}
-	return object.Errorf(object.BadInput, "remote_read_only", "%s is a web address, which can only be read", r).
+	return object.Errorf(object.BadInput, CodeReadOnly, "%s is a web address, which can only be read", r).
 		WithObject(r.location).WithRemedy("push to the folder, SSH host or bucket that the server shows")
 }
 
@@ -277,3 +277,6 @@ const partialSuffix = ".partial"
 func partialName(name string) string {
 	return name + "." + object.NewEntityID().String() + partialSuffix
 }
+
+// CodeReadOnly means that the remote is a web address, which can only be read.
+const CodeReadOnly = "remote_read_only"

@@ -88,8 +88,15 @@ func earlierEntries(dir, format string) ([]string, error) {
 	return index.Entries, nil
 }
 
+const (
+	// codeOutputExists means that a file is in the way, and is no part of an earlier export.
+	codeOutputExists = "output_exists"
+	// codeWriteFailed means that the export could not be written to the disk.
+	codeWriteFailed = "write_failed"
+)
+
 func inTheWay(path string) error {
-	return object.Errorf(object.BadInput, "output_exists", "%s is in the way, and is no part of an earlier export of this format", path).
+	return object.Errorf(object.BadInput, codeOutputExists, "%s is in the way, and is no part of an earlier export of this format", path).
 		WithObject(path).WithRemedy("name another folder with -o")
 }
 
@@ -99,7 +106,7 @@ func diskError(err error) error {
 	if errors.As(err, &own) || !errors.As(err, &path) {
 		return err
 	}
-	return object.Errorf(object.Unknown, "write_failed", "could not write the export: %w", err).
+	return object.Errorf(object.Unknown, codeWriteFailed, "could not write the export: %w", err).
 		WithRemedy("check the folder's permissions and the free space")
 }
 

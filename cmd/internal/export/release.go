@@ -39,7 +39,7 @@ type Release struct {
 	hidden map[object.CID]bool
 }
 
-// CodeBlocked is the code of the error that stops a public export.
+// CodeBlocked means that a public export would hold something that may not be published.
 const CodeBlocked = "export_blocked"
 
 // Open screens a graph. A public export is refused if anything in it may not
@@ -76,6 +76,16 @@ func (r *Release) Get(c object.CID) ([]byte, error) {
 		return nil, object.Missing(c)
 	}
 	return r.Graph.Get(c)
+}
+
+// HoldsBack reports whether it hides any block that the pack has.
+func (r *Release) HoldsBack() bool {
+	for c := range r.hidden {
+		if _, err := r.Graph.Get(c); !object.HasCode(err, object.CodeMissingObject) {
+			return true
+		}
+	}
+	return false
 }
 
 // Read loads a body. It returns nil for one that is withheld or held back.

@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/mathclaim/mcl/object"
@@ -13,13 +14,21 @@ type screen struct {
 	*Release
 	blocked map[object.EntityID]bool
 	// secrets are the versions, bodies and files of restricted evidence and statements.
-	secrets map[object.CID]bool
+	secrets      map[object.CID]bool
+	restrictions *object.Restrictions
+	// repeated holds the outside records of which some part is hidden, by format and ID.
+	repeated map[[2]string]bool
 }
 
 func (s *screen) run(ctx context.Context) error {
-	s.secrets = map[object.CID]bool{}
+	s.secrets, s.restrictions, s.repeated = map[object.CID]bool{}, object.NewRestrictions(s.Graph), map[[2]string]bool{}
 	if err := s.eachVersion(ctx, s.check); err != nil {
 		return err
+	}
+	if len(s.repeated) > 0 {
+		if err := s.eachVersion(ctx, s.checkOriginal); err != nil {
+			return err
+		}
 	}
 	if len(s.secrets) > 0 {
 		if err := s.eachVersion(ctx, s.checkCopy); err != nil {
@@ -47,7 +56,31 @@ func (s *screen) run(ctx context.Context) error {
 			}
 		}
 	}
-	return nil
+	if len(s.hidden) == 0 {
+		return nil
+	}
+	return s.showShared(ctx)
+}
+
+// showShared lets an open entity keep a body that a hidden one only had in the past.
+func (s *screen) showShared(ctx context.Context) error {
+	open := map[object.CID]bool{}
+	err := s.eachVersion(ctx, func(version object.Record) error {
+		if !s.hidden[version.Body] {
+			return nil
+		}
+		heads, err := s.Heads(version.Entity)
+		if head, _ := object.Current(heads); err != nil || head.CID != version.CID {
+			return err
+		}
+		covered, err := s.restrictions.Covers(version)
+		_, absent := s.Graph.Get(version.Body)
+		soFar, seen := open[version.Body]
+		open[version.Body] = (soFar || !seen) && !covered && absent == nil && !s.blocked[version.Entity]
+		return err
+	})
+	maps.DeleteFunc(s.hidden, func(body object.CID, _ bool) bool { return open[body] })
+	return err
 }
 
 // eachVersion goes claim by claim, as a pack is laid out, and then takes the rest.
@@ -99,8 +132,15 @@ func (s *screen) check(version object.Record) error {
 	if !s.Public {
 		blockers = slices.DeleteFunc(blockers, func(b verify.Blocker) bool { return !restricted(b) })
 	}
-	if _, err := s.Graph.Get(version.Body); object.HasCode(err, object.CodeMissingObject) {
-		s.hidden[version.Body] = true // withheld by the publisher
+	covered, err := s.restrictions.Covers(version)
+	if err != nil {
+		return err
+	}
+	if _, err := s.Graph.Get(version.Body); covered || object.HasCode(err, object.CodeMissingObject) {
+		s.hidden[version.Body] = true
+		if from := version.Origin; from != nil && version.Of != object.KindEdge {
+			s.hidden[from.FileKey()], s.repeated[[2]string{from.Format, from.ID}] = true, true
+		}
 	}
 	if slices.ContainsFunc(blockers, restricted) {
 		body, err := object.Load[object.Body](s.Graph, version.Body)
@@ -115,6 +155,18 @@ func (s *screen) check(version object.Record) error {
 		}
 	}
 	return nil
+}
+
+// checkOriginal hides the bytes of an outside record if they repeat a part of it that is hidden.
+func (s *screen) checkOriginal(version object.Record) error {
+	if from := version.Origin; from == nil || !s.repeated[[2]string{from.Format, from.ID}] {
+		return nil
+	}
+	body, err := Read[object.Body](s.Release, version.Body)
+	if original := object.OriginalOf(body); !original.IsZero() {
+		s.hidden[original] = true
+	}
+	return err
 }
 
 func (s *screen) keepSecret(version object.Record, body object.Body) {

@@ -17,11 +17,13 @@ type keptFile struct {
 	// held means that a record's body reaches these very bytes, so they need no artifact.
 	held                    bool
 	restricted, quarantined bool
+	// keys holds the [object.Origin.FileKey] of each record in it, by which a later restriction or takedown finds it.
+	keys map[object.CID]bool
 }
 
 func (p *Plan) file(name string) *keptFile {
 	if p.files[name] == nil {
-		p.files[name] = &keptFile{}
+		p.files[name] = &keptFile{keys: map[object.CID]bool{}}
 	}
 	return p.files[name]
 }
@@ -52,7 +54,23 @@ func (p *Plan) keepFiles(r *Record, f *frame) error {
 			e.Version.Origin.File = object.Mention{CID: file.artifact.Content}
 		}
 	}
-	return nil
+	return p.noteKeys(r, f.Entries[0].Version.Origin)
+}
+
+// noteKeys ties a record's files to it. One that is stored already may go on naming the file that it first came in.
+func (p *Plan) noteKeys(r *Record, origins ...*object.Origin) error {
+	heads, err := p.store.Heads(r.entities[0].ID)
+	for _, head := range heads {
+		if head.Origin != nil {
+			origins = append(origins, head.Origin)
+		}
+	}
+	for _, origin := range origins {
+		for _, name := range append([]string{r.File}, r.OtherFiles...) {
+			p.file(name).keys[origin.FileKey()] = true
+		}
+	}
+	return p.abort(err)
 }
 
 func (p *Plan) spoolFile(name string, kept *keptFile) error {
@@ -82,7 +100,14 @@ func (p *Plan) describeFiles() error {
 			continue
 		}
 		p.places[id] = Place{File: name}
-		e, err := newEntry(&object.Version{Entity: id, Restricted: kept.restricted, Quarantined: kept.quarantined}, &kept.artifact)
+		version := &object.Version{Entity: id, Restricted: kept.restricted, Quarantined: kept.quarantined}
+		if delete(kept.keys, kept.artifact.Content); len(kept.keys) > 0 {
+			version.Origin = &object.Origin{Format: "file", ID: id.String()}
+			for _, key := range slices.SortedFunc(maps.Keys(kept.keys), object.CID.Compare) {
+				version.Origin.Mentions = append(version.Origin.Mentions, key.String())
+			}
+		}
+		e, err := newEntry(version, &kept.artifact)
 		if err != nil {
 			return err
 		}

@@ -15,7 +15,7 @@ func (p *Plan) add(r *Record) (taken bool, err error) {
 		for _, name := range append([]string{r.File}, r.OtherFiles...) {
 			p.file(name).mark(r)
 		}
-		return false, nil
+		return false, p.noteKeys(r)
 	}
 	main := r.entities[0]
 	if first, seen := p.places[main.ID]; seen {

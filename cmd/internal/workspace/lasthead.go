@@ -16,7 +16,7 @@ const (
 	lostHeadFile = "lost-head"
 )
 
-// CodeLostWrites is the code of the error for a journal that has gone backwards.
+// CodeLostWrites means that the journal has gone backwards.
 const CodeLostWrites = "lost_writes"
 
 // noteHead does not sync: a note that lags behind raises no false alarm.

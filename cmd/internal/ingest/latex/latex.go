@@ -145,6 +145,7 @@ func (s *statement) fill(r *ingest.Record, key string, citation object.Citation)
 	main := r.Main(key, claim)
 	main.Tags = []string{"candidate", tex.Slug(s.kind, 2)}
 	for i, proof := range s.proofs {
+		r.OtherFiles = append(r.OtherFiles, proof.File)
 		r.Report(fmt.Sprint("proof ", i), main, &object.Report{By: r.Scope, Label: "proved in prose", Original: r.Keep(proof.Text)})
 	}
 	return main

@@ -30,7 +30,8 @@ of just that from the pack. Libraries are listed with their revisions, and never
 A pack needs no store. It is read under --policy, else under the policy of the store you are
 in, else under one that trusts no key. An untrusted signer is reported, and is no failure.
 
-Exit 0 means sound, 1 damaged or a proof failed, and 3 that a proof could not be replayed.`,
+Exit 0 means sound, 1 damaged or a proof failed, and 3 that a proof could not be replayed,
+or that withheld evidence could have been one.`,
 		Example: "mcl fsck\nmcl fsck v1.mclpack --replay\nmcl fsck v1.mclpack --challenge Statement.lean\nmcl fsck v1.mclpack --replay --shard 2/8 --results shards --key worker",
 	}, check, printReport)
 	porcelain.Register(porcelain.Action{

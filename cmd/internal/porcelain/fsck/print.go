@@ -115,6 +115,8 @@ func replayLines(r *fsck.Report) []string {
 	counts := r.Replay
 	var line string
 	switch {
+	case counts.Results == 0 && counts.Withheld > 0:
+		line = "there is no proof to replay, and some evidence is withheld"
 	case counts.Results == 0:
 		line = "there is no proof to replay"
 	case !counts.Ran:

@@ -8,6 +8,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/remotes"
+	"github.com/mathclaim/mcl/object"
 )
 
 func init() {
@@ -15,8 +16,9 @@ func init() {
 		Name: "takedown", Group: porcelain.Govern, Needs: transfers,
 		Summary: "Erase a body from this store and its remotes, for good",
 		Help: `NAME is an entity, for the bodies of all its versions, or the CID of one version, body or file.
-The files that those bodies hold go too. A signed notice takes their place, so fsck calls them
-withheld and no fetch or push brings them back. This cannot be undone: try --dry-run first.
+The files that those bodies hold go too, and so do the imported originals that repeat them.
+A signed notice takes their place, so fsck calls them withheld and no fetch or push brings them back.
+This cannot be undone: try --dry-run first.
 
 Each named remote that can be written is rewritten now, and any other at your next push to it.
 A clone erases its copy when it fetches, if it trusts the key that signed. Names, authors and
@@ -46,6 +48,13 @@ func printTakenDown(p *porcelain.Printer, o remotes.TakenDown) {
 	for _, c := range o.Erased[:min(len(o.Erased), 20)] {
 		p.Linef("  %s", c)
 	}
+	if len(o.Originals) > 0 {
+		p.Linef("that includes %s of imported originals that repeat it; other records in them keep their own text", text.Count(len(o.Originals), "object"))
+	}
+	for _, name := range o.Shared {
+		p.Linef("%s %s held some of that too", p.Warn("shared:"), name)
+	}
+	printKept(p, o.Kept)
 	for _, r := range o.Remotes {
 		switch {
 		case r.Failure != nil:
@@ -55,5 +64,11 @@ func printTakenDown(p *porcelain.Printer, o remotes.TakenDown) {
 		default:
 			p.Linef("%s: rewrote %s", r.Name, text.Count(r.Rewritten, "pack"))
 		}
+	}
+}
+
+func printKept(p *porcelain.Printer, evidence []object.CID) {
+	for _, body := range evidence {
+		p.Linef("%s the evidence %s is a kernel's refusal or one side of a conflict, so only its files are erased", p.Warn("kept:"), body.Short())
 	}
 }

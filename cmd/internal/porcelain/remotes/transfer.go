@@ -133,6 +133,7 @@ func printArrived(p *porcelain.Printer, a packs.Arrived) {
 	for _, body := range a.TakenDown {
 		p.Linef("%s %s was removed from this store", p.Warn("taken down:"), body.Short())
 	}
+	printKept(p, a.Kept)
 	for _, body := range a.TakedownsAsked {
 		p.Linef("%s a key not trusted here withdrew %s; remove it here too with `mcl takedown %s`", p.Warn("takedown asked:"), body.Short(), body.Short())
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/refs"
 )
 
@@ -124,10 +122,7 @@ func copyTree(from, to string) error {
 			return err
 		}
 		defer func() { _ = file.Close() }()
-		return pack.ReplaceFile(target, 0o600, func(w io.Writer) error {
-			_, err := io.Copy(w, file)
-			return err
-		})
+		return workspace.CopyFile(target, file)
 	})
 }
 

@@ -88,6 +88,13 @@ func (a *audit) challenge(ctx context.Context, claims []object.EntityID) error {
 			}
 		}
 	}
+	for i := 0; i < len(claims) && a.Challenge.Verdict == object.Rejected; i++ {
+		if hidden, err := a.mayHideResult(claims[i], statement.Hash); err != nil {
+			return err
+		} else if hidden {
+			a.Challenge.Verdict, a.Challenge.Reason, a.Challenge.Detail = object.Undecided, object.ReasonUnavailable, "evidence that could be for that statement is withheld"
+		}
+	}
 	return nil
 }
 

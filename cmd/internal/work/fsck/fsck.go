@@ -83,6 +83,11 @@ func (a *audit) visit(block object.Block, body object.Body) error {
 
 func (a *audit) candidates() []object.EntityID {
 	claims := map[object.EntityID]bool{}
+	for _, withheld := range a.Withheld {
+		if withheld.Kind == object.KindEvidence && (a.in.Replay || a.in.Challenge.Given()) {
+			a.decisive[withheld.Body] = true // it may have been a result
+		}
+	}
 	for _, subject := range a.about {
 		if a.decisive[subject.body] {
 			claims[subject.claim] = true

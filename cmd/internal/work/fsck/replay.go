@@ -119,6 +119,12 @@ func (a *audit) replay(ctx context.Context, claims []*claimReport, results []jud
 				return err
 			}
 			c.Research, c.Fidelity, c.Conditions = status.Research, status.Fidelity, status.Conditions
+			// Withheld evidence changes nothing once a replay has settled the claim without it.
+			if c.first(object.Accepted) == nil || status.Conflict {
+				if c.Withheld, err = a.mayHideResult(c.Entity, ""); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return nil

@@ -66,6 +66,8 @@ type replayCounts struct {
 	Recorded int `json:"recorded"`
 	// Kernels counts, for each kernel, the accepted results that it accepted.
 	Kernels map[object.KernelName]int `json:"kernels,omitempty"`
+	// Withheld counts the claims whose withheld evidence could have mattered.
+	Withheld int `json:"withheld,omitempty"`
 }
 
 type claimReport struct {
@@ -80,6 +82,8 @@ type claimReport struct {
 	Conditions []string        `json:"conditions,omitempty"`
 	Results    []resultReport  `json:"results"`
 	Reviews    []verify.Review `json:"reviews"`
+	// Withheld is set by a replay that lacked evidence which could have mattered.
+	Withheld bool `json:"withheld,omitempty"`
 
 	position int
 	assessed bool
@@ -152,6 +156,9 @@ func (r *Report) takeClaims(claims []*claimReport) {
 	slices.SortStableFunc(claims, func(a, b *claimReport) int { return cmp.Compare(a.Name, b.Name) })
 	r.Claims = claims
 	for _, claim := range claims {
+		if claim.Withheld {
+			r.Replay.Withheld++
+		}
 		for _, result := range claim.Results {
 			r.takeResult(result)
 		}
@@ -204,7 +211,7 @@ func (r *Report) ExitCode() int {
 		return int(object.BadInput)
 	case r.FaultCount > 0 || r.Replay.Rejected > 0 || len(r.Unmet) > 0 || r.Challenge != nil && r.Challenge.Verdict == object.Rejected:
 		return int(object.No)
-	case r.Replay.Undecided > 0 || r.Challenge != nil && r.Challenge.Verdict == object.Undecided:
+	case r.Replay.Undecided+r.Replay.Withheld > 0 || r.Challenge != nil && r.Challenge.Verdict == object.Undecided:
 		return int(object.Unknown)
 	}
 	return 0
@@ -222,7 +229,7 @@ func (c *claimReport) ExitCode() int {
 	switch {
 	case c.first(object.Rejected) != nil:
 		return int(object.No)
-	case c.first(object.Undecided) != nil:
+	case c.first(object.Undecided) != nil || c.Withheld:
 		return int(object.Unknown)
 	}
 	return 0
@@ -245,6 +252,8 @@ func (c *claimReport) Summary(replayed bool) string {
 	switch {
 	case c.Retracted:
 		return "retracted"
+	case c.Withheld:
+		return "could not tell: some of its evidence is withheld"
 	case len(c.Results) == 0:
 		return "no proof or refutation"
 	case len(c.Conditions) > 0:

@@ -1,6 +1,7 @@
 package packs
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -34,6 +35,8 @@ type Arrived struct {
 	// that a key not trusted here wants removed.
 	TakenDown      []object.CID `json:"taken_down"`
 	TakedownsAsked []object.CID `json:"takedowns_asked"`
+	// Kept lists the evidence that a takedown named and [Spare] kept.
+	Kept []object.CID `json:"kept,omitempty"`
 }
 
 // NothingArrived returns empty lists, which JSON shows as such.
@@ -45,7 +48,7 @@ func NothingArrived() Arrived {
 func (a *Arrived) Add(more Arrived) {
 	a.Objects, a.Versions, a.Withheld = a.Objects+more.Objects, a.Versions+more.Versions, a.Withheld+more.Withheld
 	a.Corrected, a.Retracted = append(a.Corrected, more.Corrected...), append(a.Retracted, more.Retracted...)
-	a.Conflicts = append(a.Conflicts, more.Conflicts...)
+	a.Conflicts, a.Kept = append(a.Conflicts, more.Conflicts...), append(a.Kept, more.Kept...)
 	a.TakenDown, a.TakedownsAsked = append(a.TakenDown, more.TakenDown...), append(a.TakedownsAsked, more.TakedownsAsked...)
 }
 
@@ -141,8 +144,8 @@ func (s BlockSet) Put(block object.Block) error {
 // completeIn does not take a stored block on trust, since an interrupted
 // write may have left it without what it needs.
 func completeIn(ctx context.Context, view index.View) func(object.CID) (object.Kind, bool, error) {
-	walk := ClosureOf(view, BlockSet{})
-	walk.WithRestricted, walk.Skip = true, func(c object.CID) bool { return IsRecorded(view, c) }
+	walk := ClosureOf(view, BlockSet{}, true)
+	walk.Skip = func(c object.CID) bool { return IsRecorded(view, c) }
 	return func(c object.CID) (object.Kind, bool, error) {
 		data, err := view.Get(c)
 		if err == nil {
@@ -175,22 +178,16 @@ func IsRecorded(view index.View, c object.CID) bool {
 func (in *Intake) Store(ctx context.Context) error {
 	s := in.store
 	// Takedowns come first, so that what they name is never written.
-	err := s.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error {
-		for _, notice := range in.notices {
-			if err := in.takeNotice(tx, notice); err != nil {
-				return err
-			}
+	for _, notice := range in.notices {
+		if err := in.takeNotice(notice); err != nil {
+			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	progress := s.Progress("storing objects", int64(in.Objects))
 	defer progress.Done()
 	stage := s.Workspace.Store.Stage()
 	var turn sync.Mutex
-	err = in.blocks.Scan(ctx, func(blocks []object.Block) error {
+	err := in.blocks.Scan(ctx, func(blocks []object.Block) error {
 		turn.Lock()
 		defer turn.Unlock()
 		for _, block := range blocks {
@@ -207,27 +204,54 @@ func (in *Intake) Store(ctx context.Context) error {
 	return stage.Flush()
 }
 
-func (in *Intake) takeNotice(tx *refs.Tx, notice SignedNotice) error {
-	if _, kept, err := KeptNotice(tx.Reader, notice.Block.CID); kept || err != nil {
+func (in *Intake) takeNotice(notice SignedNotice) error {
+	s := in.store
+	update := func(write func(*refs.Tx) error) error { return s.Workspace.Store.Update(refs.UpdateOptions{}, write) }
+	if _, known, err := KeptNotice(s.View.Reader, notice.Block.CID); known || err != nil {
 		return err
 	}
 	if notice.Ground != object.WithheldTakedown {
-		return notice.keep(tx)
+		return update(notice.keep)
 	}
-	var held []object.CID
+	var named []object.CID
 	for _, body := range notice.Bodies {
-		if here, err := tx.Has(body.CID); err != nil {
+		named = append(named, body.CID)
+	}
+	if !obeys(s, notice) {
+		return cmp.Or(in.listHeld(&in.TakedownsAsked, named), update(notice.keep))
+	}
+	erased, kept, err := Spare(s, named)
+	if err = cmp.Or(err, in.listHeld(&in.TakenDown, erased)); err != nil {
+		return err
+	}
+	in.Kept = append(in.Kept, kept...)
+	switch {
+	case len(kept) == 0:
+		return update(notice.CarryOut)
+	case len(erased) == 0:
+		return update(notice.keep)
+	}
+	// What a store carries out it also does to its remotes, so it signs a narrower notice of its own.
+	key, err := s.Root.JournalKey()
+	if err != nil {
+		return err
+	}
+	narrower, err := NewTakedown(erased, key)
+	if err != nil {
+		return err
+	}
+	return update(func(tx *refs.Tx) error { return cmp.Or(narrower.CarryOut(tx), notice.keep(tx)) })
+}
+
+func (in *Intake) listHeld(list *[]object.CID, blocks []object.CID) error {
+	for _, block := range blocks {
+		if here, err := in.store.View.Has(block); err != nil {
 			return err
 		} else if here {
-			held = append(held, body.CID)
+			*list = append(*list, block)
 		}
 	}
-	if !obeys(in.store, notice) {
-		in.TakedownsAsked = append(in.TakedownsAsked, held...)
-		return notice.keep(tx)
-	}
-	in.TakenDown = append(in.TakenDown, held...)
-	return notice.CarryOut(tx)
+	return nil
 }
 
 // Finish works out what the new versions changed.
@@ -299,6 +323,9 @@ func Adopt(ctx context.Context, s *work.Store, r *pack.Reader) (Arrived, *pack.R
 	return in.Arrived, release, err
 }
 
+// codeWriterNotPermitted means that the policy lists who may write, and none of them signed the pack.
+const codeWriterNotPermitted = "writer_not_permitted"
+
 // checkPublisher holds a pack, which has no journal, to the list of permitted writers.
 func checkPublisher(policy verify.Policy, release *pack.Release) error {
 	var signer object.PublicKey
@@ -308,7 +335,7 @@ func checkPublisher(policy verify.Policy, release *pack.Release) error {
 	if policy.MayWrite(signer) {
 		return nil
 	}
-	return object.Errorf(object.No, "writer_not_permitted", "the policy lists who may write here, and none of them signed this pack").
+	return object.Errorf(object.No, codeWriterNotPermitted, "the policy lists who may write here, and none of them signed this pack").
 		WithRemedy("get a release signed with --key, and trust that key with `mcl trust add NAME KEY.pub --role writer`")
 }
 

@@ -3,13 +3,13 @@ package packs
 import (
 	"bufio"
 	"context"
-	"errors"
 	"io"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/object/plaintext"
@@ -38,6 +38,9 @@ func PackObjects(ctx context.Context, s *work.Store, words []string, list io.Rea
 		if lines.Err() != nil || len(words) == 0 {
 			return out, work.Usagef("pack-objects needs objects, as arguments or one per line on stdin")
 		}
+	}
+	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+		return out, err
 	}
 	whole := Contents{WithRestricted: withRestricted}
 	for _, word := range words {
@@ -70,32 +73,27 @@ type Unpacked struct {
 
 // UnpackObjects checks and stores the blocks of a pack, which it reads from stream if the path is "" or "-".
 func UnpackObjects(ctx context.Context, s *work.Store, path string, stream io.Reader) (out Unpacked, err error) {
-	if path == "" || path == "-" {
-		// The index is at the end, so a pack is read from a file.
-		spool, err := os.CreateTemp(s.Root.Path(), "stdin-*"+pack.Extension)
+	var intake *Intake
+	err = s.Root.WithScratch(func(dir string) error {
+		if path == "" || path == "-" {
+			// The index is at the end, so a pack is read from a file.
+			path = filepath.Join(dir, "stdin"+pack.Extension)
+			if err := workspace.CopyFile(path, stream); err != nil {
+				return err
+			}
+		}
+		r, err := pack.Open(path)
 		if err != nil {
-			return out, err
+			return err
 		}
-		path = spool.Name()
-		defer func() { _ = os.Remove(spool.Name()) }()
-		_, err = io.Copy(spool, stream)
-		if err = errors.Join(err, spool.Close()); err != nil {
-			return out, err
+		defer func() { _ = r.Close() }()
+		intake, out = NewIntake(s, r), Unpacked{r.Len(), r.Roots()}
+		if err := intake.Check(ctx, r.Roots(), false); err != nil || s.DryRun {
+			return err
 		}
-	}
-	r, err := pack.Open(path)
-	if err != nil {
-		return out, err
-	}
-	defer func() { _ = r.Close() }()
-	intake := NewIntake(s, r)
-	if err := intake.Check(ctx, r.Roots(), false); err != nil {
-		return out, err
-	}
-	if out = (Unpacked{r.Len(), r.Roots()}); s.DryRun {
-		return out, nil
-	}
-	if err := intake.Store(ctx); err != nil {
+		return intake.Store(ctx)
+	})
+	if err != nil || s.DryRun {
 		return out, err
 	}
 	return out, intake.Finish()

@@ -3,9 +3,13 @@ package packs
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/crypto/ssh"
 
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
@@ -57,11 +61,16 @@ func Takedowns(store *refs.Reader) ([]object.CID, error) {
 	return notices, nil
 }
 
-// ClosureOf returns a walk over a store that holds restricted bodies back and
-// sends a notice for each body that the store lacks on purpose.
-func ClosureOf(view index.View, to pack.Sink) *pack.Closure {
+// ClosureOf returns the walk by which anything leaves a store. It sends a notice for each block
+// that the store lacks on purpose. Unless withRestricted is set it holds back all that is
+// restricted, and needs [refs.Store.EnsureIndexes].
+func ClosureOf(view index.View, to pack.Sink, withRestricted bool) *pack.Closure {
+	var restricted func(object.Block) (bool, error)
+	if !withRestricted {
+		restricted = view.Restricted()
+	}
 	loaded := map[object.CID]object.Block{}
-	return &pack.Closure{From: view, To: to, Marks: view, Notice: func(body object.CID) (object.Block, error) {
+	return &pack.Closure{From: view, To: to, Marks: view, WithRestricted: withRestricted, Restricted: restricted, Notice: func(body object.CID) (object.Block, error) {
 		why, found, err := Excuse(view.Reader, body)
 		if _, cached := loaded[why.Notice]; found && !cached {
 			loaded[why.Notice], found, err = KeptNotice(view.Reader, why.Notice)
@@ -78,6 +87,22 @@ type SignedNotice struct {
 	*object.Notice
 	Block  object.Block
 	Signer object.PublicKey
+}
+
+// codeNotTheSigner means that only the key that signed a review can take it down.
+const codeNotTheSigner = "not_the_signer"
+
+// NewTakedown signs a notice that takes these blocks down.
+func NewTakedown(blocks []object.CID, key ssh.Signer) (SignedNotice, error) {
+	body := &object.Notice{Ground: object.WithheldTakedown}
+	for _, c := range blocks {
+		body.Bodies = append(body.Bodies, object.Mention{CID: c})
+	}
+	if err := object.Sign(body, key); err != nil {
+		return SignedNotice{}, err
+	}
+	block, err := object.Encode(body)
+	return SignedNotice{body, block, object.KeyOf(key.PublicKey())}, err
 }
 
 // ReadNotice decodes a notice and checks its signature. Signer is empty for an unsigned one.
@@ -116,7 +141,7 @@ func (n SignedNotice) CheckSigner(from object.Getter) error {
 			continue // absent, or no review
 		}
 		if signer, _ := object.Signer(review); signer != "" && signer != n.Signer {
-			return object.Errorf(object.No, "not_the_signer", "only the key %s, which signed the review, can withhold it", signer.Fingerprint()).
+			return object.Errorf(object.No, codeNotTheSigner, "only the key %s, which signed the review, can withhold it", signer.Fingerprint()).
 				WithObject(body.String()).WithRemedy("have %s run the takedown with --key", review.Reviewer)
 		}
 	}
@@ -143,16 +168,19 @@ func (n SignedNotice) CarryOut(tx *refs.Tx) error {
 	return tx.WriteLocal(takedownTable).Set(n.Block.CID.Bytes(), nil)
 }
 
+// leftovers are the names, in a store's folder, of what is derived from its objects or was left by a killed command.
+var leftovers = []string{IncomingFolder, "exports", "releases", "scratch-*", "checkpoint-*", "outgoing-*", "purging-*", "stdin-*"}
+
 // Scrub removes what a takedown leaves on the disk: words in the indexes,
-// deleted bytes in the database's files, and unfinished downloads.
+// deleted bytes in the database's files, and the leftovers.
 func Scrub(s *work.Store) error {
-	if err := s.Workspace.Store.Reindex(); err != nil {
-		return err
+	entries, err := os.ReadDir(s.Root.Path())
+	for _, entry := range entries {
+		if slices.ContainsFunc(leftovers, func(glob string) bool { return doublestar.MatchUnvalidated(glob, entry.Name()) }) {
+			err = errors.Join(err, os.RemoveAll(s.Root.Path(entry.Name())))
+		}
 	}
-	if err := s.Workspace.Store.Compact(); err != nil {
-		return err
-	}
-	return os.RemoveAll(s.Root.Path(IncomingFolder))
+	return errors.Join(s.Workspace.Store.Reindex(), s.Workspace.Store.Compact(), err)
 }
 
 // obeys reports whether a takedown from elsewhere is carried out here.

@@ -34,6 +34,9 @@ func (in Source) WithFile(ctx context.Context, s *work.Store, use func(path stri
 	if err != nil {
 		return err
 	}
+	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+		return err
+	}
 	return s.Root.WithScratch(func(dir string) error {
 		path := filepath.Join(dir, "release"+pack.Extension)
 		if _, _, err := (Contents{Roots: []object.CID{release.Manifest, release.Cover}}).WriteFile(ctx, s, s.View, path); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
@@ -48,8 +49,12 @@ type Written struct {
 // fill puts the contents into a pack.
 func (c Contents) fill(ctx context.Context, s *work.Store, view index.View, w *pack.Writer) (Written, error) {
 	view = Whole(view)
-	walk := ClosureOf(view, w)
-	walk.From, walk.WithRestricted = overlay{c, view}, c.WithRestricted
+	walk := ClosureOf(view, w, c.WithRestricted)
+	if walk.From = (overlay{c, view}); c.WithRestricted && len(c.Roots) > 0 {
+		if manifest, err := object.Load[*object.Manifest](walk.From, c.Roots[0]); err == nil {
+			walk.Restricted = repeatsOutsider(view, walk.From, manifest)
+		}
+	}
 	kept := walk.Notice
 	walk.Notice = func(body object.CID) (object.Block, error) {
 		if notice, banned := c.Banned[body]; banned {
@@ -71,6 +76,40 @@ func (c Contents) fill(ctx context.Context, s *work.Store, view index.View, w *p
 	return Written{w.Len(), walk.Withheld()}, nil
 }
 
+// repeatsOutsider finds the originals that repeat a restricted record which is not in the release.
+// Even a release with restricted bodies leaves them out, since no reader of it could know to guard them.
+func repeatsOutsider(view index.View, from object.Getter, manifest *object.Manifest) func(object.Block) (bool, error) {
+	inside := sync.OnceValue(func() map[object.CID]bool {
+		versions := map[object.CID]bool{}
+		for version := range object.Listed(from, manifest.Versions) { // the walk reports a missing page
+			versions[version] = true
+		}
+		return versions
+	})
+	restrictions := object.NewRestrictions(view)
+	repeats := view.Repeats(func(version object.Record) (bool, error) {
+		if inside()[version.CID] {
+			return false, nil
+		}
+		if erased, err := view.IsWithheld(version.Body); erased || err != nil {
+			return true, err
+		}
+		return restrictions.Covers(version)
+	})
+	return func(block object.Block) (bool, error) {
+		if !IsFile(block) {
+			return false, nil
+		}
+		return repeats(block.CID)
+	}
+}
+
+// IsFile reports whether a block is a file or a part of one, and no body.
+func IsFile(block object.Block) bool {
+	kind := object.KindOf(block)
+	return kind == "" || kind == object.KindChunks
+}
+
 type byteCounter struct{ bytes int64 }
 
 func (c *byteCounter) Write(p []byte) (int, error) {
@@ -79,6 +118,7 @@ func (c *byteCounter) Write(p []byte) (int, error) {
 }
 
 // WriteFile writes the contents as a pack file, and returns its size. A dry run only measures it.
+// The view must be from after [refs.Store.EnsureIndexes].
 func (c Contents) WriteFile(ctx context.Context, s *work.Store, view index.View, path string) (written Written, size int64, err error) {
 	if s.DryRun {
 		var counter byteCounter

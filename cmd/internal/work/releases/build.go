@@ -68,6 +68,9 @@ func Build(ctx context.Context, j *judge.Judge, in Request) (out Built, err erro
 	if err := cmp.Or(object.CheckName(in.Tag), s.Write(func(*work.Writer) error { return nil })); err != nil {
 		return out, err
 	}
+	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+		return out, err
+	}
 	if in.SelfContained {
 		if err := contain(ctx, j, in.Choice); err != nil {
 			return out, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/object"
@@ -16,6 +17,8 @@ type edition struct {
 	*packs.Opened
 	path   string
 	claims []verify.Status
+	// carriesRestricted means that the pack has blocks which the graph hides.
+	carriesRestricted bool
 }
 
 func withEdition(ctx context.Context, s *work.Store, from packs.Source, policy work.Path, use func(*edition) error) error {
@@ -28,7 +31,12 @@ func withEdition(ctx context.Context, s *work.Store, from packs.Source, policy w
 		if opened.Release == nil {
 			return packs.NotARelease(path)
 		}
-		e := &edition{Opened: opened, path: path}
+		screened, err := export.Open(ctx, opened.Graph, opened.Policy, export.Origin{}, false)
+		if err != nil {
+			return err
+		}
+		opened.Graph = screened
+		e := &edition{Opened: opened, path: path, carriesRestricted: screened.HoldsBack()}
 		for id, err := range opened.Graph.Entities(object.KindClaim) {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err

@@ -20,12 +20,15 @@ type gate struct {
 
 	graph            object.Graph
 	public, withhold bool
+	restrictions     *object.Restrictions
+	// restricted is the store's test of a block. It is nil where restricted ones may stay behind.
+	restricted func(object.Block) (bool, error)
 	// settled holds the claims that have a proof (1), a refutation (2) or both.
 	settled map[object.EntityID]int
 }
 
 func newGate(g object.Graph, public, withhold bool) gate {
-	return gate{[]string{}, []verify.Blocker{}, g, public, withhold, map[object.EntityID]int{}}
+	return gate{[]string{}, []verify.Blocker{}, g, public, withhold, object.NewRestrictions(g), nil, map[object.EntityID]int{}}
 }
 
 func (g *gate) admit(versions, heads []object.Record) error {
@@ -37,6 +40,13 @@ func (g *gate) admit(versions, heads []object.Record) error {
 		return nil
 	}
 	blockers, err := export.Blockers(g.graph, versions)
+	for i := 0; i < len(versions) && err == nil; i++ {
+		var why string
+		isMarked := func(b verify.Blocker) bool { return b.Object == versions[i].CID && b.Code == verify.BlockRestricted }
+		if why, err = g.mayQuote(versions[i]); why != "" && !slices.ContainsFunc(blockers, isMarked) {
+			blockers = append(blockers, verify.Blocker{Code: verify.BlockRestricted, Kind: versions[i].Of, Name: versions[i].Label(), Object: versions[i].CID, Text: why})
+		}
+	}
 	if g.withhold {
 		// A body that stays behind needs no licence to travel.
 		restricted := map[object.CID]bool{}
@@ -52,6 +62,37 @@ func (g *gate) admit(versions, heads []object.Record) error {
 		}
 	}
 	return err
+}
+
+// mayQuote says why a version that need not be marked itself cannot go out whole, or returns "".
+func (g *gate) mayQuote(version object.Record) (string, error) {
+	if covered, err := g.restrictions.Covers(version); covered || err != nil {
+		return "may quote something restricted that it cites or is about", err
+	}
+	if g.restricted == nil {
+		return "", nil
+	}
+	body, err := g.block(version.Body)
+	links, _ := object.Links(body) // an absent body has none
+	for i := 0; i < len(links) && err == nil; i++ {
+		var file object.Block
+		if file, err = g.block(links[i]); file.Data == nil || !packs.IsFile(file) {
+			continue
+		}
+		if restricted, err := g.restricted(file); restricted || err != nil {
+			return "holds an imported original that repeats a restricted or taken-down record", err
+		}
+	}
+	return "", err
+}
+
+// block has no data for what is withheld.
+func (g *gate) block(c object.CID) (object.Block, error) {
+	data, err := g.graph.Get(c)
+	if object.HasCode(err, object.CodeMissingObject) {
+		err = nil
+	}
+	return object.Block{CID: c, Data: data}, err
 }
 
 func (g *gate) weighResults(policy verify.Policy) error {

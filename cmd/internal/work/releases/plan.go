@@ -58,6 +58,9 @@ func makePlan(ctx context.Context, s *work.Store, view index.View, in Choice) (*
 		contents: contents{Public: in.Public, Entities: map[object.Kind]int{}}, gate: newGate(view, in.Public, in.WithholdRestricted),
 		blocks: object.Blocks{}, signers: map[object.PublicKey]bool{},
 	}
+	if !in.WithholdRestricted {
+		p.restricted = view.Restricted()
+	}
 	progress := s.Progress("selecting entities", 0)
 	defer progress.Done()
 	selector := pack.Selector{Graph: view, WithRestricted: in.IncludeRestricted, WithClosures: in.SelfContained, Visit: func(versions, heads []object.Record) error {
@@ -187,6 +190,9 @@ func (o Previewed) ExitCode() int {
 
 // Preview plans a release, and writes nothing.
 func Preview(ctx context.Context, s *work.Store, in Choice) (Previewed, error) {
+	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+		return Previewed{}, err
+	}
 	p, err := makePlan(ctx, s, s.View, in)
 	if err != nil {
 		return Previewed{}, err

@@ -44,7 +44,7 @@ type container struct {
 
 func (c container) containStatement(ctx context.Context, claim object.EntityID, statement verify.Statement) error {
 	body := statement.Body
-	if !body.Elaborated() || body.Terms.IsZero() {
+	if body == nil || !body.Elaborated() || body.Terms.IsZero() {
 		return nil
 	}
 	pinned, err := object.Load[*object.Environment](c.judge.Store().View, body.Environment)

@@ -108,18 +108,24 @@ func (u *unpacking) run(ctx context.Context) error {
 		return err
 	}
 	metadata, err := u.metadata(credits, "")
-	const packName = "replay/release" + pack.Extension
 	return cmp.Or(err,
 		u.folder.WriteJSON("manifest.json", u.manifest),
 		u.folder.WriteJSON("licenses/licenses.json", u.licenses),
 		u.folder.WriteJSON("reports/status.json", statusFile{u.Reported, u.claims}),
 		u.folder.WriteJSON("reports/withheld.json", u.Integrity.Withheld),
 		u.folder.WriteFile("reports/NOTES.md", []byte(u.notes(nil))),
-		u.folder.WriteFile("replay/README.md", []byte("# Checking this release\n\nFrom the folder above:\n\n"+u.commands(packName))),
-		u.folder.Stream(packName, u.copyPack),
+		u.writeReplay(),
 		metadata.write(u.folder, "exports/"),
 		u.folder.MakeFolders("objects", "edges", "evidence", "artifacts", "environments"),
 	)
+}
+
+func (u *unpacking) writeReplay() error {
+	const heading, packName = "# Checking this release\n\n", "replay/release" + pack.Extension
+	if u.carriesRestricted {
+		return u.folder.WriteFile("replay/README.md", []byte(heading+"Its pack holds restricted bodies, so it is not copied here. With the pack at hand:\n\n"+u.commands(fileName(u.Release.Cover.Tag)+pack.Extension)))
+	}
+	return cmp.Or(u.folder.WriteFile("replay/README.md", []byte(heading+"From the folder above:\n\n"+u.commands(packName))), u.folder.Stream(packName, u.copyPack))
 }
 
 func (u *unpacking) copyPack(to io.Writer) error {

@@ -174,6 +174,9 @@ func (p *pushing) planRef(name string, target object.CID) (send bool, err error)
 
 func (p *pushing) send(ctx context.Context, plan *journalPlan) error {
 	s := p.store
+	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+		return err
+	}
 	upload := p.Upload(ctx)
 	upload.Overwrite, upload.DryRun = p.in.All, s.DryRun
 	roots := slices.Clone(plan.entries)
@@ -191,8 +194,7 @@ func (p *pushing) send(ctx context.Context, plan *journalPlan) error {
 	if err != nil {
 		return err
 	}
-	walk := packs.ClosureOf(s.View, upload)
-	walk.WithRestricted = p.remote.Restricted
+	walk := packs.ClosureOf(s.View, upload, p.remote.Restricted)
 	walk.Skip = func(c object.CID) bool { return there[c] || banned[c].Data != nil }
 	if err := walk.Add(ctx, roots...); err != nil {
 		return err

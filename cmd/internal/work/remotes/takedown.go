@@ -16,9 +16,15 @@ import (
 
 // TakenDown is what a takedown erased, and where.
 type TakenDown struct {
-	Erased  []object.CID `json:"erased"`
-	Notice  object.CID   `json:"notice,omitzero"`
-	Remotes []purged     `json:"remotes"`
+	Erased []object.CID `json:"erased"`
+	// Originals are those of Erased that an import had kept, and that repeat what was named.
+	Originals []object.CID `json:"originals,omitempty"`
+	// Kept lists the evidence of which only the files are erased; see [packs.Spare].
+	Kept []object.CID `json:"kept,omitempty"`
+	// Shared names the other entities that hold something that is erased.
+	Shared  []string   `json:"shared,omitempty"`
+	Notice  object.CID `json:"notice,omitzero"`
+	Remotes []purged   `json:"remotes"`
 }
 
 type purged struct {
@@ -42,7 +48,7 @@ func TakeDown(ctx context.Context, s *work.Store, ref string, key ssh.Signer) (o
 	if err != nil {
 		return out, err
 	}
-	if out.Erased, err = doomed(s.View, target); err != nil {
+	if err := out.choose(s, target); err != nil {
 		return out, err
 	}
 	if len(out.Erased) > 0 {
@@ -59,7 +65,7 @@ func TakeDown(ctx context.Context, s *work.Store, ref string, key ssh.Signer) (o
 	remotes, err := namedRemotes(s.View.Reader)
 	for _, r := range remotes {
 		result := purged{Name: r.Name}
-		if result.Rewritten, err = purgeRemote(ctx, s, r); object.HasCode(err, "remote_read_only") || checkPushTarget(r) != nil {
+		if result.Rewritten, err = purgeRemote(ctx, s, r); object.HasCode(err, transport.CodeReadOnly) || checkPushTarget(r) != nil {
 			result.ReadOnly = true
 		} else if err != nil {
 			result.Failure = work.AsError(err)
@@ -69,36 +75,64 @@ func TakeDown(ctx context.Context, s *work.Store, ref string, key ssh.Signer) (o
 	return out, err
 }
 
-// doomed lists the target's bodies and their files that are still here.
-func doomed(view index.View, target index.Target) ([]object.CID, error) {
-	var pending []object.CID
-	if version, err := object.LoadRecord(view, target.CID); err == nil {
-		pending = append(pending, version.Body)
-	} else if !target.CID.IsZero() {
-		pending = append(pending, target.CID)
-	} else {
-		versions, err := view.Versions(target.Entity)
-		if err != nil {
-			return nil, err
-		}
-		for _, version := range versions {
-			pending = append(pending, version.Body)
-		}
+// choose works out what goes.
+func (o *TakenDown) choose(s *work.Store, target index.Target) error {
+	named, err := namedBlocks(s.View, target)
+	if err != nil {
+		return err
 	}
-	found := []object.CID{}
+	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+		return err
+	}
+	own, err := withFiles(s.View, named)
+	if err != nil {
+		return err
+	}
+	originals, err := originalsOf(s.View, named)
+	if err != nil {
+		return err
+	}
+	o.Originals = slices.DeleteFunc(originals, func(c object.CID) bool { return slices.Contains(own, c) })
+	all := slices.SortedFunc(slices.Values(slices.Concat(own, o.Originals)), object.CID.Compare)
+	if len(all) > object.MaxNoticeBodies {
+		return object.Errorf(object.BadInput, object.CodeLimit, "one takedown erases at most %d objects", object.MaxNoticeBodies).
+			WithRemedy("take its versions down one at a time")
+	}
+	if o.Erased, o.Kept, err = packs.Spare(s, all); err != nil {
+		return err
+	}
+	o.Shared, err = sharers(s.View, o.Erased, target)
+	return err
+}
+
+// namedBlocks returns the bodies of an entity or of a version, or the one block that was named.
+func namedBlocks(view index.View, target index.Target) (named []object.CID, err error) {
+	if version, err := object.LoadRecord(view, target.CID); err == nil {
+		return []object.CID{version.Body}, nil
+	} else if !target.CID.IsZero() {
+		return []object.CID{target.CID}, nil
+	}
+	versions, err := view.Versions(target.Entity)
+	for _, version := range versions {
+		named = append(named, version.Body)
+	}
+	return named, err
+}
+
+// withFiles lists the named blocks and their files that are still here.
+func withFiles(view index.View, named []object.CID) (found []object.CID, err error) {
 	seen := map[object.CID]bool{}
-	for i, named := 0, len(pending); i < len(pending); i++ {
+	for i, pending := 0, slices.Clone(named); i < len(pending); i++ {
 		data, err := view.Get(pending[i])
 		if err := unlessMissing(err); err != nil {
 			return nil, err
 		}
 		block := object.Block{CID: pending[i], Data: data}
-		kind := object.KindOf(block)
-		if i < named && (!verify.MayBeWithheld(kind) || kind == object.KindNotice) {
+		if kind := object.KindOf(block); i < len(named) && (!verify.MayBeWithheld(kind) || kind == object.KindNotice) {
 			return nil, object.Invalidf("%s is a %s, which holds no prose and cannot be taken down", block.CID.Short(), kind).WithRemedy("name a claim, a source or a file")
 		}
 		// Another body that this one links to, such as its environment, is not part of it.
-		if data == nil || seen[block.CID] || i >= named && kind != "" && kind != object.KindChunks {
+		if data == nil || seen[block.CID] || i >= len(named) && !packs.IsFile(block) {
 			continue
 		}
 		links, err := object.Links(block)
@@ -107,36 +141,75 @@ func doomed(view index.View, target index.Target) ([]object.CID, error) {
 		}
 		seen[block.CID], found, pending = true, append(found, block.CID), append(pending, links...)
 	}
-	if len(found) > object.MaxNoticeBodies {
-		return nil, object.Errorf(object.BadInput, object.CodeLimit, "one takedown erases at most %d objects", object.MaxNoticeBodies).
-			WithRemedy("take its versions down one at a time")
-	}
-	slices.SortFunc(found, object.CID.Compare)
 	return found, nil
 }
 
+// originalsOf lists what imports have kept, and is still here, of the records that hold the named blocks.
+func originalsOf(view index.View, named []object.CID) ([]object.CID, error) {
+	records := map[object.CID]bool{}
+	for _, block := range named {
+		holders, err := view.Holders(block)
+		if err != nil {
+			return nil, err
+		}
+		for _, holder := range holders {
+			if holder.Origin != nil {
+				records[holder.CID] = true
+			}
+		}
+	}
+	if len(records) == 0 {
+		return nil, nil
+	}
+	var originals []object.CID
+	repeats := view.Repeats(func(version object.Record) (bool, error) { return records[version.CID], nil })
+	for block, err := range view.Originals() {
+		var doomed bool
+		if err == nil {
+			doomed, err = repeats(block)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if doomed {
+			originals = append(originals, block)
+		}
+	}
+	return withFiles(view, originals)
+}
+
+// sharers names the entities other than the target that hold one of the blocks.
+func sharers(view index.View, blocks []object.CID, target index.Target) (names []string, err error) {
+	for _, block := range blocks {
+		holders, err := view.Holders(block)
+		if err != nil {
+			return nil, err
+		}
+		for _, holder := range holders {
+			// The nameless artifact that keeps an imported file is told of as an original.
+			if holder.Entity != target.Entity && holder.CID != target.CID && (holder.Of != object.KindArtifact || holder.Name != "") {
+				names = append(names, string(holder.Of)+" "+holder.Label())
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
 func erase(s *work.Store, key ssh.Signer, bodies []object.CID, about object.EntityID) (object.CID, error) {
-	body := &object.Notice{Ground: object.WithheldTakedown}
-	for _, c := range bodies {
-		body.Bodies = append(body.Bodies, object.Mention{CID: c})
-	}
-	if err := object.Sign(body, key); err != nil {
-		return object.CID{}, err
-	}
-	block, err := object.Encode(body)
+	notice, err := packs.NewTakedown(bodies, key)
 	if err != nil {
 		return object.CID{}, err
 	}
-	notice := packs.SignedNotice{Notice: body, Block: block, Signer: object.KeyOf(key.PublicKey())}
 	if err := notice.CheckSigner(s.View); err != nil {
 		return object.CID{}, err
 	}
 	// A notice must travel even when what it is about may not.
-	draft := work.Draft{Entity: object.DeriveEntityID(object.KindNotice, block.CID.String()), Body: body, Edit: func(v *object.Version) { v.Restricted = false }}
+	draft := work.Draft{Entity: object.DeriveEntityID(object.KindNotice, notice.Block.CID.String()), Body: notice.Notice, Edit: func(v *object.Version) { v.Restricted = false }}
 	if !about.IsZero() {
 		draft.About = []object.EntityID{about}
 	}
-	return block.CID, s.Write(func(w *work.Writer) error {
+	return notice.Block.CID, s.Write(func(w *work.Writer) error {
 		if _, err := w.Put(draft); err != nil {
 			return err
 		}
