@@ -1,15 +1,13 @@
 package remotes_test
 
 import (
-	"bytes"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
+	"github.com/mathclaim/mcl/cmd/internal/work/worktest"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/transport"
@@ -26,30 +24,6 @@ func must[T any](value T, err error) T {
 
 // secret does not compress, so it shows in the database's files too.
 const secret = "q7x2vk9zw4jp8mh3"
-
-// holders lists the files under dir that have the secret, looking inside packs.
-func holders(t *testing.T, dir string) []string {
-	var found []string
-	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		content := must(os.ReadFile(path))
-		if r, err := pack.NewReader(bytes.NewReader(content), int64(len(content))); err == nil {
-			if err := r.Each(t.Context(), func(b object.Block) error { content = append(content, b.Data...); return nil }); err != nil {
-				return err
-			}
-		}
-		if bytes.Contains(content, []byte(secret)) {
-			found = append(found, path)
-		}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return found
-}
 
 func cloneOf(t *testing.T, source string) *mcltest.User {
 	user := mcltest.NewUser(t)
@@ -83,7 +57,7 @@ func TestRestrictedBodiesReachOnlyAMarkedRemote(t *testing.T) {
 	bob.Run("push", relay)
 	cloneOf(t, relay).Run("fsck")
 	for _, dir := range []string{hub, relay, bob.Dir, cloneOf(t, alice.Dir).Dir} {
-		if found := holders(t, dir); len(found) > 0 || strings.Contains(said.String(), secret) {
+		if found := worktest.Holding(dir, secret); len(found) > 0 || strings.Contains(said.String(), secret) {
 			t.Errorf("the secret is in %v, or in:\n%s", found, &said)
 		}
 	}
@@ -91,7 +65,7 @@ func TestRestrictedBodiesReachOnlyAMarkedRemote(t *testing.T) {
 	alice.Run("remote", "add", "vault", vault, "--restricted")
 	alice.Run("push", "vault")
 	bob.Run("fetch", vault, "--all")
-	if len(holders(t, vault)) == 0 || !strings.Contains(bob.Run("show", "later"), secret) {
+	if len(worktest.Holding(vault, secret)) == 0 || !strings.Contains(bob.Run("show", "later"), secret) {
 		t.Error("the marked remote did not carry the body")
 	}
 }
@@ -109,7 +83,7 @@ func TestTakedownErasesAndKeepsOut(t *testing.T) {
 	trusting.Run("trust", "add", "alice", key+".pub", "--role", "reviewer")
 	trusting.Run("search", "paper")
 	for _, dir := range []string{alice.Dir, hub, trusting.Dir} {
-		if len(holders(t, dir)) == 0 {
+		if len(worktest.Holding(dir, secret)) == 0 {
 			t.Fatalf("the search cannot find the secret in %s even before the takedown", dir)
 		}
 	}
@@ -118,7 +92,7 @@ func TestTakedownErasesAndKeepsOut(t *testing.T) {
 	alice.Run("takedown", "paper", "--key", key)
 	alice.Run("fetch", old)
 	trusting.Run("fetch")
-	if said := wary.Run("fetch"); !strings.Contains(said, "takedown asked") || len(holders(t, wary.Dir)) == 0 {
+	if said := wary.Run("fetch"); !strings.Contains(said, "takedown asked") || len(worktest.Holding(wary.Dir, secret)) == 0 {
 		t.Errorf("an untrusted key erased a clone's copy:\n%s", said)
 	}
 	wary.Run("push", "--all")
@@ -130,7 +104,7 @@ func TestTakedownErasesAndKeepsOut(t *testing.T) {
 	}
 	alice.Run("release", "verify", filepath.Join(hub, "releases", "v1.mclpack"))
 	for _, dir := range []string{alice.Dir, hub, trusting.Dir, fresh.Dir} {
-		if found := holders(t, dir); len(found) > 0 {
+		if found := worktest.Holding(dir, secret); len(found) > 0 {
 			t.Errorf("the secret is still in %v", found)
 		}
 	}

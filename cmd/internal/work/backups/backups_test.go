@@ -1,0 +1,100 @@
+package backups_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/backups"
+	"github.com/mathclaim/mcl/cmd/internal/work/claims"
+	"github.com/mathclaim/mcl/cmd/internal/work/remotes"
+	. "github.com/mathclaim/mcl/cmd/internal/work/worktest"
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
+)
+
+func storeOf(t *testing.T, count int) *work.Store {
+	s, random := NewStore(t), rand.New(rand.NewPCG(1, 1))
+	Check(s.Write(func(w *work.Writer) error {
+		for i := range count {
+			Must(w.Put(work.Draft{Name: fmt.Sprint("c", i), Body: &object.Claim{Text: fmt.Sprintf("The number %x%x is interesting.", random.Uint64(), random.Uint64())}}))
+		}
+		return nil
+	}))
+	return s
+}
+
+func TestARestoreBringsBackWhatWasBackedUp(t *testing.T) {
+	s, ctx, saved := storeOf(t, 1), t.Context(), filepath.Join(t.TempDir(), "saved")
+	Check(os.WriteFile(filepath.Join(s.Dir, "mcl.toml"), nil, 0o600))
+	s.DryRun = true
+	if Must(backups.Backup(ctx, s, saved)).Objects == 0 || workspace.Root(saved).Exists() {
+		t.Error("a dry run counted nothing, or left a backup")
+	}
+	s.DryRun = false
+	Must(backups.Backup(ctx, s, saved))
+	Must(os.Stat(filepath.Join(saved, "mcl.toml")))
+	Must(claims.Add(ctx, Judge(s), claims.Claim{Ref: "later", Text: "After the backup."}))
+	restore := func(from string, moveAside bool) (backups.Copied, error) {
+		return backups.Restore(ctx, s, Neighbours{}, workspace.Root(from), "", moveAside)
+	}
+	_, err := restore(t.TempDir(), true)
+	Refused(t, work.CodeBadPath, err)
+	_, err = restore(saved, false)
+	Refused(t, workspace.CodeStoreExists, err)
+	_, err = restore(saved, true)
+	Refused(t, refs.CodeLocked, err)
+	var done backups.Copied
+	Reopen(s, func() { done = Must(restore(saved, true)) })
+	if Stores(s, "After the backup.") || !Stores(s, "is interesting") || !workspace.Root(done.Replaced).Exists() {
+		t.Errorf("the store is not the backup, or the old one is gone: %+v", done)
+	}
+}
+
+func TestAMigrationKeepsTheOriginal(t *testing.T) {
+	s := storeOf(t, 1)
+	migrate := func(steps ...func(workspace.Root) error) (backups.Migrated, error) {
+		return backups.Migrate(t.Context(), s, Neighbours{}, steps)
+	}
+	Reopen(s, func() {
+		if _, err := migrate(func(draft workspace.Root) error { return os.RemoveAll(draft.Path("db")) }); err == nil {
+			t.Error("a migration that lost the database passed")
+		}
+	})
+	Must(s.Head("c0"))
+	Check(s.Workspace.Close())
+	done := Must(migrate(func(draft workspace.Root) error { return os.WriteFile(draft.Path("migrated"), nil, 0o600) }))
+	Must(os.Stat(s.Root.Path("migrated")))
+	if format, _ := s.Root.Format(); format != 2 || done.To != 2 {
+		t.Errorf("the store has format %d after %+v", format, done)
+	}
+	s.Workspace.Store = Must(workspace.Open(workspace.Root(done.Backup), false)).Store
+	Check(s.Attach(s.Workspace))
+	Must(s.Head("c0"))
+}
+
+func TestARepairTakesWhatIsDamagedFromARemote(t *testing.T) {
+	s, ctx, hub := storeOf(t, 600), t.Context(), t.TempDir()
+	Must(remotes.Push(ctx, s, remotes.Transfer{Remote: hub}))
+	Reopen(s, func() { Check(backups.Repair(ctx, s, Neighbours{}, nil)) })
+	Check(s.Workspace.Store.Compact())
+	Reopen(s, func() {
+		for _, path := range Must(filepath.Glob(s.Root.Path("db", "*.sst"))) {
+			if table := Must(os.ReadFile(path)); len(table) > 50_000 {
+				for at := len(table) / 10; at < len(table)*8/10; at += len(table) / 10 {
+					table[at] ^= 0xff
+				}
+				Check(os.WriteFile(path, table, 0o600))
+			}
+		}
+		Refused(t, "unrepairable", backups.Repair(ctx, s, Neighbours{}, nil))
+		Check(backups.Repair(ctx, s, Neighbours{}, []string{"nowhere", hub}))
+	})
+	for i := range 600 {
+		Must(s.View.Get(Must(s.Head(fmt.Sprint("c", i))).Body))
+	}
+}
