@@ -20,14 +20,16 @@ import (
 	"github.com/mathclaim/mcl/object/plaintext"
 )
 
-//go:embed helper/native.c helper/Mcl/*.lean
+// Mcl/Core decides verdicts. Mcl/Tools elaborates, searches and prints, and Core believes none of it.
+//
+//go:embed helper/native.c helper/Mcl/*/*.lean
 var helperSource embed.FS
 
-var helperImport = regexp.MustCompile(`(?m)^import (Mcl\.\w+)`)
+var helperImport = regexp.MustCompile(`(?m)^import (Mcl\.[\w.]+)`)
 
 // A unit is one source file of the helper. It is compiled once for each key.
 type unit struct {
-	path    string // such as Mcl/Hash.lean
+	path    string // such as Mcl/Core/Hash.lean
 	source  []byte
 	imports []*unit
 	key     string
@@ -37,7 +39,7 @@ type unit struct {
 // helperUnits lists the helper's files, each after its imports. The last is a
 // generated Main that imports every module, whose requests register themselves.
 func helperUnits() ([]*unit, error) {
-	paths, err := fs.Glob(helperSource, "helper/Mcl/*.lean")
+	paths, err := fs.Glob(helperSource, "helper/Mcl/*/*.lean")
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +50,10 @@ func helperUnits() ([]*unit, error) {
 		if err != nil {
 			return nil, err
 		}
-		sources[strings.TrimPrefix(path, "helper/")] = source
-		if module, ok := strings.CutSuffix(filepath.Base(path), ".lean"); ok {
-			fmt.Fprintf(&main, "import Mcl.%s\n", module)
+		path = strings.TrimPrefix(path, "helper/")
+		sources[path] = source
+		if module, ok := strings.CutSuffix(path, ".lean"); ok {
+			fmt.Fprintf(&main, "import %s\n", strings.ReplaceAll(module, "/", "."))
 		}
 	}
 	sources["Main.lean"] = append(main.Bytes(), "def main : IO Unit := Mcl.serve\n"...)
@@ -124,7 +127,8 @@ func exists(path string) bool {
 
 func (b *builder) build(ctx context.Context, units []*unit, helper string) error {
 	b.work = filepath.Join(b.cache, "work")
-	if err := errors.Join(os.RemoveAll(b.work), os.MkdirAll(filepath.Join(b.work, "Mcl"), 0o700),
+	if err := errors.Join(os.RemoveAll(b.work),
+		os.MkdirAll(filepath.Join(b.work, "Mcl", "Core"), 0o700), os.MkdirAll(filepath.Join(b.work, "Mcl", "Tools"), 0o700),
 		os.MkdirAll(filepath.Join(b.cache, "units"), 0o700), os.MkdirAll(filepath.Dir(helper), 0o700)); err != nil {
 		return err
 	}

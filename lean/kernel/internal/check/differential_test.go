@@ -120,7 +120,7 @@ func makeTrials(t *testing.T, closure *olean.Closure, random *rand.Rand, count i
 // writeOracle joins testdata/Oracle.lean to the parts of the judge's checker that it uses.
 func writeOracle(t *testing.T) (path string) {
 	source := []byte("import Lean\n")
-	for _, part := range []string{"../../../helper/Mcl/Graph.lean", "../../../helper/Mcl/Read.lean", "testdata/Oracle.lean"} {
+	for _, part := range []string{"../../../helper/Mcl/Core/Graph.lean", "../../../helper/Mcl/Core/Read.lean", "testdata/Oracle.lean"} {
 		source = append(source, regexp.MustCompile(`(?m)^import .*$`).ReplaceAll(must(os.ReadFile(part))(t), nil)...)
 	}
 	path = filepath.Join(t.TempDir(), "Oracle.lean")

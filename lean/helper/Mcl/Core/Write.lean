@@ -1,5 +1,5 @@
 import Lean.Data.Json
-import Mcl.Graph
+import Mcl.Core.Graph
 
 /-! Writes declarations in the NDJSON shapes of lean4export, format 3.1.0. Metadata is dropped. -/
 

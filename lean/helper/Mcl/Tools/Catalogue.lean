@@ -1,4 +1,4 @@
-import Mcl.Modules
+import Mcl.Tools.Modules
 
 /-! Lists the declarations of modules, for search. Nothing here has passed the kernel. -/
 

@@ -1,4 +1,4 @@
-import Mcl.Request
+import Mcl.Core.Request
 
 /-! Runs one of the toolchain's own checkers, which inherits this worker's sandbox and limits. -/
 

@@ -1,5 +1,5 @@
-import Mcl.Render
-import Mcl.Witness
+import Mcl.Tools.Render
+import Mcl.Tools.Witness
 
 /-! Looks for signs that a statement is not what its author meant. Like rendering, it runs no submitted code. -/
 

@@ -1,5 +1,5 @@
-import Mcl.Kernel
-import Mcl.Write
+import Mcl.Core.Kernel
+import Mcl.Core.Write
 
 /-! The checker's requests. Only a positive answer to `check` is a proof or a refutation. -/
 

@@ -1,5 +1,5 @@
-import Mcl.Print
-import Mcl.Statement
+import Mcl.Tools.Print
+import Mcl.Tools.Statement
 
 /-! Turns each `sorry` of a proof sketch into a statement of its own. The judge checks what is put together later. -/
 

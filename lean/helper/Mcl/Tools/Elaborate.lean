@@ -1,6 +1,6 @@
 import Lean.Elab.Frontend
-import Mcl.Imports
-import Mcl.Write
+import Mcl.Core.Imports
+import Mcl.Core.Write
 
 /-! Runs a submitted file. From here on the process is the submitter's, and its answer only a hint. -/
 

@@ -1,5 +1,5 @@
 import Lean.Meta.Tactic.Delta
-import Mcl.Sketch
+import Mcl.Tools.Sketch
 
 /-! Writes the tactics by which given values settle a statement. Only the judge says whether they do. -/
 

@@ -1,8 +1,8 @@
 import Lean.Meta.Instances
-import Mcl.Elaborate
-import Mcl.Hash
-import Mcl.Print
-import Mcl.Read
+import Mcl.Tools.Elaborate
+import Mcl.Core.Hash
+import Mcl.Tools.Print
+import Mcl.Core.Read
 
 /-!
 Prints a statement that the checker has outlined. The process has loaded trusted modules only and

@@ -1,4 +1,4 @@
-import Mcl.Imports
+import Mcl.Core.Imports
 
 /-! The helper's life: load the imports, fork if this is a fork server, then answer requests line by line. -/
 

@@ -1,5 +1,5 @@
 import Lean.Data.DeclarationRange
-import Mcl.Kernel
+import Mcl.Core.Kernel
 
 /-! Which module declares what, read as plain data. -/
 

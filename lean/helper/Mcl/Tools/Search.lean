@@ -1,6 +1,6 @@
 import Lean.Meta.Eval
-import Mcl.Values
-import Mcl.Witness
+import Mcl.Tools.Values
+import Mcl.Tools.Witness
 
 /-! Tries values on a compiled statement. A hit is only a guess, which the kernel must confirm. -/
 

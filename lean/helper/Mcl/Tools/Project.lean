@@ -1,5 +1,5 @@
-import Mcl.Check
-import Mcl.Modules
+import Mcl.Core.Check
+import Mcl.Tools.Modules
 
 /-! Requests about the declarations of built modules. None of them gives a verdict. -/
 

@@ -1,5 +1,5 @@
-import Mcl.Request
-import Mcl.Graph
+import Mcl.Core.Request
+import Mcl.Core.Graph
 
 /-!
 The statement hash: a SHA-256 Merkle hash of a type and of every definition it reaches.

@@ -1,4 +1,4 @@
-import Mcl.Statement
+import Mcl.Tools.Statement
 
 /-! What only a project's own code can tell about its declarations. A worker's answer is a hint. -/
 

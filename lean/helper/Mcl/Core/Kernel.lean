@@ -1,6 +1,6 @@
 import Lean.AddDecl
-import Mcl.Hash
-import Mcl.Read
+import Mcl.Core.Hash
+import Mcl.Core.Read
 
 /-! The checker's core: find what some declarations assume, then send them through the kernel. -/
 

@@ -1,5 +1,5 @@
 import Lean.Elab.Import
-import Mcl.Request
+import Mcl.Core.Request
 
 /-! Loads the imports that a file's header names. -/
 
