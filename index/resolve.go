@@ -9,6 +9,11 @@ import (
 	"github.com/mathclaim/mcl/refs"
 )
 
+const (
+	codeWrongKind     = "wrong_kind"
+	codeAmbiguousName = "ambiguous_name"
+)
+
 // A Target is what a user's word names.
 type Target struct {
 	// Entity is set when the word names an entity or one of its versions.
@@ -50,7 +55,7 @@ func (v View) ResolveEntity(word string, kinds ...object.Kind) (object.EntityID,
 	}
 	heads, err := v.Heads(target.Entity)
 	if err == nil && (len(heads) == 0 || len(kinds) > 0 && !slices.Contains(kinds, heads[0].Of)) {
-		return object.EntityID{}, object.Errorf(object.BadInput, "wrong_kind", "%s names no %s", word, kindWords(kinds)).
+		return object.EntityID{}, object.Errorf(object.BadInput, codeWrongKind, "%s names no %s", word, kindWords(kinds)).
 			WithObject(word).WithRemedy("see what it is with `mcl show %s`", word)
 	}
 	return target.Entity, err
@@ -227,6 +232,6 @@ func (v View) ambiguous(word string, targets []Target) error {
 	if len(targets) > maxCandidates {
 		candidates = append(candidates, "and more")
 	}
-	return object.Errorf(object.BadInput, "ambiguous_name", "%q could mean: %s", word, strings.Join(candidates, "; ")).
+	return object.Errorf(object.BadInput, codeAmbiguousName, "%q could mean: %s", word, strings.Join(candidates, "; ")).
 		WithObject(word).WithRemedy("give the whole name, or the ID")
 }

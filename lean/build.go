@@ -20,6 +20,9 @@ import (
 	"github.com/mathclaim/mcl/object/plaintext"
 )
 
+// codeHelperBuildFailed means that the checker does not build with this Lean.
+const codeHelperBuildFailed = "helper_build_failed"
+
 // Mcl/Core decides verdicts. Mcl/Tools elaborates, searches and prints, and Core believes none of it.
 //
 //go:embed helper/native.c helper/Mcl/*/*.lean
@@ -114,7 +117,7 @@ func buildHelper(ctx context.Context, toolchain Toolchain, onBuild func()) (stri
 		if ctx.Err() != nil {
 			return "", ctx.Err()
 		}
-		return "", object.Errorf(object.Unknown, "helper_build_failed", "the checker does not build with Lean %s: %w", toolchain.Version, err).
+		return "", object.Errorf(object.Unknown, codeHelperBuildFailed, "the checker does not build with Lean %s: %w", toolchain.Version, err).
 			WithRemedy("check the free space in %s, or use Lean %s, which it is tested with", b.cache, testedVersion)
 	}
 	return helper, nil

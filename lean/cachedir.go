@@ -11,6 +11,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeNoCache means that there is no folder to build the checker in.
+const codeNoCache = "no_cache"
+
 // cacheDir returns a folder for built helpers that only this user can write to.
 func cacheDir() (string, error) {
 	dir := os.Getenv("MCL_CACHE")
@@ -31,7 +34,7 @@ func cacheDir() (string, error) {
 }
 
 func noCache(cause error) error {
-	return object.Errorf(object.Unknown, "no_cache", "there is no folder to build the checker in: %w", cause).
+	return object.Errorf(object.Unknown, codeNoCache, "there is no folder to build the checker in: %w", cause).
 		WithRemedy("set MCL_CACHE to a folder that you can write to")
 }
 

@@ -17,8 +17,7 @@ import (
 //go:embed library/Settle.lean
 var settleLibrary string
 
-// CodeUnsuitable is the code of the error that says a statement cannot be
-// searched, or does not fit the witness or certificate that was given.
+// CodeUnsuitable means that the statement cannot be searched, or does not fit the witness or certificate that was given.
 const CodeUnsuitable = "unsuitable"
 
 const (

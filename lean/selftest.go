@@ -7,6 +7,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeSelfTestFailed means that this Lean failed the judge's self-test, so it may issue no evidence.
+const codeSelfTestFailed = "self_test_failed"
+
 const (
 	selfTestDefinition = "def double (n : Nat) : Nat := n + n\n"
 	selfTestTheorem    = "theorem double_eq (n : Nat) : double n = 2 * n := "
@@ -73,6 +76,6 @@ func expect(toolchain Toolchain, v Verdict, err error, reason object.Reason) err
 	if err != nil || v.Reason == reason && (v.Outcome == object.Accepted) == (reason == "") {
 		return err
 	}
-	return object.Errorf(object.Unknown, "self_test_failed", "Lean %s failed the judge's self-test, so it may issue no evidence: expected %q, got %s %q %s",
+	return object.Errorf(object.Unknown, codeSelfTestFailed, "Lean %s failed the judge's self-test, so it may issue no evidence: expected %q, got %s %q %s",
 		toolchain.Version, reason, v.Outcome, v.Reason, v.Detail).WithRemedy("use Lean %s, which the judge is tested with", testedVersion)
 }

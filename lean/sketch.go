@@ -10,7 +10,7 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// CodeBadSketch is the code of the error that says a sketch cannot be split into holes, or put together again.
+// CodeBadSketch means that a sketch cannot be split into holes, or put together again.
 const CodeBadSketch = "bad_sketch"
 
 const maxHoles = 100

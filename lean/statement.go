@@ -30,7 +30,7 @@ type Statement struct {
 	Diagnostics []object.Diagnostic
 }
 
-// CodeBadStatement is the code of the error that says a statement cannot be used.
+// CodeBadStatement means that the Lean file cannot be used as a statement.
 const CodeBadStatement = "bad_statement"
 
 // The names that diagnostics give the two files.

@@ -22,7 +22,7 @@ type Toolchain struct {
 	Commit  string
 }
 
-// CodeNoLean is the code of the error that says no suitable toolchain is installed.
+// CodeNoLean means that no suitable Lean is installed.
 const CodeNoLean = "no_lean"
 
 // testedVersion is what [Install] provides when no project asks for another.

@@ -11,6 +11,15 @@ import (
 	"github.com/fxamacker/cbor/v2"
 )
 
+const (
+	// codeMalformedObject means that an object lacks a field that its kind requires, or has one that it forbids.
+	codeMalformedObject = "malformed_object"
+	// codeUntypedObject means that a block is no mcl object.
+	codeUntypedObject = "untyped_object"
+	// codeWrongKind means that a name or link leads to another kind of object than is needed.
+	codeWrongKind = "wrong_kind"
+)
+
 // Schema is the schema version of a body that uses only the fields of format 1.
 const Schema = 1
 
@@ -123,7 +132,7 @@ func validate(body Body) error {
 }
 
 func malformed(kind Kind, cause error) error {
-	return Errorf(BadInput, "malformed_object", "not a well-formed %s: %w", kind, cause).
+	return Errorf(BadInput, codeMalformedObject, "not a well-formed %s: %w", kind, cause).
 		WithRemedy("compare it with schemas/%s.schema.json", kind)
 }
 
@@ -193,7 +202,7 @@ func Decode(data []byte) (Body, error) {
 	}
 	kind, schema, content, ok := split(data)
 	if !ok {
-		return nil, Errorf(BadInput, "untyped_object", "the block is not an mcl object").
+		return nil, Errorf(BadInput, codeUntypedObject, "the block is not an mcl object").
 			WithRemedy("read it with `mcl cat-object --raw`")
 	}
 	body := New(kind)
@@ -248,7 +257,7 @@ func Load[B Body](from Getter, c CID) (B, error) {
 }
 
 func wrongKind(c CID, found Kind) error {
-	return Errorf(BadInput, "wrong_kind", "%s is a %s, which does not fit here", c, found).
+	return Errorf(BadInput, codeWrongKind, "%s is a %s, which does not fit here", c, found).
 		WithObject(c.String()).WithRemedy("see what it is with `mcl show %s`", c.Short())
 }
 

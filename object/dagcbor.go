@@ -8,6 +8,9 @@ import (
 	"github.com/ipfs/go-cid"
 )
 
+// codeNonCanonical means that an object's bytes are not canonical DAG-CBOR.
+const codeNonCanonical = "non_canonical"
+
 // Limits on one block. Larger content is stored as a file, in chunks.
 const (
 	MaxBlockSize = 4 << 20
@@ -65,7 +68,7 @@ const (
 )
 
 func (s *scanner) fault(why string) error {
-	return Errorf(BadInput, "non_canonical", "not canonical DAG-CBOR at byte %d: %s", s.at, why).
+	return Errorf(BadInput, codeNonCanonical, "not canonical DAG-CBOR at byte %d: %s", s.at, why).
 		WithRemedy("encode it with a strict DAG-CBOR encoder, or store it as a raw file")
 }
 

@@ -29,12 +29,19 @@ type Error struct {
 
 // Codes that more than one package raises or matches.
 const (
-	CodeNotFound      = "not_found"
+	// CodeNotFound means that nothing has that name.
+	CodeNotFound = "not_found"
+	// CodeMissingObject means that an object that is needed is not here.
 	CodeMissingObject = "missing_object"
-	CodeCorrupt       = "corrupt"
-	CodeConflict      = "conflict"
-	CodeLimit         = "limit_exceeded"
-	CodeInvalid       = "invalid_input"
+	// CodeCorrupt means that a pack, an object, a journal or an index is damaged.
+	CodeCorrupt = "corrupt"
+	// CodeConflict means that two versions or two results contradict each other.
+	CodeConflict = "conflict"
+	// CodeLimit means that the input is over a limit.
+	CodeLimit = "limit_exceeded"
+	// CodeInvalid means that an argument or a file is malformed.
+	CodeInvalid = "invalid_input"
+	// CodeUnknownSchema means that a later mcl wrote the object, pack or remote.
 	CodeUnknownSchema = "unknown_schema"
 )
 

@@ -6,6 +6,9 @@ import (
 	"encoding/hex"
 )
 
+// codeBadSignature means that a signature does not verify.
+const codeBadSignature = "bad_signature"
+
 // KindJournalEntry is the kind of [JournalEntry].
 const KindJournalEntry Kind = "journal_entry"
 
@@ -49,7 +52,7 @@ func JournalID(key PublicKey) string {
 func (e *JournalEntry) Author() (PublicKey, error) {
 	key, err := Signer(e)
 	if err == nil && (key == "" || JournalID(key) != e.Journal) {
-		return "", Errorf(No, "bad_signature", "entry %d of journal %s is not signed by that journal's key", e.Sequence, e.Journal).
+		return "", Errorf(No, codeBadSignature, "entry %d of journal %s is not signed by that journal's key", e.Sequence, e.Journal).
 			WithRemedy("get the journal again from its owner")
 	}
 	return key, err

@@ -11,6 +11,9 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
+// codeSigningFailed means that the key did not sign.
+const codeSigningFailed = "signing_failed"
+
 // A Signature is an armored SSH signature, as `ssh-keygen -Y sign` writes it.
 type Signature string
 
@@ -70,7 +73,7 @@ func Sign(body Signed, signer ssh.Signer) error {
 	}
 	signature, err := sshsig.Sign(bytes.NewReader(payload), signer, sshsig.HashSHA512, Namespace(body.Kind()))
 	if err != nil {
-		return Errorf(Unknown, "signing_failed", "the key did not sign: %w", err).WithRemedy("check the key with `ssh-keygen -Y sign`")
+		return Errorf(Unknown, codeSigningFailed, "the key did not sign: %w", err).WithRemedy("check the key with `ssh-keygen -Y sign`")
 	}
 	*body.signature() = Signature(sshsig.Armor(signature))
 	return nil
@@ -91,7 +94,7 @@ func Signer(body Signed) (PublicKey, error) {
 		err = sshsig.Verify(bytes.NewReader(payload), signature, signature.PublicKey, signature.HashAlgorithm, Namespace(body.Kind()))
 	}
 	if err != nil {
-		return "", Errorf(No, "bad_signature", "the signature on a %s does not verify: %w", body.Kind(), err).
+		return "", Errorf(No, codeBadSignature, "the signature on a %s does not verify: %w", body.Kind(), err).
 			WithRemedy("it was altered after signing; get it again from its signer")
 	}
 	return KeyOf(signature.PublicKey), nil

@@ -27,9 +27,10 @@ const (
 	ReasonUnsafeDeclaration Reason = "unsafe_declaration"
 	ReasonKernelRejected    Reason = "kernel_rejected"
 	ReasonForbiddenImport   Reason = "forbidden_import"
-	ReasonResourceLimit     Reason = "resource_limit"
-	ReasonUnavailable       Reason = "unavailable"
-	ReasonKernelsDisagree   Reason = "kernels_disagree"
+	// ReasonResourceLimit means that Lean ran out of time or memory.
+	ReasonResourceLimit   Reason = "resource_limit"
+	ReasonUnavailable     Reason = "unavailable"
+	ReasonKernelsDisagree Reason = "kernels_disagree"
 )
 
 // Values lists the reasons.

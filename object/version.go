@@ -7,6 +7,9 @@ import (
 	"unicode/utf8"
 )
 
+// codeInvalidName means that that text cannot be the name of an entity or a ref.
+const codeInvalidName = "invalid_name"
+
 // KindVersion is the kind of [Version].
 const KindVersion Kind = "version"
 
@@ -163,7 +166,7 @@ func CheckName(name string) error {
 		return Errorf(BadInput, CodeLimit, "a name of %d bytes is over the limit of %d", len(name), MaxNameLength).
 			WithRemedy("choose a shorter name")
 	case name == "" || name != strings.TrimSpace(name) || !utf8.ValidString(name) || strings.ContainsFunc(name, isInvisible):
-		return Errorf(BadInput, "invalid_name", "%q cannot be a name", name).
+		return Errorf(BadInput, codeInvalidName, "%q cannot be a name", name).
 			WithRemedy("use visible text on one line, with no space at either end")
 	}
 	return nil

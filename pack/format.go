@@ -18,6 +18,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeIOFailed means that a pack or a download could not be read or written.
+const codeIOFailed = "io_failed"
+
 // Extension ends the name of a pack file.
 const Extension = ".mclpack"
 
@@ -148,6 +151,6 @@ func tooMany(what string, limit int) *object.Error {
 }
 
 func diskFault(doing string, cause error) *object.Error {
-	return object.Errorf(object.Unknown, "io_failed", "%s the pack failed: %w", doing, cause).
+	return object.Errorf(object.Unknown, codeIOFailed, "%s the pack failed: %w", doing, cause).
 		WithRemedy("check the disk's free space and permissions, then try again")
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeNotAPack means that the file is no mcl pack.
+const codeNotAPack = "not_a_pack"
+
 var decompressor = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(2*maxFrameSize), zstd.WithDecoderConcurrency(workers()))
 })
@@ -37,7 +40,7 @@ type Reader struct {
 }
 
 func notAPack() *object.Error {
-	return object.Errorf(object.BadInput, "not_a_pack", "this is not an mcl pack").
+	return object.Errorf(object.BadInput, codeNotAPack, "this is not an mcl pack").
 		WithRemedy("give a %s file, as `mcl release build` writes", Extension)
 }
 

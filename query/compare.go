@@ -93,7 +93,7 @@ func (e Engine) statement(version object.Record) (statement compared, source str
 	return statement, source, err
 }
 
-// CodeRestricted is the code of a refusal to show restricted or withheld content.
+// CodeRestricted means that the content is restricted or withheld.
 const CodeRestricted = "restricted"
 
 func unreadable(version object.Record) error {

@@ -155,7 +155,7 @@ func (c *Curriculum) Audiences(target object.EntityID) ([]string, error) {
 	return tracks, c.err
 }
 
-// CodePrerequisiteCycle is the code of the error for a cycle of hard prerequisites.
+// CodePrerequisiteCycle means that hard prerequisites would form a cycle.
 const CodePrerequisiteCycle = "prerequisite_cycle"
 
 // CheckCycles returns an error that shows a cycle of hard prerequisites, if

@@ -9,6 +9,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeNoLessons means that no lesson teaches the goal.
+const codeNoLessons = "no_lessons"
+
 // A Route is the units that lead to a target. Each comes after its hard prerequisites.
 type Route struct {
 	Target   Topic       `json:"target"`
@@ -42,7 +45,7 @@ func (c *Curriculum) Path(target object.EntityID, audience string, known ...obje
 		return nil, err
 	}
 	if len(tracks) == 0 {
-		return nil, object.Errorf(object.No, "no_lessons", "no unit teaches %s", goal.Name).
+		return nil, object.Errorf(object.No, codeNoLessons, "no unit teaches %s", goal.Name).
 			WithObject(goal.Name).WithRemedy("write one and add it with `mcl pedagogy import`")
 	}
 	chosen := slices.IndexFunc(tracks, func(track string) bool { return audience == "" || strings.EqualFold(track, audience) })

@@ -16,6 +16,9 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
+// codeInvalidCursor means that the cursor belongs to another query.
+const codeInvalidCursor = "invalid_cursor"
+
 // An Engine queries one view of a store for one reader. Where others may write
 // meanwhile, the view must be a snapshot.
 type Engine struct {
@@ -64,7 +67,7 @@ func (p Page) open(question any) (pager, error) {
 	}
 	raw, err := base64.RawURLEncoding.DecodeString(p.Cursor)
 	if err != nil || len(raw) != 12 || binary.BigEndian.Uint32(raw[8:]) != opened.question {
-		return pager{}, object.Errorf(object.BadInput, "invalid_cursor", "that cursor does not belong to this query").
+		return pager{}, object.Errorf(object.BadInput, codeInvalidCursor, "that cursor does not belong to this query").
 			WithRemedy("repeat the query and its filters exactly, or leave the cursor out")
 	}
 	opened.at = position{int(binary.BigEndian.Uint32(raw)), int(binary.BigEndian.Uint32(raw[4:]))}

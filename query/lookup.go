@@ -9,6 +9,8 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+const codeAmbiguousName = "ambiguous_name"
+
 const (
 	// minHashPrefix keeps ordinary words and numbers from being taken for hashes.
 	minHashPrefix = 8
@@ -80,7 +82,7 @@ func (s *searching) addEntity(id object.EntityID, version object.CID) error {
 func (s *searching) addTarget() error {
 	target, err := s.View.Resolve(s.Text)
 	switch {
-	case object.HasCode(err, object.CodeNotFound), object.HasCode(err, "ambiguous_name"):
+	case object.HasCode(err, object.CodeNotFound), object.HasCode(err, codeAmbiguousName):
 		return nil
 	case err != nil:
 		return err

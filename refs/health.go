@@ -14,6 +14,13 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+const (
+	// codeDiskFull means that the disk is full.
+	codeDiskFull = "disk_full"
+	// codeDiskFault means that the store or a temporary file could not be read or written.
+	codeDiskFault = "disk_fault"
+)
+
 // health turns Pebble's ways of failing into errors. Left alone, Pebble exits
 // the process on a failed log write or a damaged table, and retries a failed
 // flush for ever.
@@ -96,7 +103,7 @@ func isDiskFault(err error) bool {
 }
 
 func diskFull(cause error) error {
-	return object.Errorf(object.Unknown, "disk_full", "the disk that holds the store is full: %w", cause).
+	return object.Errorf(object.Unknown, codeDiskFull, "the disk that holds the store is full: %w", cause).
 		WithRemedy("free some space and run the command again; what was acknowledged is safe").WithRetry()
 }
 
@@ -111,11 +118,11 @@ func diskError(err error) error {
 		return object.Errorf(object.No, CodeDamaged, "the store's files are damaged: %s", firstLine(err)).
 			WithRemedy("run `mcl fsck --repair`, or `mcl restore` a backup")
 	}
-	return object.Errorf(object.Unknown, "disk_fault", "the store could not be read or written: %w", err).
+	return object.Errorf(object.Unknown, codeDiskFault, "the store could not be read or written: %w", err).
 		WithRemedy("check the disk and the folder's permissions, then run `mcl fsck`")
 }
 
-// CodeDamaged is the code of an error caused by damage to the store's files.
+// CodeDamaged means that the store's files are damaged.
 const CodeDamaged = "store_damaged"
 
 func firstLine(err error) string {

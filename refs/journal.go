@@ -6,6 +6,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeNoJournalKey means that the store was opened without the key that signs its journal.
+const codeNoJournalKey = "no_journal_key"
+
 // appendJournal signs an entry for the versions that this update added.
 func (tx *Tx) appendJournal(idempotencyKey string) error {
 	if len(tx.unjournaled) == 0 {
@@ -13,7 +16,7 @@ func (tx *Tx) appendJournal(idempotencyKey string) error {
 	}
 	id := tx.store.JournalID()
 	if id == "" {
-		return object.Errorf(object.BadInput, "no_journal_key", "the store was opened without a journal key").
+		return object.Errorf(object.BadInput, codeNoJournalKey, "the store was opened without a journal key").
 			WithRemedy("set Options.Journal")
 	}
 	heads, err := tx.Ref(JournalPrefix + id)

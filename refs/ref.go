@@ -8,6 +8,12 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+const (
+	// codeProtectedRef means that only tags and user refs can be set by hand.
+	codeProtectedRef = "protected_ref"
+	codeInvalidName  = "invalid_name"
+)
+
 // The families of named refs. An entity's ref, refs/<kind>/<id>, is derived
 // from its versions and cannot be set.
 const (
@@ -77,7 +83,7 @@ func (r *Reader) Refs(prefix string) iter.Seq2[Ref, error] {
 // CheckRefName refuses a name that [Tx.SetRef] would not set.
 func CheckRefName(name string) error {
 	if !strings.HasPrefix(name, TagPrefix) && !strings.HasPrefix(name, UserPrefix) {
-		return object.Errorf(object.BadInput, "protected_ref", "%q is not a tag or a user ref", name).
+		return object.Errorf(object.BadInput, codeProtectedRef, "%q is not a tag or a user ref", name).
 			WithRemedy("use a name under %s or %s; other refs are derived from versions", TagPrefix, UserPrefix)
 	}
 	if err := object.CheckName(name); err != nil {
@@ -85,7 +91,7 @@ func CheckRefName(name string) error {
 	}
 	for part := range strings.SplitSeq(name, "/") {
 		if part == "" || part == "." || part == ".." || strings.ContainsAny(part, ` *?[]{}\:`) {
-			return object.Errorf(object.BadInput, "invalid_name", "%q cannot name a ref", name).
+			return object.Errorf(object.BadInput, codeInvalidName, "%q cannot name a ref", name).
 				WithRemedy(`leave out spaces, empty or dotted parts, and the characters * ? [ ] { } \ :`)
 		}
 	}
@@ -116,7 +122,7 @@ func (tx *Tx) Expect(name string, want object.CID) error {
 	return Stale(name, want.String(), found)
 }
 
-// CodeStale is the code of the error for a write based on an outdated head.
+// CodeStale means that a write was based on a head that has since changed.
 const CodeStale = "stale_head"
 
 // Stale returns the error for a write that expected another head.

@@ -21,8 +21,7 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// CodeLocked is the code of the error that [Open] returns while another
-// process has the store open.
+// CodeLocked means that another process has the store open.
 const CodeLocked = "store_busy"
 
 // Options configure [Open].

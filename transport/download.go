@@ -13,6 +13,11 @@ import (
 	"github.com/mathclaim/mcl/pack"
 )
 
+const (
+	codeNotAPack = "not_a_pack"
+	codeIOFailed = "io_failed"
+)
+
 // maxPackFile bounds a download whose size nothing has announced.
 const maxPackFile = 1 << 40
 
@@ -89,7 +94,7 @@ func (r *Remote) download(ctx context.Context, name string, limit int64, dir str
 		}
 		// What was resumed may be the start of a file that has since been replaced.
 		if removal := os.Remove(path); !resumed || removal != nil {
-			if object.HasCode(err, object.CodeCorrupt) || object.HasCode(err, "not_a_pack") {
+			if object.HasCode(err, object.CodeCorrupt) || object.HasCode(err, codeNotAPack) {
 				return "", r.damaged("%s: %v", name, err)
 			}
 			return "", err
@@ -129,7 +134,7 @@ func (w localWriter) Write(p []byte) (int, error) {
 }
 
 func localFault(cause error) error {
-	return object.Errorf(object.Unknown, "io_failed", "the download could not be saved: %w", cause).
+	return object.Errorf(object.Unknown, codeIOFailed, "the download could not be saved: %w", cause).
 		WithRemedy("check the disk's free space and permissions, then try again").WithRetry()
 }
 

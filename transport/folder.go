@@ -12,12 +12,15 @@ import (
 	"github.com/mathclaim/mcl/pack"
 )
 
+// codeInvalidRemote means that that location cannot be a remote.
+const codeInvalidRemote = "invalid_remote"
+
 type folder string
 
 func folderDialer(path string) dialer {
 	return func(context.Context, Options) (files, error) {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			return nil, object.Errorf(object.BadInput, "invalid_remote", "%s is a file, and a remote is a folder", path).
+			return nil, object.Errorf(object.BadInput, codeInvalidRemote, "%s is a file, and a remote is a folder", path).
 				WithObject(path).WithRemedy("give a folder, or the name of one that does not exist yet")
 		}
 		return folder(path), nil

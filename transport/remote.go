@@ -22,8 +22,10 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// CodeUnreachable is the code of the error for a remote that cannot be
-// reached, or that failed during a transfer.
+// codeRemoteRefused means that the remote denied access.
+const codeRemoteRefused = "remote_refused"
+
+// CodeUnreachable means that the remote could not be reached, or failed during a transfer.
 const CodeUnreachable = "remote_unreachable"
 
 // files is what a remote's storage must do. Names are slash-separated.
@@ -94,7 +96,7 @@ func CheckLocation(location string) error {
 }
 
 func badLocation(location, why string) error {
-	return object.Errorf(object.BadInput, "invalid_remote", "%q cannot be a remote: %s", Redact(location), why).
+	return object.Errorf(object.BadInput, codeInvalidRemote, "%q cannot be a remote: %s", Redact(location), why).
 		WithRemedy("give a folder, host:path, ssh://host/path, https://host/path or s3://bucket/path")
 }
 
@@ -184,7 +186,7 @@ func (r *Remote) failed(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case errors.Is(err, fs.ErrPermission):
-		return object.Errorf(object.Unknown, "remote_refused", "%s refused: %w", r, err).
+		return object.Errorf(object.Unknown, codeRemoteRefused, "%s refused: %w", r, err).
 			WithObject(r.location).WithRemedy("check your credentials and the remote's permissions")
 	}
 	return object.Errorf(object.Unknown, CodeUnreachable, "the transfer with %s failed: %w", r, err).

@@ -51,7 +51,7 @@ func s3Dialer(address *url.URL) (dialer, error) {
 func (b bucket) explain(err error) error {
 	switch response := minio.ToErrorResponse(err); {
 	case response.Code == minio.NoSuchBucket:
-		return object.Errorf(object.BadInput, "invalid_remote", "there is no bucket %s", b.name).
+		return object.Errorf(object.BadInput, codeInvalidRemote, "there is no bucket %s", b.name).
 			WithObject(b.name).WithRemedy("create the bucket first, or check the endpoint")
 	case response.Code == minio.NoSuchKey:
 		return fs.ErrNotExist

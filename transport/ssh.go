@@ -17,6 +17,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeNoSSH means that the ssh program did not start.
+const codeNoSSH = "no_ssh"
+
 // An sshHost speaks SFTP through the user's own ssh, so their configuration,
 // keys, agent and known hosts apply, and no shell on the host sees the path.
 type sshHost struct {
@@ -71,7 +74,7 @@ func dialSSH(command *exec.Cmd, root string) (files, error) {
 		return nil, err
 	}
 	if err := command.Start(); err != nil {
-		return nil, object.Errorf(object.Unknown, "no_ssh", "ssh did not start: %w", err).
+		return nil, object.Errorf(object.Unknown, codeNoSSH, "ssh did not start: %w", err).
 			WithRemedy("install OpenSSH, or name another client in MCL_SSH_COMMAND")
 	}
 	host := &sshHost{command: command, pipes: []io.Closer{requests, replies}, root: root}

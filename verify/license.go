@@ -22,7 +22,7 @@ func NormalizeLicense(expression string) (string, error) {
 	}
 	normal := strings.NewReplacer("( ", "(", " )", ")").Replace(strings.Join(parts, " "))
 	if valid, _ := spdxexp.ValidateLicenses([]string{normal}); !valid || normal == "" {
-		return "", object.Errorf(object.BadInput, "unknown_license", "%q is not an SPDX licence", expression).
+		return "", object.Errorf(object.BadInput, string(BlockUnknownLicense), "%q is not an SPDX licence", expression).
 			WithRemedy("use an ID such as CC-BY-4.0, CC0-1.0, Apache-2.0 or MIT, or LicenseRef-NAME for terms of your own")
 	}
 	return normal, nil

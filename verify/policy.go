@@ -15,6 +15,13 @@ import (
 	"github.com/mathclaim/mcl/object/plaintext"
 )
 
+const (
+	// codeInvalidPolicy means that the policy is malformed.
+	codeInvalidPolicy = "invalid_policy"
+	// codeForbiddenAxiom means that no policy may admit that axiom.
+	codeForbiddenAxiom = "forbidden_axiom"
+)
+
 // A Policy is what one reader trusts. It belongs to one store and never travels.
 type Policy struct {
 	// Axioms names what a proof may rest on. One beyond the standard three
@@ -93,7 +100,7 @@ func (p Policy) Encode() ([]byte, error) {
 }
 
 func badPolicy(format string, args ...any) error {
-	return object.Errorf(object.BadInput, "invalid_policy", "the policy is not valid: "+format, args...).
+	return object.Errorf(object.BadInput, codeInvalidPolicy, "the policy is not valid: "+format, args...).
 		WithRemedy("correct it; docs/trust.md lists the settings")
 }
 
@@ -108,7 +115,7 @@ func (p Policy) Validate() error {
 	}
 	for _, name := range names {
 		if neverAdmitted(name) {
-			return object.Errorf(object.BadInput, "forbidden_axiom", "no policy admits %q: it stands for a hole or for trust in compiled code", name).
+			return object.Errorf(object.BadInput, codeForbiddenAxiom, "no policy admits %q: it stands for a hole or for trust in compiled code", name).
 				WithRemedy("leave it out, and prove those steps with `decide` or `decide +kernel`")
 		}
 	}

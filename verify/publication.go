@@ -21,13 +21,18 @@ type BlockerCode string
 
 // The kinds of blocker.
 const (
-	BlockRestricted          BlockerCode = "restricted"
-	BlockQuarantined         BlockerCode = "quarantined"
-	BlockUnknownLicense      BlockerCode = "unknown_license"
+	BlockRestricted BlockerCode = "restricted"
+	// BlockQuarantined means that a public release would hold something that is quarantined.
+	BlockQuarantined BlockerCode = "quarantined"
+	// BlockUnknownLicense means that a licence is missing, or is not an SPDX expression.
+	BlockUnknownLicense BlockerCode = "unknown_license"
+	// BlockIncompatibleLicense means that a licence does not allow publication.
 	BlockIncompatibleLicense BlockerCode = "incompatible_license"
-	BlockUnpinned            BlockerCode = "unpinned_dependency"
-	BlockNoProvenance        BlockerCode = "missing_provenance"
-	// BlockNoCleanBuild stops only a release under the publication profile.
+	// BlockUnpinned means that a result rests on a library whose revision is not pinned.
+	BlockUnpinned BlockerCode = "unpinned_dependency"
+	// BlockNoProvenance means that a public release would hold something that does not say where it came from.
+	BlockNoProvenance BlockerCode = "missing_provenance"
+	// BlockNoCleanBuild means that a result lacks the clean build that the publication profile demands.
 	BlockNoCleanBuild BlockerCode = "no_clean_build"
 )
 

@@ -16,12 +16,13 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 )
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "acceptance", Group: porcelain.Maintain, Needs: porcelain.Needs{Terminal: true},
+		Name: "acceptance", Needs: porcelain.Needs{Terminal: true},
 		Summary: "Prove this installation: four pilots and twenty adversarial cases",
 		Help: `Each scenario drives this program through its CLI and MCP, in a new store. The report lists every
 requirement for version 1.0.0 as passed, failed or not checked here, with what was seen.
@@ -144,7 +145,7 @@ func (sh *shell) prepareLean(progress io.Writer, clean bool) (version string, er
 		}
 	})
 	if err != nil {
-		return "", object.Errorf(object.Unknown, "no_lean", "acceptance needs a Lean that passes its self-test: %w", err).WithRemedy("run `mcl doctor`")
+		return "", object.Errorf(object.Unknown, lean.CodeNoLean, "acceptance needs a Lean that passes its self-test: %w", err).WithRemedy("run `mcl doctor`")
 	}
 	return version, nil
 }

@@ -8,12 +8,16 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeDemoFailed means that a step of the demo went wrong.
+const codeDemoFailed = "demo_failed"
+
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "demo", Group: porcelain.Everyday, Needs: porcelain.Needs{Terminal: true},
+		Name: "demo", Needs: porcelain.Needs{Terminal: true},
 		Summary: "Watch a false claim refuted, repaired, proved and released",
 		Help:    "It runs real commands, and installs Lean first if there is none. It works in a temporary folder unless you name a new one.",
 		Example: "mcl demo\nmcl demo primes",
@@ -45,7 +49,7 @@ func workFolder(asked work.Path) (dir string, cleanUp func(), err error) {
 		return dir, func() { _ = os.RemoveAll(dir) }, err
 	}
 	if entries, _ := os.ReadDir(string(asked)); len(entries) > 0 {
-		return "", nil, object.Errorf(object.BadInput, "bad_path", "%s is not empty", asked).WithRemedy("name a new folder")
+		return "", nil, object.Errorf(object.BadInput, work.CodeBadPath, "%s is not empty", asked).WithRemedy("name a new folder")
 	}
 	return string(asked), func() {}, os.MkdirAll(string(asked), 0o777)
 }
@@ -67,13 +71,13 @@ func demo(ctx context.Context, s *porcelain.Session, in demoInput) (demoOutput, 
 	}
 	var installed reply
 	if err = attempt(func() { installed = sh.try("toolchain", "install") }); err == nil && installed.exit != 0 {
-		return out, object.Errorf(object.Unknown, "no_lean", "the demo needs Lean").WithRemedy("follow the remedy above, then run it again")
+		return out, object.Errorf(object.Unknown, lean.CodeNoLean, "the demo needs Lean").WithRemedy("follow the remedy above, then run it again")
 	}
 	if err == nil {
 		err = attempt(func() { out.play(sh) })
 	}
 	if err != nil && ctx.Err() == nil {
-		err = object.Errorf(object.No, "demo_failed", "%w", err).WithRemedy("`mcl doctor` checks Lean and the sandbox")
+		err = object.Errorf(object.No, codeDemoFailed, "%w", err).WithRemedy("`mcl doctor` checks Lean and the sandbox")
 	}
 	return out, err
 }

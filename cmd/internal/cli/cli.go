@@ -50,7 +50,7 @@ func Main(args []string) int {
 		return run.exit
 	}
 	if !errors.As(err, new(*object.Error)) {
-		err = object.Errorf(object.BadInput, "usage", "%w", err).WithRemedy("see `%s --help`", command.CommandPath())
+		err = object.Errorf(object.BadInput, work.CodeUsage, "%w", err).WithRemedy("see `%s --help`", command.CommandPath())
 	}
 	// A bad flag stops the parser, perhaps before it reaches --json.
 	failure := work.AsError(err)

@@ -61,7 +61,7 @@ func commandAt(parent *cobra.Command, words []string) *cobra.Command {
 			return commandAt(command, words[1:])
 		}
 	}
-	command := &cobra.Command{Use: words[0], Short: porcelain.FamilyOf(words[0]).Summary, Args: cobra.ArbitraryArgs, RunE: unknownCommand}
+	command := &cobra.Command{Use: words[0], Short: families[words[0]], Args: cobra.ArbitraryArgs, RunE: unknownCommand}
 	// A mistyped word deserves its suggestion, whatever flags follow it.
 	command.FParseErrWhitelist.UnknownFlags = true
 	parent.AddCommand(command)
@@ -72,7 +72,7 @@ func unknownCommand(command *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return command.Help()
 	}
-	failure := object.Errorf(object.BadInput, "usage", "%s has no command %q", command.CommandPath(), args[0])
+	failure := object.Errorf(object.BadInput, work.CodeUsage, "%s has no command %q", command.CommandPath(), args[0])
 	command.SuggestionsMinimumDistance = 2
 	if similar := command.SuggestionsFor(args[0]); len(similar) > 0 {
 		return failure.WithRemedy("did you mean `%s %s`?", command.CommandPath(), strings.Join(similar, "` or `"+command.CommandPath()+" "))
@@ -161,7 +161,7 @@ func (run *invocation) settleDir() (err error) {
 		return work.AsError(err)
 	}
 	if info, err := os.Stat(run.caller.Dir); err != nil || !info.IsDir() {
-		return object.Errorf(object.BadInput, "bad_path", "%s is not a folder", run.caller.Dir).WithRemedy("check the path after -C")
+		return object.Errorf(object.BadInput, work.CodeBadPath, "%s is not a folder", run.caller.Dir).WithRemedy("check the path after -C")
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ var Topics = []Topic{
 		"toolchain", "doctor", "daemon", "backup", "restore", "gc", "reindex", "migrate", "acceptance", "version",
 	}},
 	{"plumbing", "Read and write raw objects, for scripts", []string{
-		"cat-object", "hash-object", "show-ref", "update-ref", "rev-parse", "rev-list", "pack-objects", "unpack-objects",
+		"cat-object", "hash-object", "show-ref", "update-ref", "rev-parse", "rev-list", "pack-objects", "unpack-objects", "kernel",
 	}},
 }
 
@@ -56,4 +56,27 @@ var namesakes = [][]string{
 	{"merge", "verify merge"},
 	{"report", "claim report"},
 	{"accept", "review", "acceptance"},
+}
+
+// families explains each first word that is no command by itself.
+var families = map[string]string{
+	"trust":         "Choose whose keys count here",
+	"release":       "Build, inspect and publish releases",
+	"import":        "Bring in a project, a paper or a dataset",
+	"export":        "Turn a release into a site, a dataset or a package",
+	"remote":        "Name the places to push to and fetch from",
+	"graph":         "Follow the links between claims",
+	"source":        "Record where claims come from",
+	"concept":       "Record mathematical ideas",
+	"claim":         "Propose, correct, relate and repair claims",
+	"formalization": "Manage a claim's Lean statements",
+	"verify":        "Check, search, audit and replay",
+	"research":      "Work on a claim in a recorded run",
+	"campaign":      "Group claims for agents to work on",
+	"pedagogy":      "Write lessons and plan routes through them",
+	"policy":        "Set the axioms, kernels and libraries that count",
+	"prov":          "Show and record who contributed what",
+	"jobs":          "List and cancel queued work",
+	"toolchain":     "Find or install Lean",
+	"daemon":        "Control the process that keeps Lean warm",
 }

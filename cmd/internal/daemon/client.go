@@ -14,8 +14,10 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// CodeDied is the code of the error for a daemon that died during a request.
-// The request may have taken effect, so repeat it with its idempotency key.
+// codeDaemonStuck means that the daemon did not stop when asked.
+const codeDaemonStuck = "daemon_stuck"
+
+// CodeDied means that the daemon ended before it answered. The request may have taken effect, so repeat it with its idempotency key.
 const CodeDied = "daemon_died"
 
 // errAbsent means that no daemon took the request, so it had no effect.
@@ -147,7 +149,7 @@ func Stop(ctx context.Context, root workspace.Root) (Status, error) {
 			return answer.Status, nil // a client has started the next one
 		}
 	}
-	return answer.Status, object.Errorf(object.Unknown, "daemon_stuck", "the daemon is still running").
+	return answer.Status, object.Errorf(object.Unknown, codeDaemonStuck, "the daemon is still running").
 		WithRemedy("end process %d; the store survives that", answer.Status.PID)
 }
 

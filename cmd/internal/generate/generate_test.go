@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -63,6 +64,22 @@ func TestEveryPromiseOfFormat1IsKept(t *testing.T) {
 			if !offered[line] {
 				t.Errorf("format 1 offered this, so put it back: %s", strings.TrimSpace(line))
 			}
+		}
+	}
+}
+
+func TestAnErrorCodeNeedsAConstantAndAMeaning(t *testing.T) {
+	for source, want := range map[string]string{
+		`var _ = object.Errorf(object.No, "odd", "it is odd")`:      "give this error code a constant",
+		`const codeOdd = "odd"`:                                     "needs a comment",
+		"// codeOdd means that it is odd.\nconst codeOdd = \"odd\"": "| `odd` | It is odd. |",
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "a.go"), []byte("package a\n"+source), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if page, err := errorCodes(dir); !strings.Contains(fmt.Sprint(string(page), err), want) {
+			t.Errorf("%s: got %s%v, want %s", source, page, err, want)
 		}
 	}
 }

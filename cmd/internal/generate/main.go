@@ -68,7 +68,11 @@ func generate(root string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files[referenceFile] = reference()
+	codes, err := errorCodes(root)
+	if err != nil {
+		return nil, err
+	}
+	files[referenceFile] = append(reference(), codes...)
 	files[path.Join(listingDir, apiListing)] = api.bytes()
 	files[path.Join(listingDir, commandListing)] = listCommands().bytes()
 	return files, nil

@@ -65,7 +65,6 @@ func newSpool() (*spool, error) {
 	return &spool{file: file, out: out, encoder: cbor.NewEncoder(out)}, nil
 }
 
-// codeDiskFault means that the store or a temporary file could not be read or written.
 const codeDiskFault = "disk_fault"
 
 func spoolFault(err error) error {

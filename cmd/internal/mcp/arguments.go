@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -108,5 +109,5 @@ func conformScalar(wanted string, value json.RawMessage) (json.RawMessage, bool)
 }
 
 func (a Action) misuse(format string, args ...any) *object.Error {
-	return object.Errorf(object.BadInput, "usage", format, args...).WithRemedy("for example: %s", a.ExampleCall())
+	return object.Errorf(object.BadInput, work.CodeUsage, format, args...).WithRemedy("for example: %s", a.ExampleCall())
 }

@@ -15,6 +15,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeBadAddress means that the server cannot listen at that address.
+const codeBadAddress = "bad_address"
+
 // Endpoint is the path that HTTP clients use.
 const Endpoint = "/mcp"
 
@@ -36,7 +39,7 @@ func Listen(address string) (net.Listener, error) {
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	if err != nil {
-		return nil, object.Errorf(object.BadInput, "bad_address", "%w", err).WithRemedy("give a free port, or 0 for any")
+		return nil, object.Errorf(object.BadInput, codeBadAddress, "%w", err).WithRemedy("give a free port, or 0 for any")
 	}
 	return listener, nil
 }

@@ -17,7 +17,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "serve", Summary: "Let agents use this store over MCP", Group: porcelain.Everyday, Needs: porcelain.Needs{Terminal: true},
+		Name: "serve", Summary: "Let agents use this store over MCP", Needs: porcelain.Needs{Terminal: true},
 		Help: `It speaks on stdin and stdout until its input ends. Everything that the agent
 writes is recorded under the name, role, provider and model given here, and the
 agent cannot change them. It cannot verify a review, or change trust or policy.

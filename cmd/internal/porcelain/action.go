@@ -53,20 +53,6 @@ type ArgumentPlacer interface {
 	PlaceArguments(args []string, given func(flag string) bool) []string
 }
 
-// A Group is a section of `mcl --help`.
-type Group string
-
-// The groups.
-const (
-	Everyday Group = "Everyday"
-	Explore  Group = "Explore"
-	Share    Group = "Share"
-	Families Group = "In full"
-	Govern   Group = "Govern"
-	Maintain Group = "Maintain"
-	Plumbing Group = "Plumbing"
-)
-
 // An Action is one thing that mcl can do.
 type Action struct {
 	// Name is the command's words, such as "claim propose".
@@ -75,8 +61,6 @@ type Action struct {
 	Summary, Help string
 	// Example holds one command line or more, each starting with "mcl".
 	Example string
-	// Group places a one-word command in the help. Longer ones go under their [Family].
-	Group Group
 	// Aliases are other full names for the command.
 	Aliases []string
 	Needs   Needs
@@ -140,35 +124,4 @@ func (a *Action) NeedsFor(input any) Needs {
 		adjuster.AdjustNeeds(&needs)
 	}
 	return needs
-}
-
-// A Family is a first word that several commands share.
-type Family struct {
-	Summary string
-	Group   Group
-}
-
-// FamilyOf describes the family of that first word.
-func FamilyOf(word string) Family { return families[word] }
-
-var families = map[string]Family{
-	"trust":         {"Choose whose keys count here", Everyday},
-	"release":       {"Build, inspect and publish releases", Share},
-	"import":        {"Bring in a project, a paper or a dataset", Share},
-	"export":        {"Turn a release into a site, a dataset or a package", Share},
-	"remote":        {"Name the places to push to and fetch from", Share},
-	"graph":         {"Follow the links between claims", Explore},
-	"source":        {"Record where claims come from", Families},
-	"concept":       {"Record mathematical ideas", Families},
-	"claim":         {"Propose, correct, relate and repair claims", Families},
-	"formalization": {"Manage a claim's Lean statements", Families},
-	"verify":        {"Check, search, audit and replay", Families},
-	"research":      {"Work on a claim in a recorded run", Families},
-	"campaign":      {"Group claims for agents to work on", Families},
-	"pedagogy":      {"Write lessons and plan routes through them", Families},
-	"policy":        {"Set the axioms, kernels and libraries that count", Govern},
-	"prov":          {"Show and record who contributed what", Govern},
-	"jobs":          {"List and cancel queued work", Maintain},
-	"toolchain":     {"Find or install Lean", Maintain},
-	"daemon":        {"Control the process that keeps Lean warm", Maintain},
 }

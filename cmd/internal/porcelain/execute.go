@@ -48,7 +48,7 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 		return Reply{}, err
 	}
 	if request.Agent && action.MCP == "" && parent == nil {
-		return Reply{}, object.Errorf(object.BadInput, "not_for_agents", "an agent cannot run %s", action.Name).WithRemedy("ask a person to run it")
+		return Reply{}, object.Errorf(object.BadInput, work.CodeNotForAgents, "an agent cannot run %s", action.Name).WithRemedy("ask a person to run it")
 	}
 	s.Action, s.Operation = action, action.Name
 	if err := action.CheckInput(s, input); err != nil {
@@ -75,7 +75,7 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 func (r Request) Decode() (*Action, any, error) {
 	action := Lookup(r.Action)
 	if action == nil {
-		return nil, nil, object.Errorf(object.BadInput, "usage", "there is no action %q", r.Action).WithRemedy("see `mcl --help`")
+		return nil, nil, object.Errorf(object.BadInput, work.CodeUsage, "there is no action %q", r.Action).WithRemedy("see `mcl --help`")
 	}
 	input := action.NewInput()
 	if len(r.Input) > 0 {
@@ -148,7 +148,7 @@ func (s *Session) render(out any, asJSON, asText bool) (reply Reply, err error) 
 		if s.Action.print != nil {
 			s.Action.print(&printer, out)
 		} else {
-			printer.Value(out)
+			printer.Block("", work.Outline(out))
 		}
 		if s.DryRun {
 			printer.Linef("dry run: nothing was written")

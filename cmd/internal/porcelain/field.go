@@ -123,7 +123,7 @@ func (a *Action) CheckInput(s *Session, input any) error {
 			return a.UsageError("%s needs %s: %s", a.Name, field.Label(s), field.Help)
 		case empty:
 		case s.Agent && !field.ForAgents:
-			return object.Errorf(object.BadInput, "not_for_agents", "an agent cannot set %s", field.Name).WithRemedy("leave it out")
+			return object.Errorf(object.BadInput, work.CodeNotForAgents, "an agent cannot set %s", field.Name).WithRemedy("leave it out")
 		case value.CanInt() && value.Int() < 0:
 			return a.UsageError("%s cannot be negative", field.Label(s))
 		case field.Enum != nil:
@@ -161,5 +161,5 @@ func (f Field) checkEnum(s *Session, value reflect.Value) error {
 // UsageError returns an error whose remedy is the action's first example.
 func (a *Action) UsageError(format string, args ...any) error {
 	example, _, _ := strings.Cut(strings.TrimSpace(a.Example), "\n")
-	return object.Errorf(object.BadInput, "usage", format, args...).WithRemedy("for example: %s", example)
+	return object.Errorf(object.BadInput, work.CodeUsage, format, args...).WithRemedy("for example: %s", example)
 }

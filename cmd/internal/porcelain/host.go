@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
@@ -124,7 +125,7 @@ func (h *Host) tryAcquire(root workspace.Root, readOnly bool) (*openStore, error
 	if open == nil {
 		opened, err := workspace.Open(root, readOnly)
 		if err != nil {
-			h.failed = h.failed || object.HasCode(err, "disk_full")
+			h.failed = h.failed || object.HasCode(err, work.CodeDiskFull)
 			return nil, err
 		}
 		if h.stores == nil {

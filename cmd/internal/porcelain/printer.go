@@ -6,11 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mathclaim/mcl/cmd/internal/text"
-	"github.com/mathclaim/mcl/cmd/internal/work"
 )
-
-// A Texter is a result that renders itself for people. Any other is shown as an outline of its JSON.
-type Texter interface{ Text(*Printer) }
 
 // An Exiter is a result that may mean no (1) or could not tell (3).
 type Exiter interface{ ExitCode() int }
@@ -126,19 +122,6 @@ func (p *Printer) Table(rows [][]any) {
 		}
 		p.line(strings.TrimRight(line.String(), " "))
 	}
-}
-
-// Value prints a result: by its Text method, or else as an outline of its JSON.
-func (p *Printer) Value(value any) {
-	if written, ok := value.(work.Written); ok {
-		p.Written(written)
-		return
-	}
-	if texter, ok := value.(Texter); ok {
-		texter.Text(p)
-		return
-	}
-	p.Block("", work.Outline(value))
 }
 
 func (p *Printer) String() string { return p.text.String() }

@@ -73,17 +73,12 @@ type Step[In, Out any] struct{ name string }
 
 // Call runs the step as the same caller.
 func (step Step[In, Out]) Call(ctx context.Context, s *Session, input In) (Out, error) {
-	return Call[Out](ctx, s, step.name, input)
-}
-
-// Call runs another action as the same caller and decodes its result.
-func Call[Out any](ctx context.Context, s *Session, action string, input any) (Out, error) {
 	var out Out
 	encoded, err := json.Marshal(input)
 	if err != nil {
 		return out, err
 	}
-	request := Request{s.Caller, s.Display, action, encoded}
+	request := Request{s.Caller, s.Display, step.name, encoded}
 	request.JSON = true
 	var reply Reply
 	if s.Dispatch != nil && s.Workspace == nil {

@@ -32,6 +32,13 @@ const (
 	CodeInternal = "internal"
 	// CodeIdempotencyConflict means that the idempotency key was used for a different request.
 	CodeIdempotencyConflict = "idempotency_conflict"
+	// codeTimeout means that the time allowed ran out.
+	codeTimeout  = "timeout"
+	CodeDiskFull = "disk_full"
+	// codePermissionDenied means that the system refused access to a file.
+	codePermissionDenied = "permission_denied"
+	// codeFailed means that something failed for a cause that mcl has no name for.
+	codeFailed = "failed"
 )
 
 // Usagef returns a bad-usage error. The way in adds the command's example as its remedy.
@@ -61,13 +68,13 @@ func AsError(err error) *object.Error {
 	case errors.Is(err, context.Canceled):
 		return object.Errorf(object.Unknown, CodeCancelled, "interrupted").WithRemedy("run it again; nothing is half-written").WithRetry()
 	case errors.Is(err, context.DeadlineExceeded):
-		return object.Errorf(object.Unknown, "timeout", "%w", err).WithRemedy("run it again with more time").WithRetry()
+		return object.Errorf(object.Unknown, codeTimeout, "%w", err).WithRemedy("run it again with more time").WithRetry()
 	case errors.Is(err, syscall.ENOSPC):
-		return object.Errorf(object.Unknown, "disk_full", "%w", err).WithRemedy("free some space and run it again").WithRetry()
+		return object.Errorf(object.Unknown, CodeDiskFull, "%w", err).WithRemedy("free some space and run it again").WithRetry()
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.EISDIR), errors.Is(err, syscall.ENOTDIR), errors.Is(err, fs.ErrExist):
 		return object.Errorf(object.BadInput, CodeBadPath, "%w", err).WithRemedy("check the path")
 	case errors.Is(err, fs.ErrPermission):
-		return object.Errorf(object.BadInput, "permission_denied", "%w", err).WithRemedy("check the file's permissions")
+		return object.Errorf(object.BadInput, codePermissionDenied, "%w", err).WithRemedy("check the file's permissions")
 	}
-	return object.Errorf(object.Unknown, "failed", "%w", err).WithRemedy("`mcl doctor` checks the store and the toolchain")
+	return object.Errorf(object.Unknown, codeFailed, "%w", err).WithRemedy("`mcl doctor` checks the store and the toolchain")
 }

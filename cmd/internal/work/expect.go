@@ -7,6 +7,9 @@ import (
 	"github.com/mathclaim/mcl/refs"
 )
 
+// codeExpectRequired means that a change to an existing entity must name the head that it is based on.
+const codeExpectRequired = "expect_required"
+
 // checkExpected fails the action's first update unless the version that
 // --expect names is still the one head of its entity.
 func (w *Writer) checkExpected() error {
@@ -42,7 +45,7 @@ func (w *Writer) Expect(heads ...object.Record) error {
 	s := w.store
 	switch {
 	case s.Expect == "" && s.Agent && len(heads) > 0:
-		return object.Errorf(object.BadInput, "expect_required", "%s %s exists, so a change to it must name the head it is based on", heads[0].Of, heads[0].Label()).
+		return object.Errorf(object.BadInput, codeExpectRequired, "%s %s exists, so a change to it must name the head it is based on", heads[0].Of, heads[0].Label()).
 			WithObject(heads[0].Ref()).WithRemedy("read it, then send expect: %q", heads[0].CID)
 	case w.expected.Version == nil || slices.ContainsFunc(heads, func(h object.Record) bool { return h.Entity == w.expected.Entity }):
 		return nil

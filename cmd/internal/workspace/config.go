@@ -16,6 +16,9 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
+// codeInvalidConfig means that a configuration file is malformed.
+const codeInvalidConfig = "invalid_config"
+
 // A Config holds the defaults of mcl.toml. That file may be shared through
 // git, so it has no say in trust.
 type Config struct {
@@ -49,7 +52,7 @@ func (r Root) Config() (Config, error) {
 		config.License, err = verify.NormalizeLicense(config.License)
 	}
 	if err != nil {
-		return Config{}, object.Errorf(object.BadInput, "invalid_config", "%s: %s", path, err.Error()).
+		return Config{}, object.Errorf(object.BadInput, codeInvalidConfig, "%s: %s", path, err.Error()).
 			WithRemedy("the settings are license, check.timeout, check.memory, check.jobs, daemon.memory and daemon.idle")
 	}
 	return config, nil

@@ -12,6 +12,9 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
+// codeKeyUnreadable means that one of the store's own keys cannot be read.
+const codeKeyUnreadable = "key_unreadable"
+
 // OwnVerifier is the principal under which a store trusts its own verifier key.
 const OwnVerifier = "this store"
 
@@ -60,7 +63,7 @@ func readKey(path string) (ssh.Signer, error) {
 
 // UnreadableKey returns the error for one of the store's own keys.
 func UnreadableKey(path string, err error) error {
-	return object.Errorf(object.Unknown, "key_unreadable", "the store's key %s cannot be read: %w", path, err).
+	return object.Errorf(object.Unknown, codeKeyUnreadable, "the store's key %s cannot be read: %w", path, err).
 		WithRemedy("copy it back from a backup, or clone the store to get new keys")
 }
 

@@ -8,6 +8,9 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
+// codePolicyUnreadable means that the store's policy file cannot be read.
+const codePolicyUnreadable = "policy_unreadable"
+
 // PolicyPath returns the path of the store's policy file.
 func (r Root) PolicyPath() string { return r.Path("policy.toml") }
 
@@ -15,7 +18,7 @@ func (r Root) PolicyPath() string { return r.Path("policy.toml") }
 func (r Root) Policy() (verify.Policy, error) {
 	text, err := os.ReadFile(r.PolicyPath())
 	if err != nil {
-		return verify.Policy{}, object.Errorf(object.Unknown, "policy_unreadable", "the store's policy cannot be read: %w", err).
+		return verify.Policy{}, object.Errorf(object.Unknown, codePolicyUnreadable, "the store's policy cannot be read: %w", err).
 			WithRemedy("copy it back from a backup; an empty file trusts no one")
 	}
 	policy, err := ParsePolicy(r.PolicyPath(), text)

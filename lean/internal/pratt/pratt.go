@@ -15,6 +15,9 @@ import (
 	"github.com/mathclaim/mcl/object/plaintext"
 )
 
+// codeNoCertificate means that no certificate of primality was found.
+const codeNoCertificate = "no_certificate"
+
 // The limits of a certificate.
 const (
 	MaxBits  = 4096
@@ -96,7 +99,7 @@ func (c Certificate) Lean() []string {
 // Find searches for a certificate of n until ctx ends. It must factor n - 1, which may be too hard.
 func Find(ctx context.Context, n *big.Int) (Certificate, error) {
 	if !n.ProbablyPrime(0) {
-		return nil, object.Errorf(object.Unknown, "no_certificate", "there is no certificate to find: %s fails a test of primality", n).
+		return nil, object.Errorf(object.Unknown, codeNoCertificate, "there is no certificate to find: %s fails a test of primality", n).
 			WithRemedy("that refutes nothing here; have the kernel check a refutation with `mcl verify search` or `mcl check --refute`")
 	}
 	c := Certificate{}.ordered()
@@ -108,7 +111,7 @@ func Find(ctx context.Context, n *big.Int) (Certificate, error) {
 		factors := factor(ctx, new(big.Int).Sub(p, one))
 		root := primitiveRoot(ctx, p, factors)
 		if ctx.Err() != nil {
-			return nil, object.Errorf(object.Unknown, "no_certificate", "%s - 1 was not factored in time", p).
+			return nil, object.Errorf(object.Unknown, codeNoCertificate, "%s - 1 was not factored in time", p).
 				WithRemedy("raise --timeout, or make the certificate elsewhere and give it as a file")
 		}
 		slices.SortFunc(factors, (*big.Int).Cmp)

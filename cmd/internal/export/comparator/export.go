@@ -23,6 +23,9 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
+// codeNothingToExport means that the release holds nothing that this format can carry.
+const codeNothingToExport = "nothing_to_export"
+
 // A parcel is the files of one claim's package.
 type parcel struct {
 	claim *export.Claim
@@ -52,7 +55,7 @@ func Export(ctx context.Context, r *export.Release, folder *export.Folder, names
 	case len(unseen) > 0:
 		return object.Errorf(object.BadInput, object.CodeNotFound, "the release has no claim %s", unseen[0]).WithRemedy("`mcl release notes` lists its claims")
 	case len(parcels) == 0:
-		return object.Errorf(object.No, "nothing_to_export", "%s", strings.Join(append([]string{"no claim has a proof that can stand as a comparator package"}, folder.Notes...), "; ")).
+		return object.Errorf(object.No, codeNothingToExport, "%s", strings.Join(append([]string{"no claim has a proof that can stand as a comparator package"}, folder.Notes...), "; ")).
 			WithRemedy("release a claim whose statement and proof are files that import only pinned libraries")
 	}
 	folder.Counts["packages"] = len(parcels)

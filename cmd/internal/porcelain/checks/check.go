@@ -15,7 +15,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "check", Aliases: []string{"verify check"}, Group: porcelain.Everyday, MCP: "verify.check",
+		Name: "check", Aliases: []string{"verify check"}, MCP: "verify.check",
 		Needs:            porcelain.LeanWriting,
 		DocumentedResult: judge.Result{},
 		Summary:          "Have Lean's kernel judge a proof or a refutation",

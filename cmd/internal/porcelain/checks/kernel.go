@@ -15,7 +15,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "kernel", Group: porcelain.Plumbing,
+		Name:    "kernel",
 		Summary: "Check a lean4export file with mcl's own kernel",
 		Help: `The file is lean4export's NDJSON, in format 3.0 or later, and must declare all that it uses.
 No store and no Lean are needed. An unsafe or partial declaration is refused.

@@ -11,7 +11,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "bump", Group: porcelain.Maintain, Needs: porcelain.LeanWriting,
+		Name: "bump", Needs: porcelain.LeanWriting,
 		Summary: "Move the statements to this project's new Lean or libraries",
 		Help: `Run it after lake update and lake build. Each statement is read again and its proofs are
 checked again. A review stays if the statement hash is the same; for the rest, bump names the
@@ -26,7 +26,7 @@ Exit 0 means that every proof was accepted, 1 that one was not, and 3 that the j
 		return projects.Bump(ctx, s.Judge(in.Limits), in.Names, in.Trust)
 	}, printBumped)
 	porcelain.Register(porcelain.Action{
-		Name: "why", Group: porcelain.Explore, Needs: porcelain.LeanReading,
+		Name: "why", Needs: porcelain.LeanReading,
 		Summary: "Show the path from a result to the sorry or axiom that holds it back",
 		Help: `NAME is a claim, or any declaration of the Lake project. For a declaration, why reads the
 project's current build and lists the shortest path to each sorry and to each use of an axiom

@@ -11,7 +11,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "add", Aliases: []string{"claim propose"}, Group: porcelain.Everyday, Needs: porcelain.Writing, MCP: "claim.propose",
+		Name: "add", Aliases: []string{"claim propose"}, Needs: porcelain.Writing, MCP: "claim.propose",
 		Summary: "Record a claim, and its Lean statement",
 		Help: `A statement is a Lean file whose theorem ends in sorry. Adding a name again records a new
 version: what you leave out stays, and the old version is kept. Reviews count only for the

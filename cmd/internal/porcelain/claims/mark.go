@@ -11,7 +11,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "mark", Group: porcelain.Govern, Needs: porcelain.Writing,
+		Name: "mark", Needs: porcelain.Writing,
 		Summary: "Change the name, licence, tags or permitted uses of anything",
 		Help:    "Marks are no part of a body, so reviews and proofs stand. Restricting a body salts it, and a claim then needs a new review.",
 		Example: "mcl mark odd-sum --license CC-BY-4.0\nmcl mark odd-sum --training held_out_eval",
@@ -21,7 +21,7 @@ func init() {
 		})
 	}, (*porcelain.Printer).Written)
 	porcelain.Register(porcelain.Action{
-		Name: "retract", Aliases: []string{"claim retract"}, Group: porcelain.Govern, Needs: porcelain.Writing,
+		Name: "retract", Aliases: []string{"claim retract"}, Needs: porcelain.Writing,
 		Summary: "Withdraw a claim, a statement or anything else",
 		Help:    "History is kept, and the retraction reaches clones. A review is withdrawn only by a later review from the same key.",
 		Example: "mcl retract odd-sum\nmcl retract odd-sum --undo",

@@ -15,7 +15,7 @@ func init() {
 		Example: `mcl claim report gaussian-bh proved --by BHFormalization --notes "It needs Mathlib."`,
 	}, func(_ context.Context, s *porcelain.Session, in reportInput) (work.Written, error) {
 		return claims.Report(s.Store, in.Ref, in.By, in.Label, in.Notes)
-	})
+	}, (*porcelain.Printer).Written)
 }
 
 type reportInput struct {

@@ -12,7 +12,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "status", Aliases: []string{"verify status"}, Group: porcelain.Everyday, Needs: porcelain.Reading, MCP: "verify.status",
+		Name: "status", Aliases: []string{"verify status"}, Needs: porcelain.Reading, MCP: "verify.status",
 		Summary: "Show where a claim stands, why, and what to do next",
 		Help:    "No one sets a status. It follows from the kernel's verdicts, the reviews and your own trust policy.",
 		Example: "mcl status odd-sum",
@@ -20,7 +20,7 @@ func init() {
 		return claims.Status(s.Store, in.Ref)
 	}, printStatus)
 	porcelain.Register(porcelain.Action{
-		Name: "list", Group: porcelain.Everyday, Needs: porcelain.Reading, Summary: "List the claims with their status",
+		Name: "list", Needs: porcelain.Reading, Summary: "List the claims with their status",
 		Example: "mcl list\nmcl list 'erdos-*' --status open\nmcl list --kind source",
 	}, func(ctx context.Context, s *porcelain.Session, in listInput) (claims.Listing, error) {
 		return claims.List(ctx, s.Store, claims.Filter(in))

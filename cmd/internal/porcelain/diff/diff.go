@@ -14,7 +14,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "diff", Group: porcelain.Explore, Needs: porcelain.Reading, DocumentedResult: changes.Changes{},
+		Name: "diff", Needs: porcelain.Reading, DocumentedResult: changes.Changes{},
 		Summary: "Show what changed between two releases, or two objects",
 		Help: `A and B are each a release's tag, a .mclpack file, or "." for this store, which is also the
 default for B. It lists flipped verdicts, added, removed and reworded claims, and new decisions.

@@ -12,7 +12,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "doctor", Group: porcelain.Maintain, MCP: "system.doctor",
+		Name: "doctor", MCP: "system.doctor",
 		Summary: "Check Lean, the sandbox and the store, and say what to mend",
 		Help:    "It exits 1 if a check fails. A warning is something that you can work with. `mcl fsck` reads every object.",
 		Example: "mcl doctor",

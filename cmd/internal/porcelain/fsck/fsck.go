@@ -16,7 +16,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "fsck", Group: porcelain.Share, Needs: porcelain.Reading, Attributed: true,
+		Name: "fsck", Needs: porcelain.Reading, Attributed: true,
 		Summary: "Check a pack or this store, and replay its proofs",
 		Help: `It checks every hash, link and signature, and reports who reviewed what. Without --replay it
 runs nothing, so every result is only reported.

@@ -12,7 +12,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "audit", Group: porcelain.Govern, Needs: porcelain.Reading,
+		Name: "audit", Needs: porcelain.Reading,
 		Summary: "Run named rules over a store or a pack",
 		Help:    "It runs no Lean. Exit 1 means that a rule failed; warnings alone give 0.",
 		Example: "mcl audit\nmcl audit v1.mclpack --policy mine.toml --rule axioms,review\nmcl audit --list",
@@ -23,7 +23,7 @@ func init() {
 		return audits.Audit(ctx, s.Store, scope.Choice(in.scopeInput), in.Rules)
 	}, printAudit)
 	porcelain.Register(porcelain.Action{
-		Name: "gate", Group: porcelain.Govern, Needs: porcelain.Reading,
+		Name: "gate", Needs: porcelain.Reading,
 		Summary: "Fail a build if anything has drifted",
 		Help: `It exits 1 if a claim is refuted, stale, in conflict, changed behind a lock or accepted against
 the policy, and unless it is lenient, if a risk was accepted. It runs no Lean: run

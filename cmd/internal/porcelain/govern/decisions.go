@@ -17,7 +17,7 @@ here as a human reviewer's. No flag skips the question, and agents cannot call i
 func init() {
 	atTerminal := porcelain.Needs{Terminal: true}
 	porcelain.Register(porcelain.Action{
-		Name: "accept", Group: porcelain.Govern, Needs: atTerminal, Attributed: true,
+		Name: "accept", Needs: atTerminal, Attributed: true,
 		Summary: "Accept evidence as enough, a gap as a risk, or a refutation as a discovery",
 		Help: `An acceptance bears on the gate and never on a status. It lapses when the claim or its
 statement changes.
@@ -28,14 +28,14 @@ statement changes.
 		return decide(ctx, s, in.decideInput, object.DecisionType(in.As))
 	}, printDecided)
 	porcelain.Register(porcelain.Action{
-		Name: "unlock", Group: porcelain.Govern, Needs: atTerminal, Attributed: true,
+		Name: "unlock", Needs: atTerminal, Attributed: true,
 		Summary: "Lift the locks on a claim", Help: personHelp,
 		Example: `mcl unlock odd-sum --notes "The paper was revised." --key ~/.ssh/id_ed25519`,
 	}, func(ctx context.Context, s *porcelain.Session, in decideInput) (decisions.Decided, error) {
 		return decide(ctx, s, in, object.DecisionUnlock)
 	}, printDecided)
 	porcelain.Register(porcelain.Action{
-		Name: "lock", Group: porcelain.Govern, Needs: porcelain.Writing, MCP: "formalization.lock",
+		Name: "lock", Needs: porcelain.Writing, MCP: "formalization.lock",
 		Summary: "Make the gate fail if a claim or its statement changes",
 		Help:    "Anyone may lock. Proofs can still be submitted. Only a trusted reviewer, at a terminal, can unlock.",
 		Example: `mcl lock odd-sum --notes "The paper cites this wording."`,

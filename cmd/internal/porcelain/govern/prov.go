@@ -27,7 +27,7 @@ func init() {
 		Example: `mcl prov credit odd-sum "the prover" --role proof_author --model prover-7b`,
 	}, func(_ context.Context, s *porcelain.Session, in creditInput) (work.Written, error) {
 		return provenance.AddCredit(s.Store, provenance.Credit(in))
-	})
+	}, (*porcelain.Printer).Written)
 	porcelain.Register(porcelain.Action{
 		Name: "prov disclose", Needs: porcelain.Reading, Summary: "Write a disclosure paragraph, and a formalization.yaml",
 		Help: `The paragraph says who and what wrote, proved, reviewed and checked the claims, with models

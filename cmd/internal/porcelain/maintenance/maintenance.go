@@ -14,7 +14,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "backup", Group: porcelain.Maintain, Needs: porcelain.Writing,
+		Name: "backup", Needs: porcelain.Writing,
 		Summary: "Copy the store, while it is in use, and check the copy",
 		Help:    "The backup is itself a store. It holds the store's private keys and all that is restricted, so keep it private.",
 		Example: "mcl backup ../claims-backup",
@@ -22,7 +22,7 @@ func init() {
 		return backups.Backup(ctx, s.Store, string(in.Dir))
 	}, printCopied)
 	porcelain.Register(porcelain.Action{
-		Name: "restore", Group: porcelain.Maintain, Needs: porcelain.Needs{Terminal: true}, Attributed: true,
+		Name: "restore", Needs: porcelain.Needs{Terminal: true}, Attributed: true,
 		Summary: "Make a store from a backup, and check it",
 		Help:    "With --replace, the store that is there is moved aside, never deleted. Fetch afterwards to get what was pushed since the backup.",
 		Example: "mcl restore ../claims-backup --replace\nmcl restore ../claims-backup claims",
@@ -31,7 +31,7 @@ func init() {
 	}, printCopied)
 	porcelain.Register(porcelain.Action{
 		// It runs outside the daemon so as to have the store to itself.
-		Name: "gc", Group: porcelain.Maintain, Needs: porcelain.Needs{Store: porcelain.Writes, Terminal: true},
+		Name: "gc", Needs: porcelain.Needs{Store: porcelain.Writes, Terminal: true},
 		Summary: "Remove the objects that nothing reaches",
 		Help: `These are what interrupted commands left, and blocks stored by plumbing that no ref points at.
 History is never removed. It refuses to run on a store that fails fsck.`,
@@ -40,7 +40,7 @@ History is never removed. It refuses to run on a store that fails fsck.`,
 		return packs.Collect(ctx, s.Store)
 	}, printCollected)
 	porcelain.Register(porcelain.Action{
-		Name: "migrate", Group: porcelain.Maintain, Needs: porcelain.Needs{Terminal: true}, Attributed: true,
+		Name: "migrate", Needs: porcelain.Needs{Terminal: true}, Attributed: true,
 		Summary: "Bring a store from an older mcl up to this one's format",
 		Help:    "It works on a copy and checks it. The original is kept beside it as the backup. A store from a newer mcl is refused.",
 		Example: "mcl migrate",

@@ -14,7 +14,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "hash-object", Group: porcelain.Plumbing, Needs: porcelain.Writing,
+		Name: "hash-object", Needs: porcelain.Writing,
 		Summary: "Print a file's CID, and with -w store it",
 		Help:    "A file over 1 MiB is stored in chunks. A stored block belongs to no entity and changes no status.",
 		Example: "mcl hash-object -w notes.txt\nmcl hash-object --codec dag-cbor block.cbor",
@@ -22,7 +22,7 @@ func init() {
 		return inspect.Hash(s.Store, in.File, s.Stdin, in.Codec == "dag-cbor", in.Write)
 	}, func(p *porcelain.Printer, o inspect.Hashed) { p.Linef("%s", o.CID) })
 	porcelain.Register(porcelain.Action{
-		Name: "cat-object", DocumentedResult: inspect.BlockView{}, Group: porcelain.Plumbing, Needs: porcelain.Reading,
+		Name: "cat-object", DocumentedResult: inspect.BlockView{}, Needs: porcelain.Reading,
 		Summary: "Print an object",
 		Help: `A DAG-CBOR block is shown as JSON, and a file as it is. With --raw the stored bytes are printed,
 and a chunked file whole.

@@ -9,7 +9,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "show-ref", Group: porcelain.Plumbing, Needs: porcelain.Reading, Summary: "List refs and what they point at",
+		Name: "show-ref", Needs: porcelain.Reading, Summary: "List refs and what they point at",
 		Help:    "A glob may leave out refs/, and one without wildcards matches all that is below it. A conflict shows as one ref on several lines.",
 		Example: "mcl show-ref\nmcl show-ref 'refs/claim/*'",
 	}, func(ctx context.Context, s *porcelain.Session, in showRefInput) (inspect.RefList, error) {
@@ -20,14 +20,14 @@ func init() {
 		}
 	})
 	porcelain.Register(porcelain.Action{
-		Name: "update-ref", Group: porcelain.Plumbing, Needs: porcelain.Writing, Summary: "Set or delete a tag or a user ref",
+		Name: "update-ref", Needs: porcelain.Writing, Summary: "Set or delete a tag or a user ref",
 		Help:    "Only refs/tags/ and refs/user/ can be set. With OLD or --expect, the ref must be there now; none means that it must not exist.",
 		Example: "mcl update-ref refs/user/best odd-sum\nmcl update-ref -d refs/user/best",
 	}, func(_ context.Context, s *porcelain.Session, in updateRefInput) (inspect.Ref, error) {
 		return inspect.UpdateRef(s.Store, inspect.RefUpdate(in))
 	}, printRef)
 	porcelain.Register(porcelain.Action{
-		Name: "rev-parse", Group: porcelain.Plumbing, Needs: porcelain.Reading, Summary: "Print the CID that a name stands for",
+		Name: "rev-parse", Needs: porcelain.Reading, Summary: "Print the CID that a name stands for",
 		Example: "mcl rev-parse odd-sum",
 	}, func(_ context.Context, s *porcelain.Session, in objectInput) (inspect.Parsed, error) {
 		return inspect.RevParse(s.Store, in.Ref)

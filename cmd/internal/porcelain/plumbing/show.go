@@ -13,21 +13,21 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "show", Group: porcelain.Explore, Needs: porcelain.Reading, MCP: "query.get",
+		Name: "show", Needs: porcelain.Reading, MCP: "query.get",
 		Summary: "Show anything, with its Lean text and what is recorded about it",
 		Example: "mcl show odd-sum\nmcl show odd-sum/lean",
 	}, func(_ context.Context, s *porcelain.Session, in objectInput) (inspect.Shown, error) {
 		return inspect.Show(s.Store, in.Ref)
 	}, printShown)
 	porcelain.Register(porcelain.Action{
-		Name: "log", Group: porcelain.Explore, Needs: porcelain.Reading, Summary: "Show what was recorded, newest first",
+		Name: "log", Needs: porcelain.Reading, Summary: "Show what was recorded, newest first",
 		Help:    "With a name, it shows that entity's versions and then all that was recorded about it.",
 		Example: "mcl log\nmcl log odd-sum",
 	}, func(_ context.Context, s *porcelain.Session, in logInput) (inspect.History, error) {
 		return inspect.Log(s.Store, in.Ref, in.Limit)
 	}, printLog)
 	porcelain.Register(porcelain.Action{
-		Name: "rev-list", Group: porcelain.Plumbing, Needs: porcelain.Reading, Summary: "List a version and its ancestors",
+		Name: "rev-list", Needs: porcelain.Reading, Summary: "List a version and its ancestors",
 		Example: "mcl rev-list odd-sum\nmcl rev-list --objects odd-sum",
 	}, func(ctx context.Context, s *porcelain.Session, in revListInput) (inspect.CIDList, error) {
 		return inspect.RevList(ctx, s.Store, in.Ref, in.Objects)

@@ -19,7 +19,6 @@ things. Record a decision with ` + "`mcl claim relate`" + `; claims that an edge
 relates are not proposed again. Two patterns compare one collection with another.`,
 		Example: `mcl align
 mcl align 'erdos-*' 'A*' --similarity 40`,
-		Group: porcelain.Explore,
 		Needs: porcelain.Reading,
 	}, align, printPairs)
 }

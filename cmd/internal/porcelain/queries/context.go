@@ -20,7 +20,6 @@ recent proofs. Each item carries its entity and version. The same store and
 budget give the same bytes. A context is made to be handed on, so it holds
 nothing restricted.`,
 		Example: "mcl context odd-sum --budget 8000 --json",
-		Group:   porcelain.Explore,
 		Needs:   porcelain.Reading,
 		MCP:     "query.context",
 	}, func(_ context.Context, s *porcelain.Session, in contextInput) (query.Context, error) {

@@ -23,7 +23,6 @@ A catalogue is no evidence: a listed theorem may rest on sorry.`,
 		Example: `mcl declarations Nat.add_comm
 mcl declarations --mentions Nat.gcd,HMul.hMul --keyword theorem
 mcl declarations reverse --module 'Init.Data.List.*'`,
-		Group: porcelain.Explore,
 		Needs: porcelain.Reading,
 		MCP:   "query.declaration_lookup",
 	}, lookUpDeclarations, printDeclarations)

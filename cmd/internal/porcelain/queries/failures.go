@@ -20,7 +20,6 @@ and what repaired them. The query is a statement hash, or words of an error or
 of a statement. If no attempt has all the words, the nearest are shown.`,
 		Example: `mcl failures --claim odd-sum
 mcl failures omega could not prove the goal`,
-		Group: porcelain.Explore,
 		Needs: porcelain.Reading,
 		MCP:   "query.failure_search",
 	}, searchFailures, printFailures)

@@ -13,7 +13,6 @@ func init() {
 		Help: `Every write keeps the indexes current, so this is needed only if one is damaged,
 or to drop the words of old versions from it. Results and their order stay the same.`,
 		Example: "mcl reindex",
-		Group:   porcelain.Maintain,
 		// With no daemon serving meanwhile, no reader meets a half-built index.
 		Needs: porcelain.Needs{Store: porcelain.Writes, Terminal: true},
 	}, func(_ context.Context, s *porcelain.Session, _ struct{}) (reindexed, error) {

@@ -27,7 +27,6 @@ owner first. With filters alone, it lists what passes them.`,
 		Example: `mcl search commutativity of addition
 mcl search '"sum of two primes"' --status open
 mcl search --kind claim --glob 'erdos-*'`,
-		Group: porcelain.Everyday,
 		Needs: porcelain.Reading,
 		MCP:   "query.search",
 	}, search, printHits)

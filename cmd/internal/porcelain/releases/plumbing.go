@@ -11,7 +11,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "pack-objects", Group: porcelain.Plumbing, Needs: porcelain.Reading,
+		Name: "pack-objects", Needs: porcelain.Reading,
 		Summary: "Write objects, and all that they need, into a pack",
 		Help: `With no OBJECT it reads one per line from stdin, as "mcl rev-list" prints them. An entity stands
 for its heads. It adds nothing that is merely about them: for that, build a release.`,
@@ -20,7 +20,7 @@ for its heads. It adds nothing that is merely about them: for that, build a rele
 		return packs.PackObjects(ctx, s.Store, in.Objects, s.Stdin, string(in.Output), in.IncludeRestricted)
 	}, printPacked)
 	porcelain.Register(porcelain.Action{
-		Name: "unpack-objects", Group: porcelain.Plumbing, Needs: porcelain.Writing,
+		Name: "unpack-objects", Needs: porcelain.Writing,
 		Summary: "Check a pack and store its objects, moving no ref",
 		Help:    `With no PACK it reads stdin. To make the pack's versions part of this store's history, use "mcl fetch PACK".`,
 		Example: "mcl unpack-objects odd-sum.mclpack",

@@ -10,7 +10,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "merge", Group: porcelain.Share, Needs: porcelain.Writing,
+		Name: "merge", Needs: porcelain.Writing,
 		Summary: "Choose between edits that were made in two places",
 		Help: `With no --pick, lists the conflicts of NAME, or of the whole store, and exits 1 if there are any.
 With --pick, records a version that has the chosen head's content and all heads as its parents.

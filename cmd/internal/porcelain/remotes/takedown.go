@@ -13,7 +13,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "takedown", Group: porcelain.Govern, Needs: transfers,
+		Name: "takedown", Needs: transfers,
 		Summary: "Erase a body from this store and its remotes, for good",
 		Help: `NAME is an entity, for the bodies of all its versions, or the CID of one version, body or file.
 The files that those bodies hold go too, and so do the imported originals that repeat them.

@@ -18,7 +18,7 @@ var transfers = porcelain.Needs{Store: porcelain.Writes, Terminal: true}
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "push", Group: porcelain.Share, Needs: transfers,
+		Name: "push", Needs: transfers,
 		Summary: "Send what a remote lacks",
 		Help: `REMOTE is a name from "mcl remote add", a URL or a folder, which is made if it is missing.
 Every store writes its own journal, so pushes never conflict and need no fetch first.
@@ -32,7 +32,7 @@ Restricted bodies stay behind, unless the remote was added with --restricted.`,
 		return remotes.Push(ctx, s.Store, remotes.Transfer(in))
 	}, printPushed)
 	porcelain.Register(porcelain.Action{
-		Name: "fetch", Group: porcelain.Share, Needs: transfers,
+		Name: "fetch", Needs: transfers,
 		Summary: "Bring in what a remote has and this store lacks",
 		Help: `REMOTE is a name from "mcl remote add", a URL, a folder, another store, or a release pack.
 Everything is checked before any ref moves, and nothing is run. Results that arrive are only
@@ -45,7 +45,7 @@ A REFSPEC is a glob over refs/journals/, refs/tags/, refs/user/ or refs/releases
 		return remotes.Fetch(ctx, s.Store, s, remotes.Transfer(in))
 	}, printFetched)
 	porcelain.Register(porcelain.Action{
-		Name: "clone", Group: porcelain.Share, Attributed: true, Needs: porcelain.Needs{Terminal: true},
+		Name: "clone", Attributed: true, Needs: porcelain.Needs{Terminal: true},
 		Summary: "Make a store from a release or a remote",
 		Help: `SOURCE is a release pack, a remote or another store, as a path or a URL. A remote becomes "origin".
 The store appears whole or not at all; run an interrupted clone again to resume it.

@@ -17,7 +17,7 @@ var waiting = porcelain.Needs{Daemon: true}
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "jobs", Aliases: []string{"jobs list"}, MCP: "system.jobs", Group: porcelain.Maintain, Needs: waiting,
+		Name: "jobs", Aliases: []string{"jobs list"}, MCP: "system.jobs", Needs: waiting,
 		Summary: "List the jobs in the queue, and count those that are over",
 		Help: `Each step of a run is a job, and so is an agent's call that takes long. Jobs outlive the
 daemon: the next one takes them up, and this command starts it. check.jobs in mcl.toml

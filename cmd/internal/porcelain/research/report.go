@@ -15,7 +15,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "report", Aliases: []string{"campaign report"}, MCP: "research.report", Group: porcelain.Explore,
+		Name: "report", Aliases: []string{"campaign report"}, MCP: "research.report",
 		Needs:   porcelain.LeanReading,
 		Summary: "Show where each claim of a campaign stands, what needs a person first",
 		Help: `Each claim is in exactly one section, so the counts add up. New lemmas are listed beside them.

@@ -23,7 +23,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "review", Group: porcelain.Everyday, Needs: porcelain.Needs{Terminal: true}, Attributed: true,
+		Name: "review", Needs: porcelain.Needs{Terminal: true}, Attributed: true,
 		Summary: "Confirm or deny that a statement says what its claim says",
 		Help: `It shows the source, the claim and the checker's own reading of the statement, then signs
 your answer with an SSH key. With neither --accept nor --reject it asks, or only shows.

@@ -19,7 +19,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "init", Group: porcelain.Everyday, Attributed: true,
+		Name: "init", Attributed: true,
 		Summary: "Make a store in this folder",
 		Help: `The store lives in .mcl, with its own keys and trust policy. Running init again changes nothing.
 
@@ -33,12 +33,12 @@ proof first uses it, and makes that result conditional.`,
 		return stores.Init(ctx, s.Store, string(in.Dir), in.Axioms)
 	}, printMade)
 	porcelain.Register(porcelain.Action{
-		Name: "stats", Group: porcelain.Explore, Needs: porcelain.Reading, Summary: "Count the entities, and the claims by status", Example: "mcl stats",
+		Name: "stats", Needs: porcelain.Reading, Summary: "Count the entities, and the claims by status", Example: "mcl stats",
 	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (stores.Stats, error) {
 		return stores.Count(ctx, s.Store)
 	}, printStats)
 	porcelain.Register(porcelain.Action{
-		Name: "version", Group: porcelain.Maintain, Summary: "Print mcl's version and the formats that it writes", Example: "mcl version",
+		Name: "version", Summary: "Print mcl's version and the formats that it writes", Example: "mcl version",
 	}, func(context.Context, *porcelain.Session, struct{}) (versionOutput, error) {
 		return versionOutput{porcelain.Version, workspace.Format, object.Schema, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}, nil
 	}, printVersion)

@@ -11,7 +11,7 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
-// CodeUnavailable is the code of the error for an environment that is not on this machine.
+// CodeUnavailable means that Lean, or the environment that a statement pins, cannot be used on this machine.
 const CodeUnavailable = "unavailable"
 
 // An Environment is what a store records of a Lean set-up, with where that set-up is here.

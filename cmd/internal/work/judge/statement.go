@@ -11,6 +11,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
+// codeUnelaborated means that Lean has not read the statement yet.
+const codeUnelaborated = "unelaborated"
+
 // An Elaborated is a statement that Lean has read, ready to be stored.
 type Elaborated struct {
 	lean.Statement
@@ -117,7 +120,7 @@ func (e Elaborated) replace(w *work.Writer, target Target) (Target, work.Written
 // It may do so from self-contained terms that are about one of the claims.
 func (j *Judge) Describe(ctx context.Context, from object.Graph, body *object.Formalization, claims []object.EntityID) (lean.Statement, error) {
 	if !body.Elaborated() {
-		return lean.Statement{}, object.Errorf(object.BadInput, "unelaborated", "Lean has not read the statement of %s yet", body.Theorem).
+		return lean.Statement{}, object.Errorf(object.BadInput, codeUnelaborated, "Lean has not read the statement of %s yet", body.Theorem).
 			WithRemedy("run `mcl formalization elaborate` on it, in a project that has its libraries")
 	}
 	environment, file, err := j.locateTerms(ctx, from, body.Environment, body.Terms, claims)

@@ -15,7 +15,7 @@ type Target struct {
 	Body                 *object.Formalization
 }
 
-// CodeNoStatement is the code of the error for a claim with no formalization.
+// CodeNoStatement means that the claim has no Lean statement.
 const CodeNoStatement = "no_statement"
 
 // TargetOf finds the formalization that word names, or the only one of the claim that it names.

@@ -164,7 +164,7 @@ func (c challenge) run(ctx context.Context, s *work.Store) (state, log string, e
 	if help, _ := lake.Command(ctx, toolchain, c.dir, s.Environ, "help").Output(); !bytes.Contains(help, []byte("\n  comparator ")) {
 		program := programOnPath("comparator", s.Getenv("PATH"))
 		if program == "" {
-			return "", "", object.Errorf(object.Unknown, "no_comparator", "Lake %s has no comparator command, and there is no comparator on the PATH", toolchain.Version).
+			return "", "", object.Errorf(object.Unknown, codeNoComparator, "Lake %s has no comparator command, and there is no comparator on the PATH", toolchain.Version).
 				WithRemedy("install leanprover/comparator, with landrun and a matching lean4export")
 		}
 		args = []string{"env", program, c.config}
@@ -188,3 +188,6 @@ func programOnPath(name, path string) string {
 	}
 	return ""
 }
+
+// codeNoComparator means that neither Lake nor the PATH has a comparator.
+const codeNoComparator = "no_comparator"

@@ -21,6 +21,13 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
+const (
+	// codeMissingShards means that some shards' results are absent.
+	codeMissingShards = "missing_shards"
+	// codeUntrustedSigner means that a shard's results are signed by a key that is not trusted here.
+	codeUntrustedSigner = "untrusted_signer"
+)
+
 // maxResultsFile keeps a stray large file from being read into memory.
 const maxResultsFile = 1 << 30
 
@@ -99,7 +106,7 @@ func resultFiles(paths []work.Path) ([]string, error) {
 		}
 	}
 	if len(files) == 0 {
-		return nil, object.Errorf(object.Unknown, "missing_shards", "there are no results there: every shard is missing").
+		return nil, object.Errorf(object.Unknown, codeMissingShards, "there are no results there: every shard is missing").
 			WithRemedy("give the folder that --results named")
 	}
 	return files, nil
@@ -130,7 +137,7 @@ func loadResults(path string, policy verify.Policy) (signedResults, error) {
 	}
 	results, err := readResults(text)
 	if _, trusted := policy.Trusts(results.signer, verify.Verifier); err == nil && !trusted {
-		err = object.Errorf(object.No, "untrusted_signer", "it is signed by %s, which is not trusted here", results.signer.Fingerprint()).
+		err = object.Errorf(object.No, codeUntrustedSigner, "it is signed by %s, which is not trusted here", results.signer.Fingerprint()).
 			WithRemedy("if that is your worker's key, name it with --signer KEY.pub")
 	}
 	return results, err
@@ -171,7 +178,7 @@ func Merge(s *work.Store, paths []work.Path, keys []work.File) (out Merged, err 
 		}
 	}
 	if len(missing) > 0 {
-		return out, object.Errorf(object.Unknown, "missing_shards", "missing: shard %s", strings.Join(missing, ", ")).
+		return out, object.Errorf(object.Unknown, codeMissingShards, "missing: shard %s", strings.Join(missing, ", ")).
 			WithRemedy("run each again with --shard, into the same folder").WithRetry()
 	}
 	slices.SortFunc(out.Answers, func(a, b Item) int { return a.Position - b.Position })

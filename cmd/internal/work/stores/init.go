@@ -34,7 +34,7 @@ func Init(ctx context.Context, s *work.Store, dir string, axioms []string) (Made
 	if root.Exists() {
 		existing, err := root.Policy()
 		if err == nil && axioms != nil && !slices.Equal(existing.Axioms, policy.Axioms) {
-			err = object.Errorf(object.BadInput, codeStoreExists, "there is a store in %s already, with other axioms", root).
+			err = object.Errorf(object.BadInput, workspace.CodeStoreExists, "there is a store in %s already, with other axioms", root).
 				WithRemedy("change them with `mcl policy set --axioms`")
 		}
 		return Made{string(root), false, existing.Axioms, nil}, err
@@ -46,6 +46,3 @@ func Init(ctx context.Context, s *work.Store, dir string, axioms []string) (Made
 	_, err := workspace.Create(string(root), policy)
 	return out, err
 }
-
-// codeStoreExists means that the folder has a store already, with other settings.
-const codeStoreExists = "store_exists"
