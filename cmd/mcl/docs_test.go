@@ -1,18 +1,21 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
 )
 
-func readDoc(t *testing.T, path string) string {
-	text, err := os.ReadFile(filepath.Join(mcltest.Checkout(), path))
+func readDoc(t *testing.T, name string) string {
+	text, err := os.ReadFile(filepath.Join(mcltest.Checkout(), name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,14 +96,39 @@ func TestReadme(t *testing.T) {
 	replay(t, author, "$ '"+filepath.Join(toolchain.Root, "bin", "lake")+"' build\n"+transcripts[1]+"$ mcl status odd-sum\nkernel_verified\n")
 }
 
-func TestDocsLinkToFilesThatExist(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(mcltest.Checkout(), "docs", "*.md"))
-	for _, page := range append(pages, filepath.Join(mcltest.Checkout(), "README.md")) {
-		text, _ := os.ReadFile(page)
-		text = regexp.MustCompile("(?s)```.*?```|`.*?`").ReplaceAll(text, nil)
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]*)?\)`).FindAllSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1]))); err != nil {
-				t.Errorf("%s links to %s", filepath.Base(page), link[1])
+var (
+	fencedCode  = regexp.MustCompile("(?s)```.*?```")
+	inlineCode  = regexp.MustCompile("`[^`]*`")
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notInAnchor = regexp.MustCompile(`[^\pL\pN_ -]`)
+	localLink   = regexp.MustCompile(`\]\(([\w./-]*)(?:#([^)]*))?\)`)
+)
+
+// anchorsOf names a page's headings as GitHub does.
+func anchorsOf(page string) (anchors []string) {
+	for _, match := range heading.FindAllStringSubmatch(fencedCode.ReplaceAllString(page, ""), -1) {
+		anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return anchors
+}
+
+func TestDocsLinkToFilesAndHeadingsThatExist(t *testing.T) {
+	checkout := os.DirFS(mcltest.Checkout())
+	pages, err := fs.Glob(checkout, "docs/*.md")
+	if len(pages) == 0 {
+		t.Fatalf("found no pages (%v)", err)
+	}
+	for _, page := range append(pages, "README.md") {
+		prose := inlineCode.ReplaceAllString(fencedCode.ReplaceAllString(readDoc(t, page), ""), "")
+		for _, link := range localLink.FindAllStringSubmatch(prose, -1) {
+			target, anchor := page, link[2]
+			if link[1] != "" {
+				target = path.Join(path.Dir(page), link[1])
+			}
+			if _, err := fs.Stat(checkout, target); err != nil {
+				t.Errorf("%s links to %s, which is not there", page, target)
+			} else if anchor != "" && !slices.Contains(anchorsOf(readDoc(t, target)), anchor) {
+				t.Errorf("%s links to %s#%s, which is no heading", page, target, anchor)
 			}
 		}
 	}
