@@ -54,8 +54,10 @@ var standoffs = map[string]func(w *world, review func(who, ref, answer string)){
 
 // writers lists every action that may change a store. None is given a trusted key, so all that they do is unsigned.
 func writers() []*porcelain.Action {
-	return slices.DeleteFunc(porcelain.Actions(), func(a *porcelain.Action) bool { return a.Needs.Store != porcelain.Writes && !a.Attributed })
+	return slices.DeleteFunc(porcelain.Actions(), func(a *porcelain.Action) bool { return !writes(a) })
 }
+
+func writes(a *porcelain.Action) bool { return a.Needs.Store == porcelain.Writes || a.Attributed }
 
 func TestNoUnsignedActsProveWhatAReviewerHasNot(t *testing.T) {
 	const sequences, length = 10, 40

@@ -36,15 +36,23 @@ type args map[string]any
 
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, host: &porcelain.Host{Lasting: true}, dir: filepath.Join(t.TempDir(), "store"), words: map[string][]string{}}
-	w.host.Dispatch = w.host.Execute
+	w.host.Dispatch, w.host.Daemons = w.host.Execute, w
 	porcelain.ServiceOf(w.host, porcelain.JudgeService, Pool) // Lean stays warm from one world to the next.
 	ctx, stop := context.WithCancel(context.Background())
 	Check(os.Mkdir(w.dir, 0o777))
 	w.run("alice", "init", nil)
 	t.Cleanup(func() { stop(); _ = w.host.CloseStores() })
-	go w.host.RunBackground(ctx, Must(workspace.Find(w.dir)))
+	go w.host.RunJobs(ctx, Must(workspace.Find(w.dir)))
 	return w
 }
+
+// Borrow and Stop implement [porcelain.Daemons]: the world's host is the only one that holds a store.
+func (w *world) Borrow(context.Context, workspace.Root) (done func()) {
+	Check(w.host.CloseStores())
+	return func() {}
+}
+
+func (w *world) Stop(context.Context, workspace.Root) error { return w.host.CloseStores() }
 
 func (w *world) caller(name string) work.Caller {
 	return work.Caller{Dir: w.dir, Environ: append(os.Environ(), "MCL_NO_DAEMON=1"), Actor: object.Actor{Name: name}}
