@@ -2,6 +2,7 @@ package object
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sync"
 )
@@ -12,6 +13,8 @@ import (
 //
 // A mark reaches back to an entity's earlier versions, and on to whatever is
 // about that entity, since that may quote it, and to what cites it with a quotation.
+// It also follows the copies that mcl makes: from a proof to its replays and its
+// run, and from a run to the lemmas promoted from it.
 type Restrictions struct {
 	graph Graph
 
@@ -25,6 +28,9 @@ type subjectMarks struct {
 	// hidesStatement is set for a claim with a restricted statement; shown holds the hashes of its others.
 	hidesStatement bool
 	shown          []string
+	// proofs are the files of a claim's restricted evidence, and runs those that made it.
+	proofs []CID
+	runs   []EntityID
 }
 
 // NewRestrictions returns the restrictions of g, which must itself hide nothing.
@@ -35,6 +41,8 @@ const (
 	maxAboutDepth = 8
 	// maxRemembered bounds memory. What is about one entity is mostly read together.
 	maxRemembered = 4096
+	// promotedTag marks a claim that was made of a run's obligation.
+	promotedTag = "promoted"
 )
 
 // Covers reports whether the version's body is restricted.
@@ -62,8 +70,53 @@ func (r *Restrictions) covers(version Record, depth int) (bool, error) {
 				return true, err
 			}
 		}
+		if repeats, err := r.repeatsProof(version, subject); repeats || err != nil {
+			return true, err
+		}
+	}
+	if promoted, err := r.isPromotedFromRestricted(version, depth); promoted || err != nil {
+		return true, err
 	}
 	return r.quotesSource(version, depth)
+}
+
+// proofOf returns the file that evidence checked or offers. One that is withheld has none.
+func (r *Restrictions) proofOf(version Record) (CID, error) {
+	evidence, err := Load[*Evidence](r.graph, version.Body)
+	switch {
+	case HasCode(err, CodeMissingObject):
+		return CID{}, nil
+	case err != nil:
+		return CID{}, err
+	case evidence.Check != nil:
+		return cmp.Or(evidence.Check.Proof, evidence.Check.Terms), nil
+	case evidence.Report != nil:
+		return evidence.Report.Proof, nil
+	}
+	return CID{}, nil
+}
+
+func (r *Restrictions) repeatsProof(version Record, subject subjectMarks) (bool, error) {
+	if version.Of != KindEvidence || len(subject.proofs) == 0 {
+		return slices.Contains(subject.runs, version.Entity), nil
+	}
+	proof, err := r.proofOf(version)
+	return slices.Contains(subject.proofs, proof), err
+}
+
+// isPromotedFromRestricted reports whether a claim repeats the definitions and the sketch of a
+// restricted run. One that has had a mark of its own goes by that alone, so that it can be freed.
+func (r *Restrictions) isPromotedFromRestricted(version Record, depth int) (bool, error) {
+	if version.Of != KindClaim || !slices.Contains(version.Tags, promotedTag) {
+		return false, nil
+	}
+	versions, err := r.graph.Versions(version.Entity)
+	first := slices.IndexFunc(versions, func(v Record) bool { return len(v.Parents) == 0 && !v.Run.IsZero() })
+	if err != nil || first < 0 || slices.ContainsFunc(versions, isMarked) {
+		return false, err
+	}
+	run, err := r.subject(versions[first].Run, depth+1)
+	return run.restricted, err
 }
 
 // quotesSource reports whether a claim or a concept repeats the words of a source that is restricted or gone.
@@ -135,10 +188,12 @@ func (r *Restrictions) subject(id EntityID, depth int) (subjectMarks, error) {
 	for i := 0; err == nil && i < len(heads) && !marks.restricted; i++ {
 		if marks.restricted = heads[i].Restricted; !marks.restricted && len(heads[i].About) > 0 {
 			marks.restricted, err = r.covers(heads[i], depth+1)
+		} else if !marks.restricted {
+			marks.restricted, err = r.isPromotedFromRestricted(heads[i], depth)
 		}
 	}
 	if err == nil && !marks.restricted && len(heads) > 0 && heads[0].Of == KindClaim {
-		err = r.readStatements(id, &marks)
+		err = r.readParts(id, &marks)
 	}
 	if err != nil {
 		return marks, err
@@ -152,8 +207,9 @@ func (r *Restrictions) subject(id EntityID, depth int) (subjectMarks, error) {
 	return marks, nil
 }
 
-func (r *Restrictions) readStatements(claim EntityID, marks *subjectMarks) error {
-	versions, err := r.graph.About(claim, KindFormalization)
+// readParts notes which of an open claim's statements and proofs are restricted.
+func (r *Restrictions) readParts(claim EntityID, marks *subjectMarks) error {
+	versions, err := r.graph.About(claim, KindFormalization, KindEvidence)
 	if err != nil || !slices.ContainsFunc(versions, isMarked) {
 		return err
 	}
@@ -162,10 +218,22 @@ func (r *Restrictions) readStatements(claim EntityID, marks *subjectMarks) error
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(heads, isMarked) {
+		switch marked := slices.ContainsFunc(heads, isMarked); {
+		case version.Of == KindEvidence && marked:
+			proof, err := r.proofOf(version)
+			if err != nil {
+				return err
+			}
+			if marks.runs = append(marks.runs, version.Run); !proof.IsZero() {
+				marks.proofs = append(marks.proofs, proof)
+			}
+		case version.Of == KindEvidence:
+		case marked:
 			marks.hidesStatement = true
-		} else if body, err := Load[*Formalization](r.graph, version.Body); err == nil && body.Elaborated() && !version.Restricted {
-			marks.shown = append(marks.shown, body.StatementHash)
+		default:
+			if body, err := Load[*Formalization](r.graph, version.Body); err == nil && body.Elaborated() && !version.Restricted {
+				marks.shown = append(marks.shown, body.StatementHash)
+			}
 		}
 	}
 	return nil

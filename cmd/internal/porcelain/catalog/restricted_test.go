@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	. "github.com/mathclaim/mcl/cmd/internal/work/worktest"
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -127,6 +127,15 @@ func (p *planter) plant() {
 		evidence := p.do("check", args{"ref": "shy", "by": "have " + p.name(place) + " := 1; " + tactics, "restricted": p.atOnce}).Evidence
 		p.toMark = append(p.toMark, evidence)
 	}
+	p.runs = append(p.runs, p.do("research start", args{"ref": "shy"}).Run)
+	p.do("research submit", args{"run": p.runs[len(p.runs)-1], "by": "have " + p.name("shy_step") + " := 1; omega"})
+	p.inStore(func(s *work.Store) {
+		for _, version := range Must(s.View.About(Must(s.Head("shy")).Entity, object.KindEvidence)) {
+			if !version.Run.IsZero() {
+				p.toMark = append(p.toMark, version.Entity.String())
+			}
+		}
+	})
 	p.do("verify replay", args{"ref": []string{"shy"}})
 	p.do("verify clean-build", args{"ref": "shy"})
 
@@ -196,7 +205,7 @@ func (p *planter) callAsAgent() {
 	slices.SortStableFunc(actions, func(a, b *porcelain.Action) int { return strings.Compare(fmt.Sprint(writes(a)), fmt.Sprint(writes(b))) })
 	p.leanFiles = []string{trueStatement}
 	p.words = map[string][]string{
-		"": names, "query": {"number", "Nat"}, "by": {"skip", "omega"}, "text": {"Other words."}, "campaign": {"all"}, "job": p.jobs(),
+		"query": {"number", "Nat"}, "by": {"skip", "omega"}, "text": {"Other words."}, "campaign": {"all"}, "job": p.jobs(),
 		"tag": {"after-agent", "before-private", "before-whole"}, "obligation": {"o1", "o2"}, "reason": {"A reason."},
 	}
 	for _, hash := range hashes {
@@ -204,15 +213,14 @@ func (p *planter) callAsAgent() {
 		p.expectNoMarker("show "+hash, told)
 	}
 	for _, action := range actions {
-		answered := false
+		understood := false
 		for _, subject := range names {
-			p.words["ref"], p.words["run"] = []string{subject}, []string{subject}
-			answered = p.callUntilUnderstood(action, subject) || answered
-			if len(action.Fields()) == 0 {
+			p.words["ref"], p.words["run"], p.words[""] = []string{subject}, []string{subject}, []string{subject, "open", pick(p.world, names)}
+			if understood = p.callUntilUnderstood(action, subject) || understood; len(action.Fields()) == 0 {
 				break
 			}
 		}
-		if !answered {
+		if !understood {
 			p.t.Errorf("%s never got a valid input", action.MCP)
 		}
 	}
@@ -234,7 +242,7 @@ func (p *planter) jobs() (ids []string) {
 }
 
 // callUntilUnderstood tries inputs until one is not refused as malformed.
-func (p *planter) callUntilUnderstood(action *porcelain.Action, subject string) (answered bool) {
+func (p *planter) callUntilUnderstood(action *porcelain.Action, subject string) bool {
 	var head string
 	p.inStore(func(s *work.Store) {
 		if record, err := s.Head(subject); err == nil && writes(action) {
@@ -246,15 +254,22 @@ func (p *planter) callUntilUnderstood(action *porcelain.Action, subject string) 
 		told, err := p.try(p.agent(pick(p.world, []string{"", head})), action.Name, input)
 		p.expectNoMarker(fmt.Sprintf("%s %s", action.MCP, Must(json.Marshal(input))), told)
 		if err == nil || work.AsError(err).Class != object.BadInput {
-			return err == nil
+			return true
 		}
 	}
 	return false
 }
 
-func hasField(action *porcelain.Action, name string) bool {
-	return slices.ContainsFunc(action.Fields(), func(f porcelain.Field) bool { return f.Name == name })
+func fieldOf(action *porcelain.Action, name string) porcelain.Field {
+	for _, field := range action.Fields() {
+		if field.Name == name {
+			return field
+		}
+	}
+	return porcelain.Field{}
 }
+
+func hasField(action *porcelain.Action, name string) bool { return fieldOf(action, name).Name != "" }
 
 // leaveByEveryWay sends all that it can to one folder, and searches that.
 func (w *world) leaveByEveryWay(round string) {
@@ -273,7 +288,15 @@ func (w *world) leaveByEveryWay(round string) {
 			packs[tag] = filepath.Join(private, tag+".mclpack")
 		}
 		input["tag"], input["output"] = tag, packs[tag]
-		w.run("alice", "release build", input)
+		// What an agent adds has no licence, which stops a public release.
+		if !leave("release build", input) {
+			if delete(packs, tag); tag != "after-public" {
+				w.t.Errorf("the release %s was not built", tag)
+			}
+		}
+		for _, format := range fieldOf(porcelain.Lookup("release export"), "format").Enum {
+			leave("release export", args{"tag": tag, "format": format})
+		}
 	}
 	for _, action := range porcelain.Actions() {
 		if !hasField(action, "pack") || !hasField(action, "output") {
@@ -310,7 +333,10 @@ func (w *world) leaveByEveryWay(round string) {
 			return nil
 		}))
 	}
-	for _, path := range slices.Concat(Holding(out, markerPrefix), Holding(filepath.Join(w.dir, ".mcl", "log.jsonl"), markerPrefix)) {
-		w.t.Errorf("%s holds a marker %v", strings.TrimPrefix(path, out), markerPattern.FindAllString(string(Must(os.ReadFile(path))), 3))
+	root := workspace.Root(w.dir)
+	for _, place := range []string{out, root.Path("exports"), root.Path("log.jsonl")} {
+		if found := Holding(place, markerPrefix); len(found) > 0 {
+			w.t.Errorf("%d files hold a marker, such as %s", len(found), found[:min(len(found), 5)])
+		}
 	}
 }

@@ -19,11 +19,18 @@ import (
 // A provenance is the contributions to some claims, with those claims by name.
 type provenance struct {
 	*credit.Roll
-	statuses []verify.Status
+	statuses     []verify.Status
+	restrictions *object.Restrictions
+}
+
+// isRestricted says yes if it cannot tell.
+func (p provenance) isRestricted(version object.Record) bool {
+	covered, err := p.restrictions.Covers(version)
+	return covered || err != nil
 }
 
 func trace(ctx context.Context, sc scope.Scope) (provenance, error) {
-	p := provenance{Roll: credit.NewRoll(sc.Graph)}
+	p := provenance{Roll: credit.NewRoll(sc.Graph), restrictions: object.NewRestrictions(sc.Graph)}
 	if _, err := (pack.Selector{Graph: sc.Graph, Visit: p.takeUnrestricted}).Select(ctx, sc.Claims); err != nil {
 		return p, err
 	}
@@ -38,7 +45,7 @@ func trace(ctx context.Context, sc scope.Scope) (provenance, error) {
 
 // takeUnrestricted keeps a restricted source's title out of text that is meant to be published.
 func (p provenance) takeUnrestricted(versions, heads []object.Record) error {
-	if head, _ := object.Current(heads); head.Restricted && head.Of == object.KindSource {
+	if head, _ := object.Current(heads); head.Of == object.KindSource && p.isRestricted(head) {
 		return nil
 	}
 	return p.Take(versions, heads)

@@ -141,7 +141,7 @@ func (p provenance) results() []reportResult {
 	for _, status := range p.statuses {
 		for _, statement := range status.Statements {
 			counted := slices.DeleteFunc(slices.Clone(statement.Results), func(r verify.Result) bool { return r.Standing != verify.Counts })
-			if len(counted) == 0 || statement.Fidelity == verify.FidelityRejected || statement.Head.Restricted {
+			if len(counted) == 0 || statement.Fidelity == verify.FidelityRejected || p.isRestricted(statement.Head) {
 				continue
 			}
 			best := slices.MinFunc(counted, func(a, b verify.Result) int {
