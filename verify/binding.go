@@ -38,10 +38,7 @@ func (d *dossier) binding() (b binding) {
 		}
 	}
 	for _, version := range d.history {
-		isParent := func(child filed[*object.Formalization]) bool {
-			return slices.Contains(child.Parents, object.Mention{CID: version.CID})
-		}
-		if version.Retracted && isBound(version.Record) && !slices.ContainsFunc(d.history, isParent) {
+		if version.Retracted && isBound(version.Record) && d.history.isHead(version) {
 			b.lost = append(b.lost, cmp.Or(version.body, &object.Formalization{Theorem: version.Label()}).Theorem)
 		}
 	}
@@ -52,6 +49,33 @@ func (d *dossier) binding() (b binding) {
 	}
 	return b
 }
+
+func (h statementHistory) isHead(version filed[*object.Formalization]) bool {
+	return !slices.ContainsFunc(h, func(child filed[*object.Formalization]) bool {
+		return slices.Contains(child.Parents, object.Mention{CID: version.CID})
+	})
+}
+
+// partsAround returns how many parts a binding had when a review of format 1, which
+// showed one alone, accepted that one. For any other review it returns 0.
+func (h statementHistory) partsAround(review filed[*object.Review]) int {
+	if review.body.MeaningHash != "" || len(h) < 2 {
+		return 0
+	}
+	then := slices.DeleteFunc(slices.Clone(h), func(version filed[*object.Formalization]) bool { return version.Time > review.Time })
+	parts := map[string]bool{}
+	for _, version := range then {
+		if isBound(version.Record) && then.isHead(version) {
+			parts[cmp.Or(version.body, &object.Formalization{StatementHash: version.Entity.String()}).StatementHash] = true
+		}
+	}
+	if len(parts) < 2 || !parts[review.body.StatementHash] {
+		return 0
+	}
+	return len(parts)
+}
+
+func distinctParts(key string) int { return len(slices.Compact(strings.Split(key, hashJoint))) }
 
 // join gives every part the fidelity and the rank of the weakest, and puts that one first among them.
 func (b binding) join(statements []Statement) {

@@ -164,6 +164,9 @@ func TestABindingNeedsAllItsNames(t *testing.T) {
 			then(s, s.record(s.state(object.Record{}, "h2", "alice"), nil, fromBlueprint("")))
 		}
 	}
+	later := func(edit func(*object.Version)) func(*object.Version) {
+		return func(v *object.Version) { edit(v); v.Time++ }
+	}
 	accept := func(s *story, hashes ...string) {
 		for _, hash := range hashes {
 			s.review("bob", hash, true, nil)
@@ -182,10 +185,24 @@ func TestABindingNeedsAllItsNames(t *testing.T) {
 			s.review("carol", "h2", false, nil)
 		}), Active},
 		"the other part retracted": {bound(func(s *story, second object.Record) { accept(s, "h1"); s.record(second, nil, retracted) }), Active},
-		"the other part left the blueprint": {bound(func(s *story, second object.Record) {
+		"the other part left the blueprint since": {bound(func(s *story, second object.Record) {
 			accept(s, "h1")
+			s.record(second, nil, later(fromBlueprint(leftSource)))
+		}), Active},
+		"and the review was recorded again": {bound(func(s *story, second object.Record) {
+			review, _ := s.review("bob", "h1", true, nil)
+			s.record(second, nil, later(fromBlueprint(leftSource)))
+			s.record(review, nil, later(retracted))
+		}), Active},
+		"the other part left the blueprint before": {bound(func(s *story, second object.Record) {
 			s.record(second, nil, fromBlueprint(leftSource))
+			accept(s, "h1")
 		}), Proved},
+		"the other part now repeats this one": {bound(func(s *story, second object.Record) {
+			accept(s, "h1")
+			s.record(second, nil, later(func(v *object.Version) { v.Body = s.formalization.Body }))
+		}), Active},
+		"a copy of the reviewed part": {bound(func(s *story, _ object.Record) { accept(s, "h1"); s.state(object.Record{}, "h1", "mallory") }), Active},
 	})
 }
 

@@ -52,6 +52,8 @@ type filedReview struct {
 	unsourced string
 	// wording compares what it judged with the claim's present words.
 	wording likeness
+	// partOf is what [statementHistory.partsAround] says. A smaller binding, or a lone copy of the part, was not accepted.
+	partOf int
 }
 
 // open reads a version's body. One that is withheld is not an error.
@@ -195,6 +197,7 @@ func (d *dossier) readReviews(g object.Graph) error {
 		if review.unsourced, err = Unsourced(g, item.body); err != nil {
 			return err
 		}
+		review.partOf = d.history.partsAround(item)
 		all = append(all, review)
 	}
 	for i, review := range all {
@@ -203,6 +206,12 @@ func (d *dossier) readReviews(g object.Graph) error {
 			return later.signer == review.signer && slices.Contains(later.body.Supersedes, review.hash) && MayReplace(g, later.body, review.body)
 		}
 		if !slices.ContainsFunc(all[:i], repeats) && !slices.ContainsFunc(all, ends) {
+			// Anyone can record the same review again, with a later time.
+			for _, other := range all[i:] {
+				if repeats(other) {
+					review.partOf = max(review.partOf, other.partOf)
+				}
+			}
 			d.reviews = append(d.reviews, review)
 		}
 	}

@@ -91,7 +91,8 @@ func (r Review) gives() Fidelity {
 // An acceptance holds for the very body that was shown. A rejection holds for whatever may be the same words.
 func (r filedReview) bearsOn(s *Statement, same sameness) bool {
 	if r.body.Accepts {
-		return r.wording == sameBody && (same.isNamedBy(r.body, s.StatementHash) || s.Binding != "" && same.isNamedBy(r.body, s.Binding))
+		return r.wording == sameBody && distinctParts(s.Binding) >= r.partOf &&
+			(same.isNamedBy(r.body, s.StatementHash) || s.Binding != "" && same.isNamedBy(r.body, s.Binding))
 	}
 	named := same.trusted.alike(r.body.StatementHash, s.StatementHash) || s.Binding != "" && same.trusted.alike(r.body.StatementHash, s.Binding)
 	return (named || r.body.Finding != "") && r.wording != otherWording
