@@ -19,11 +19,11 @@ linters:
           deny:
             - pkg: github.com/cockroachdb/pebble
         object:
-          files: ["**/object/*.go", "!$test"]
+          files: ["${base-path}/object/**", "!$test"]
           deny:
             - pkg: github.com/mathclaim/mcl
         on-object-alone:
-          files: ["${base-path}/refs/*.go", "${base-path}/pack/*.go", "${base-path}/lean/**", "${base-path}/verify/*.go", "!$test"]
+          files: ["${base-path}/refs/**", "${base-path}/pack/**", "${base-path}/lean/**", "${base-path}/verify/**", "!$test"]
           list-mode: lax
           allow: [github.com/mathclaim/mcl/object, github.com/mathclaim/mcl/lean/internal, github.com/mathclaim/mcl/lean/kernel]
           deny:
@@ -46,6 +46,73 @@ linters:
           allow: [github.com/mathclaim/mcl/object, github.com/mathclaim/mcl/index, github.com/mathclaim/mcl/verify]
           deny:
             - pkg: github.com/mathclaim/mcl
+        kernel:
+          files: ["${base-path}/lean/kernel/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/mathclaim/mcl/object
+            - github.com/mathclaim/mcl/lean/kernel
+          deny:
+            - pkg: github.com/mathclaim/mcl
+        # Inside cmd/internal: ways in, then porcelain, then work, then the formats, then what they all share.
+        ways-in:
+          files: ["${base-path}/cmd/internal/cli/**", "${base-path}/cmd/internal/mcp/**", "${base-path}/cmd/internal/api/**", "${base-path}/cmd/internal/daemon/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/mathclaim/mcl/cmd/internal/porcelain/catalog$
+          deny:
+            - pkg: github.com/mathclaim/mcl/cmd/internal/porcelain/
+            - pkg: github.com/mathclaim/mcl/cmd/internal/work/
+            - pkg: github.com/mathclaim/mcl/cmd/internal/ingest
+            - pkg: github.com/mathclaim/mcl/cmd/internal/export
+        catalog:
+          files: ["${base-path}/cmd/internal/porcelain/catalog/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/mathclaim/mcl/cmd/internal/porcelain/
+            - github.com/mathclaim/mcl/cmd/internal/acceptance$
+          deny:
+            - pkg: github.com/mathclaim/mcl
+        families:
+          files: ["${base-path}/cmd/internal/porcelain/**", "${base-path}/cmd/internal/acceptance/**", "!**/catalog/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/mathclaim/mcl/cmd/internal/porcelain/
+            - pkg: github.com/mathclaim/mcl/cmd/internal/cli
+            - pkg: github.com/mathclaim/mcl/cmd/internal/mcp
+            - pkg: github.com/mathclaim/mcl/cmd/internal/api
+            - pkg: github.com/mathclaim/mcl/cmd/internal/daemon
+            - pkg: github.com/mathclaim/mcl/cmd/internal/acceptance
+        work:
+          files: ["${base-path}/cmd/internal/work/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/mathclaim/mcl/cmd/internal/porcelain
+            - pkg: github.com/mathclaim/mcl/cmd/internal/cli
+            - pkg: github.com/mathclaim/mcl/cmd/internal/mcp
+            - pkg: github.com/mathclaim/mcl/cmd/internal/api
+            - pkg: github.com/mathclaim/mcl/cmd/internal/daemon
+            - pkg: github.com/mathclaim/mcl/cmd/internal/acceptance
+        below-work:
+          files: ["${base-path}/cmd/internal/ingest/**", "${base-path}/cmd/internal/export/**", "${base-path}/cmd/internal/credit/**", "${base-path}/cmd/internal/lake/**", "${base-path}/cmd/internal/lesson/**", "${base-path}/cmd/internal/presence/**", "${base-path}/cmd/internal/text/**", "${base-path}/cmd/internal/workspace/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/mathclaim/mcl/cmd/internal/workspace$
+          deny:
+            - pkg: github.com/mathclaim/mcl/cmd/internal/work
+            - pkg: github.com/mathclaim/mcl/cmd/internal/porcelain
+            - pkg: github.com/mathclaim/mcl/cmd/internal/cli
+            - pkg: github.com/mathclaim/mcl/cmd/internal/mcp
+            - pkg: github.com/mathclaim/mcl/cmd/internal/api
+            - pkg: github.com/mathclaim/mcl/cmd/internal/daemon
+            - pkg: github.com/mathclaim/mcl/cmd/internal/acceptance
+        sshkey:
+          files: ["${base-path}/cmd/internal/sshkey/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/mathclaim/mcl/cmd/internal/work$
+          deny:
+            - pkg: github.com/mathclaim/mcl/cmd/internal
   exclusions:
     presets: [std-error-handling]
 

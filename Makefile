@@ -11,7 +11,7 @@ MCL := $(CURDIR)/bin/mcl$(shell $(GO) env GOEXE)
 # The packages whose own goroutines share state.
 CONCURRENT := ./refs ./pack ./cmd/internal/daemon
 
-.PHONY: build lean demo test race lint generate record-format-1 bench dist clean
+.PHONY: build lean demo test race cover lint generate record-format-1 bench dist clean
 
 build:
 	$(GO) build -o "$(MCL)" ./cmd/mcl
@@ -31,6 +31,16 @@ race: build
 	@if command -v "$$(CGO_ENABLED=1 $(GO) env CC)" >/dev/null; then \
 		set -x; CGO_ENABLED=1 MCL_TEST_BINARY="$(MCL)" $(GO) test -vet=off -race -short $(TESTFLAGS) $(CONCURRENT); \
 	else echo "no C compiler, so the race detector did not run"; fi
+
+# One count for the tests' own processes and for every mcl that they start.
+COVER := $(CURDIR)/bin/cover
+cover: lean
+	rm -rf "$(COVER)" && mkdir -p "$(COVER)/counts"
+	$(GO) build -cover -coverpkg=./... -o "$(COVER)/" ./cmd/mcl
+	MCL_TEST_BINARY="$(COVER)/mcl" $(GO) test -vet=off -timeout 90m -coverpkg=./... -exec "env 'GOCOVERDIR=$(COVER)/counts'" $(TESTFLAGS) ./... \
+		-args -test.gocoverdir="$(COVER)/counts"; status=$$?; \
+	$(GO) tool covdata textfmt -i "$(COVER)/counts" -o "$(COVER)/profile.txt" && \
+	$(GO) tool covdata percent -i "$(COVER)/counts" && exit $$status
 
 lint:
 	golangci-lint run ./...
