@@ -42,6 +42,25 @@ func TestStrictFailsOnWhatIsNotChecked(t *testing.T) {
 	}
 }
 
+func TestACleanRunLeavesItsReportAndItsFiles(t *testing.T) {
+	user := mcltest.NewUser(t)
+	var printed, written report
+	user.JSON(&printed, "acceptance", "hard-cycle", "--clean", "--dir", "kept", "--output", "report.json")
+	content, _ := os.ReadFile(filepath.Join(user.Dir, "report.json"))
+	if err := json.Unmarshal(content, &written); err != nil || !written.Clean || written.SHA256 != printed.SHA256 {
+		t.Errorf("the file holds %s (%v)", content, err)
+	}
+	if kept, _ := os.ReadDir(filepath.Join(user.Dir, "kept")); len(kept) == 0 {
+		t.Error("nothing was kept")
+	}
+}
+
+func TestAnotherFolderDoesNotPassForTheBHFormalization(t *testing.T) {
+	if stdout, stderr, exit := mcltest.NewUser(t).Try("acceptance", "--bh", t.TempDir()); exit != 1 || !strings.Contains(stderr+stdout, scenarioBH) {
+		t.Errorf("exit %d\n%s%s", exit, stdout, stderr)
+	}
+}
+
 func TestEveryScenarioShowsARequirement(t *testing.T) {
 	var named, defined []string
 	for _, needed := range requirements() {
@@ -60,7 +79,7 @@ func TestEveryScenarioShowsARequirement(t *testing.T) {
 var breaks = []struct{ scenario, file, old, new string }{
 	{"set-proved", "verify/fidelity.go", "!r.Trusted || r.ByAuthor ||", "!r.Trusted ||"},
 	{"changed-hypothesis", "verify/verification.go", " || evidence.Check.StatementHash != s.StatementHash:", ":"},
-	{"same-head", "cmd/internal/porcelain/expect.go", `if s.Expect == "" || s.expectChecked {`, `if s.Expect != "x" {`},
+	{"same-head", "cmd/internal/work/expect.go", `if s.Expect == "" || s.expectChecked {`, `if s.Expect != "x" {`},
 	{"unpinned", "object/environment.go", "return loose", "return loose[:0]"},
 	{"crash", "refs/collect.go", "if !reached[block.CID] {", "if len(reached) == 0 {"},
 }

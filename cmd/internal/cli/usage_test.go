@@ -83,7 +83,7 @@ func runsIn(file *ast.File) (lines [][]string) {
 			continue
 		}
 		method, _ := call.Fun.(*ast.SelectorExpr)
-		if method == nil || !slices.Contains([]string{"Run", "Try", "JSON", "Command", "Agent"}, method.Sel.Name) {
+		if method == nil || !slices.Contains([]string{"Run", "Try", "JSON", "Command", "command", "Agent"}, method.Sel.Name) {
 			continue
 		}
 		words := []string{}

@@ -231,3 +231,11 @@ func TestHTTPNeedsTheTokenAndALocalOrigin(t *testing.T) {
 		t.Errorf("three clients of one server leased %v", leased)
 	}
 }
+
+func TestWritesCarryTheRoleThatTheServerWasGiven(t *testing.T) {
+	user := mcltest.NewStore(t)
+	user.Agent("ada", "--role", "critic").Call(nil, "claim.propose", mcltest.Args{"ref": "twins", "text": "There are infinitely many twin primes."})
+	if shown := user.Run("show", "twins", "--json"); !strings.Contains(shown, `"role":"critic"`) {
+		t.Errorf("got %s", shown)
+	}
+}

@@ -60,3 +60,10 @@ func TestUTF16ReadsLikeTheRestAndAnAttachmentKeepsItsBytes(t *testing.T) {
 	wide("mcl.toml", "\nlicense = MIT\n")
 	wantRefusal(t, user, "mcl.toml: line 2:", "status", "c")
 }
+
+func TestAnUnknownEncodingIsRefusedByName(t *testing.T) {
+	user := mcltest.NewStore(t)
+	if _, stderr, exit := user.Try("import", "claims", user.Write("a.csv", "name,text\na,One\n"), "--encoding", "cp9999"); exit != 2 || !strings.Contains(stderr, `"cp9999" is not an encoding`) {
+		t.Errorf("exit %d: %s", exit, stderr)
+	}
+}
