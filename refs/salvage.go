@@ -1,8 +1,8 @@
 package refs
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strings"
@@ -91,23 +91,36 @@ func (r *Reader) readAround(space byte, damage *int, visit func(Row) error) erro
 	return nil
 }
 
-// nextReadable seeks ever further past a key, in small steps first, and returns
-// the first place from which a row can be read.
+
+// nextReadable returns the first place past a key from which a row can be read. Places are eight
+// bytes long: the space, a CID's header and three bytes of its hash. It bisects for the end of each
+// damaged block, which the error names, because Pebble spends up to a second on every read of one.
 func (r *Reader) nextReadable(after, end []byte) []byte {
-	const finest = 8 // the space, a CID's header and three bytes of its hash
-	probe := append(slices.Clone(after), make([]byte, finest)...)
-	for length := finest; length > 1; length-- {
-		for probe = probe[:length]; probe[length-1] < 0xff && bytes.Compare(probe, end) < 0; {
-			probe[length-1]++
-			readable := true
-			for _, err := range r.between(probe, end, 0) {
-				readable = err == nil
-				break
+	placeOf := func(key []byte) uint64 { return binary.BigEndian.Uint64(append(slices.Clone(key), make([]byte, 8)...)) }
+	faultAt := func(place uint64) string {
+		for _, err := range r.between(binary.BigEndian.AppendUint64(nil, place), end, 0) {
+			if err != nil {
+				return err.Error()
 			}
-			if readable {
-				return probe
+			break
+		}
+		return ""
+	}
+	// The least advance grows, so that the search ends even if no two errors read alike.
+	for place, advance := placeOf(after)+1, uint64(1); place < placeOf(end); advance += advance/4 + 1 {
+		fault := faultAt(place)
+		if fault == "" {
+			return binary.BigEndian.AppendUint64(nil, place)
+		}
+		beyond := placeOf(end)
+		for within := place; beyond-within > 1; {
+			if middle := within + (beyond-within)/2; faultAt(middle) == fault {
+				within = middle
+			} else {
+				beyond = middle
 			}
 		}
+		place = max(beyond, place+advance)
 	}
 	return nil
 }
