@@ -1,7 +1,6 @@
 package proofs
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean/kernel"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // codeMalformedExport means that a file is not in lean4export's NDJSON format.
@@ -62,7 +60,7 @@ func CheckExport(ctx context.Context, s *work.Store, name string, export io.Read
 	}
 	progress := s.Progress("declarations checked", 0)
 	defer progress.Done()
-	report, err := kernel.CheckExport(ctx, asUTF8(export), kernel.Options{
+	report, err := kernel.CheckExport(ctx, export, kernel.Options{
 		Jobs: limits.Jobs, Limits: kernel.Limits{Steps: limits.Steps, Memory: limits.Memory.Bytes},
 		Progress: func(kernel.Result) { progress.Add(1) },
 	})
@@ -90,13 +88,4 @@ func CheckExport(ctx context.Context, s *work.Store, name string, export io.Read
 		out.Reasons = append(out.Reasons, Objection{failure.Name, failure.Outcome, failure.Reason})
 	}
 	return out, nil
-}
-
-// asUTF8 also serves a file that PowerShell has redirected, as UTF-16. Any other is large, and is spared the copying.
-func asUTF8(export io.Reader) io.Reader {
-	buffered := bufio.NewReader(export)
-	if first, _ := buffered.Peek(1); string(first) == "{" {
-		return buffered
-	}
-	return plaintext.NewReader(buffered)
 }

@@ -46,7 +46,6 @@ type Reader struct {
 	buf        []byte
 	pos, whole int
 	line       int
-	offset     int64
 
 	store                *term.Store
 	names, levels, exprs numbering
@@ -82,9 +81,6 @@ func (r *Reader) Next() (*term.Declaration, error) {
 	r.pending = r.pending[1:]
 	return d, nil
 }
-
-// Offset is the number of bytes read so far.
-func (r *Reader) Offset() int64 { return r.offset + int64(r.pos) }
 
 // malformed and tooLarge are the panics by which reading a line gives up.
 type (
@@ -133,7 +129,6 @@ func (r *Reader) readUntil(done func() bool) (err error) {
 
 // fill reads until the buffer holds a whole line, or sets r.err.
 func (r *Reader) fill() {
-	r.offset += int64(r.pos)
 	r.buf = r.buf[:copy(r.buf, r.buf[r.pos:])]
 	r.pos, r.whole = 0, 0
 	for r.whole == 0 && r.inErr == nil {
