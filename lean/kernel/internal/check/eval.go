@@ -97,8 +97,10 @@ func (m *machine) evalWith(body term.Expr, in env, arg val) val {
 
 // endsSpine reports whether a function is better taken whole than as a head
 // with more arguments. A closed prefix, such as a method with its instance,
-// recurs often.
-func endsSpine(n *term.Node) bool { return n.Kind() != term.App || n.Loose() == 0 && n.Shared() }
+// recurs often. A large one, if read again for each use, could cost exponential time.
+func endsSpine(n *term.Node) bool {
+	return n.Kind() != term.App || n.Shared() && (n.Loose() == 0 || n.Size() == term.MaxSize)
+}
 
 // force returns the value that an environment's entry stands for.
 func (m *machine) force(v val) val {

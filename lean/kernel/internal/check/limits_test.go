@@ -57,13 +57,16 @@ func TestSharingCostsNoMoreThanItsSize(t *testing.T) {
 	parse := func(text string) term.Expr { return parseTerm(store, text) }
 	nat, boolean := parse("Nat"), parse("Bool")
 	const height = siteWidth - 1
-	// Both have 2^height leaves, and the second has them under different binders.
-	flat, bound := store.BVar(0), store.BVar(height)
+	// Each has 2^height leaves. The second has them under different binders, and
+	// the third shares only functions, never their arguments.
+	flat, bound, partial := store.BVar(0), store.BVar(height), store.BVar(0)
 	for range height {
+		fn := store.App(parse("f"), partial)
+		partial = store.App(fn, store.App(fn, parse("0")))
 		flat = store.App(store.App(parse("f"), flat), flat)
 		bound = store.App(store.App(parse("g"), store.Lam(0, nat, bound, 0)), store.Lam(0, boolean, bound, 0))
 	}
-	for i, body := range []term.Expr{flat, bound} {
+	for i, body := range []term.Expr{flat, bound, partial} {
 		fn := store.Lam(0, nat, body, 0)
 		s.steps = append(s.steps, &scriptStep{line: fmt.Sprint("shared term ", i), decl: &term.Declaration{Constants: []term.Constant{{
 			Name: store.Num(0, uint64(i)), Kind: term.Theorem,

@@ -27,7 +27,7 @@ func TestScripts(t *testing.T) {
 		for _, section := range sections[1:] {
 			title, text, _ := strings.Cut(section, "\n")
 			t.Run(strings.TrimSuffix(filepath.Base(file), ".txt")+"/"+title, func(t *testing.T) {
-				parseScript(t, sections[0]+"\n"+text).run(t, Limits{Steps: 1 << 22})
+				parseScript(t, sections[0]+"\n"+text).run(t, Limits{Steps: 1 << 18})
 			})
 		}
 	}

@@ -44,6 +44,9 @@ const (
 // it under any number of binders.
 const MaxLoose = 1<<16 - 1
 
+// MaxSize is where [Node.Size] stops counting.
+const MaxSize = 1<<7 - 1
+
 // A Node is an expression taken apart. Each accessor names the kinds it is for.
 type Node struct {
 	a, b, c uint32
@@ -60,7 +63,6 @@ const (
 	hasParent = 1 << 7
 	shared    = 1 << 8
 	sizeShift = 9 // seven bits
-	maxSize   = 1<<7 - 1
 )
 
 type letParts struct {
@@ -91,8 +93,8 @@ func (n *Node) HasParam() bool { return n.bits()&hasParam != 0 }
 func (n *Node) Shared() bool { return n.bits()&shared != 0 }
 
 // Size is the number of operands at any depth, counting a shared one each time
-// that it occurs, up to 127.
-func (n *Node) Size() uint32 { return n.bits() >> sizeShift & maxSize }
+// that it occurs, up to [MaxSize].
+func (n *Node) Size() uint32 { return n.bits() >> sizeShift & MaxSize }
 
 // Index is the index of a BVar, or the field that a Proj selects.
 func (n *Node) Index() uint32 { return n.b }
@@ -237,6 +239,6 @@ func (s *Store) adopt(parent *Node, e Expr, binders uint32) {
 		}
 	}
 	parent.uses |= uses
-	size := min(parent.meta>>sizeShift&maxSize+meta>>sizeShift&maxSize+1, maxSize)
+	size := min(parent.meta>>sizeShift&MaxSize+meta>>sizeShift&MaxSize+1, MaxSize)
 	parent.meta = max(parent.meta>>16, loose)<<16 | size<<sizeShift | parent.meta&(1<<sizeShift-1) | meta&hasParam
 }

@@ -2,10 +2,11 @@
 // package check in turn, and fails unless a test then does. Run it in that
 // package's folder:
 //
-//	go run ../weaken
+//	go run ../weaken [PATTERN]
 //
-// A check is an `if` that refuses, each alternative of its condition, and each
-// statement that only calls a function that checks.
+// A check is an `if` that refuses, each alternative of its condition, each
+// statement that only calls a function that checks, and each side condition of
+// a rule. A pattern picks some of them by their place or their text.
 package main
 
 import (
@@ -25,6 +26,13 @@ import (
 
 var checking = regexp.MustCompile(`^\w+\.(check\w*|same|claims|holds|infer|inferType|analyse\w*)\(`)
 
+// rules are the functions that refuse nothing, but say whether a rule applies.
+var rules = regexp.MustCompile(`^(compare|compareForms|alike|computesToTrue|congruent|etaFunction|etaStructure|unitLike|` +
+	`pushFields|couldBeConstructor|isStructure|onlyConstructor|isProposition|levelsEqual|levelEqual|atMostGiven|` +
+	`isNaturals|arithmetic|eliminatesAnywhere|isKLike|startsWithParams)$`)
+
+var saysNo = regexp.MustCompile(`^return (false|nil|none|term.Anonymous, false)$`)
+
 // The tests that need no Lean, and pass no limit.
 const tests = "Scripts|Library$|Trusted|Untrusted"
 
@@ -39,7 +47,7 @@ func main() {
 	must(err)
 	removals, program := build(dir)
 	run := func(removed int) (output string, passes bool) {
-		command := exec.Command(program, "-test.run", tests, "-test.skip", "Lean", "-test.timeout", "5m")
+		command := exec.Command(program, "-test.run", tests, "-test.skip", "Lean", "-test.timeout", "1m")
 		command.Env = append(os.Environ(), fmt.Sprint("REMOVED=", removed))
 		out, err := command.CombinedOutput()
 		return string(out), err == nil
@@ -47,8 +55,13 @@ func main() {
 	if out, passes := run(-1); !passes {
 		log.Fatalf("the tests fail with every check in place:\n%s", out)
 	}
-	var unsound, survivors int
+	var tried, unsound, survivors int
+	picked := regexp.MustCompile(strings.Join(os.Args[1:], "|"))
 	for i, removal := range removals {
+		if !picked.MatchString(removal) {
+			continue
+		}
+		tried++
 		if out, passes := run(i); passes {
 			survivors++
 			fmt.Println("no test needs", removal)
@@ -57,7 +70,7 @@ func main() {
 		}
 	}
 	must(os.RemoveAll(dir))
-	fmt.Printf("%d checks: without %d a test fails, and for %d of those it is by accepting what it must not\n", len(removals), len(removals)-survivors, unsound)
+	fmt.Printf("%d checks: without %d a test fails, and for %d of those it is by accepting what it must not\n", tried, tried-survivors, unsound)
 	os.Exit(min(survivors, 1))
 }
 
@@ -116,11 +129,35 @@ func weaken(name string, removals *[]string) string {
 			wrap(e, "(removed != %d && (", "))")
 		}
 	}
+	var conditions func(e ast.Expr, isOne bool)
+	conditions = func(e ast.Expr, isOne bool) {
+		if and, ok := e.(*ast.BinaryExpr); ok && and.Op == token.LAND {
+			conditions(and.X, true)
+			conditions(and.Y, true)
+		} else if call, ok := e.(*ast.CallExpr); ok && len(call.Args) == 2 && text(call.Fun) == "m.remember" {
+			conditions(call.Args[1], false)
+		} else if isOne {
+			wrap(e, "(removed == %d || (", "))")
+		}
+	}
+	inRule := false
 	ast.Inspect(file, func(n ast.Node) bool {
 		switch n := n.(type) {
+		case *ast.FuncDecl:
+			inRule = rules.MatchString(n.Name.Name)
 		case *ast.IfStmt:
-			if len(n.Body.List) == 1 && strings.HasPrefix(text(n.Body.List[0]), "refuse(") {
+			if then := text(n.Body.List[0]); strings.HasPrefix(then, "refuse(") || inRule && saysNo.MatchString(then) {
 				alternatives(n.Cond)
+			} else if inRule {
+				conditions(n.Cond, false)
+			}
+		case *ast.ReturnStmt:
+			if inRule && len(n.Results) > 0 {
+				conditions(n.Results[0], false)
+			}
+		case *ast.AssignStmt:
+			if inRule {
+				conditions(n.Rhs[0], false)
 			}
 		case *ast.ExprStmt:
 			if checking.MatchString(text(n)) {
