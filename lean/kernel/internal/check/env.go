@@ -134,7 +134,7 @@ func (m *machine) site(e term.Expr, n *term.Node, in env) int {
 			s.rank = max(s.rank, m.at(v).rank)
 		}
 	}
-	m.siteIndex.fill(found, key, val(index), none)
+	m.siteIndex.fill(found, key, val(index))
 	return index
 }
 

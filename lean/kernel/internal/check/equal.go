@@ -35,7 +35,7 @@ func (m *machine) remember(key uint64, is bool) bool {
 	if is {
 		answer = 1
 	}
-	m.facts.put(key, answer, none)
+	m.facts.put(key, answer)
 	return is
 }
 

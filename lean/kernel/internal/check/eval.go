@@ -27,7 +27,7 @@ func (m *machine) evalAt(e term.Expr, n *term.Node, in env) val {
 			return s.x
 		}
 		v := m.evalNode(e, n, in)
-		m.closed.put(key, v, none)
+		m.closed.put(key, v)
 		return v
 	case n.Shared() && n.Size() >= worthRemembering && n.Kind() != term.Lam && n.Kind() != term.Pi:
 		return m.siteValue(m.site(e, n, in), n)

@@ -282,7 +282,7 @@ func (m *machine) computeType(v val) (typ val) {
 		giveUp("a value is missing")
 	}
 	m.leave()
-	m.facts.put(key, typ, none)
+	m.facts.put(key, typ)
 	return typ
 }
 

@@ -89,7 +89,7 @@ func (m *machine) evalLevel(l term.Level, universes val) val {
 		v = m.imax(v, m.evalLevel(n.B, universes))
 	}
 	m.leave()
-	m.facts.put(key, v, none)
+	m.facts.put(key, v)
 	return v
 }
 

@@ -2,7 +2,7 @@ package check
 
 import "math/bits"
 
-// A table is a hash table from nonzero keys to pairs of values. It is several
+// A table is a hash table from nonzero keys to values. It is several
 // times as fast as a map, and most of a check is spent in it.
 type table struct {
 	slots []slot // a power of two, at most half in use
@@ -11,8 +11,8 @@ type table struct {
 }
 
 type slot struct {
-	key  uint64
-	x, y val
+	key uint64
+	x   val
 }
 
 // operandBits is the width of each of the two operands of a key. Names,
@@ -51,11 +51,11 @@ func (t *table) find(key uint64) *slot {
 	}
 }
 
-func (t *table) put(key uint64, x, y val) { t.fill(t.find(key), key, x, y) }
+func (t *table) put(key uint64, x val) { t.fill(t.find(key), key, x) }
 
 // fill sets the slot that find gave for key.
-func (t *table) fill(s *slot, key uint64, x, y val) {
-	*s = slot{key, x, y}
+func (t *table) fill(s *slot, key uint64, x val) {
+	*s = slot{key, x}
 	if t.used++; 2*t.used > len(t.slots) {
 		t.grow()
 	}

@@ -94,7 +94,7 @@ func (m *machine) intern(k kind, a, b val, f flags, rank uint32) val {
 	if s.key != 0 {
 		return s.x
 	}
-	m.interned.fill(s, key, val(len(m.nodes)), none)
+	m.interned.fill(s, key, val(len(m.nodes)))
 	return m.newValue(k, a, b, f, rank)
 }
 
@@ -162,7 +162,7 @@ func (m *machine) application(fn, arg val) val {
 		if s.key != 0 {
 			return s.x
 		}
-		m.interned.fill(s, key, v, none)
+		m.interned.fill(s, key, v)
 	}
 	m.nodes = append(m.nodes, node{})
 	n := &m.nodes[v]
@@ -179,7 +179,7 @@ func (m *machine) constant(name term.Name, levels val) val {
 	if s.key == 0 {
 		s.x = val(len(m.constants))
 		m.constants = append(m.constants, m.scope.get(name))
-		m.facts.put(key, s.x, none)
+		m.facts.put(key, s.x)
 	}
 	c := m.constants[s.x]
 	if given := int(m.at(levels).arity); given != len(c.LevelParams) {
