@@ -133,7 +133,7 @@ func writeOracle(t *testing.T) (path string) {
 func askLean(t *testing.T, oracle string, export io.Reader) []string {
 	root := toolchainRoot(t)
 	var stderr bytes.Buffer
-	command := exec.CommandContext(t.Context(), filepath.Join(root, "bin", "lean"), "--run", oracle, root)
+	command := exec.CommandContext(t.Context(), filepath.Join(root, "bin", "lean"), "-M", "5000", "--run", oracle, root)
 	command.Stdin, command.Stderr = export, &stderr
 	out, err := command.Output()
 	if err != nil {

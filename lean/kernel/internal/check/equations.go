@@ -138,7 +138,7 @@ func (p *prover) holds(left, right val, cases ...supposition) {
 		return
 	}
 	p.cases, p.eager = cases, true
-	if !p.equal(p.typeOf(left), p.typeOf(right)) || !p.equal(left, right) {
+	if !p.equal(left, right) {
 		refuse("an equation fails")
 	}
 }

@@ -23,10 +23,7 @@ type block struct {
 	isRec, isReflexive bool
 
 	occurring map[val]bool
-	// containers are the inductive types that were found to hold the block's, and
-	// written says with how many arguments a constructor's type spells a constant.
-	containers []*constant
-	written    map[term.Name]int
+	spellings map[term.Expr]spelling
 }
 
 type family struct {
@@ -75,7 +72,7 @@ func splitBlock(d *term.Declaration) (types, ctors, recursors []term.Constant) {
 }
 
 func (m *machine) checkBlock(e *entry) {
-	b := &block{shaper: shaper{machine: m}, occurring: map[val]bool{}, written: map[term.Name]int{}}
+	b := &block{shaper: shaper{machine: m}, occurring: map[val]bool{}, spellings: map[term.Expr]spelling{}}
 	b.types, b.ctors, b.recursors = splitBlock(e.decl)
 	for i := range b.types {
 		b.typeNames = append(b.typeNames, b.types[i].Name)
@@ -86,6 +83,7 @@ func (m *machine) checkBlock(e *entry) {
 	for i := 0; i < len(b.families); i++ {
 		b.analyse(b.families[i])
 	}
+	b.checkSpelling()
 	b.checkClaims()
 	b.checkOccurrences()
 	b.checkRecursors()
@@ -159,78 +157,12 @@ func (b *block) checkConstructors() {
 	}
 }
 
-// checkOccurrences looks at the constructors as they are written, as Lean does.
-func (b *block) checkOccurrences() {
-	for _, f := range b.families {
-		for _, c := range f.ctors {
-			b.checkUniform(b.scope.get(c.name).Type, 0, map[uint64]bool{})
-		}
-	}
-	for _, c := range b.containers {
-		if b.written[c.Name] < int(c.NumParams) {
-			refuse("the type is nested in %s only after a reduction", b.store.NameString(c.Name))
-		}
-	}
-}
-
-// checkUniform checks that each type of the block occurs in e only at the
-// block's own universes and parameters, even where reduction would erase it.
-func (b *block) checkUniform(e term.Expr, binders uint32, seen map[uint64]bool) {
-	key := uint64(e)<<32 | uint64(binders)
-	if seen[key] {
-		return
-	}
-	seen[key] = true
-	b.extra += 32
-	b.enter()
-	var args []term.Expr
-	n := b.store.Node(e)
-	for ; n.Kind() == term.App; n = b.store.Node(e) {
-		b.checkUniform(n.Arg(), binders, seen)
-		args, e = append(args, n.Arg()), n.Fn()
-		b.step()
-	}
-	switch n.Kind() {
-	case term.Const:
-		b.written[n.Name()] = max(b.written[n.Name()], len(args))
-		if slices.Contains(b.typeNames, n.Name()) && (!slices.EqualFunc(b.store.Levels(n.Levels()), b.types[0].LevelParams, b.isParam) || !b.startsWithParams(args, binders)) {
-			refuse("%s occurs at other parameters than its own", b.store.NameString(n.Name()))
-		}
-	case term.Let:
-		b.checkUniform(b.store.LetValue(n), binders, seen)
-		fallthrough
-	case term.Lam, term.Pi:
-		b.checkUniform(n.Type(), binders, seen)
-		b.checkUniform(n.Body(), binders+1, seen)
-	case term.Proj:
-		b.checkUniform(n.Struct(), binders, seen)
-	}
-	b.leave()
-}
-
-func (b *block) isParam(l term.Level, name term.Name) bool {
-	return b.store.Level(l) == term.LevelNode{Kind: term.LevelParam, HasParam: true, Param: name}
-}
-
-// startsWithParams is given arguments from last to first, under some binders of
-// a constructor's type, of which the outermost are the parameters.
-func (b *block) startsWithParams(args []term.Expr, binders uint32) bool {
-	for i := range b.parameters {
-		if i >= len(args) {
-			return false
-		}
-		if n := b.store.Node(args[len(args)-1-i]); n.Kind() != term.BVar || n.Index()+uint32(i)+1 != binders {
-			return false
-		}
-	}
-	return true
-}
-
 // analyse takes apart the constructors of a family, and may find more families.
 func (b *block) analyse(f *family) {
 	for _, name := range f.constant.Ctors {
 		c := &constructor{name: name, made: b.applyChecked(b.constant(name, b.headLevels(f.applied)), b.arguments(f.applied)...)}
 		typ := b.typeOf(c.made)
+		written, _ := b.binders(b.scope.get(name).Type)
 		for b.isPi(typ) {
 			field := b.fresh(b.bare(b.domain(typ)))
 			// A proposition may quantify over anything.
@@ -238,7 +170,7 @@ func (b *block) analyse(f *family) {
 				refuse("field %d of %s lives in a larger universe than its type", len(c.fields)+1, b.store.NameString(name))
 			}
 			if b.occurs(b.domain(typ)) {
-				b.isRec, b.isReflexive = true, b.isReflexive || b.isPi(b.domain(typ))
+				b.isRec, b.isReflexive = true, b.isReflexive || b.isPi(b.domain(typ)) && b.staysPi(written, int(f.constant.NumParams)+len(c.fields))
 				b.analyseField(c, field)
 			}
 			c.fields = append(c.fields, field)
@@ -297,7 +229,6 @@ func (b *block) familyOf(applied val) *family {
 	if b.at(applied).rank > uint32(len(b.parameters)) {
 		refuse("the parameters of %s depend on a field", b.show(applied))
 	}
-	b.containers = append(b.containers, container)
 	for _, name := range container.All {
 		b.addFamily(b.rehead(applied, b.constant(name, b.headLevels(applied))))
 	}
@@ -362,20 +293,5 @@ func (b *block) checkClaims() {
 func (b *block) claims(what string, isTrue bool) {
 	if !isTrue {
 		refuse("%s claims a false %s", b.what, what)
-	}
-}
-
-// checkWrittenOut checks that no reduction is needed to see the binders and the
-// result of a constructor, as Lean demands.
-func (b *block) checkWrittenOut(c *term.Constant) {
-	n := b.store.Node(c.Type)
-	for n.Kind() == term.Pi {
-		n = b.store.Node(n.Body())
-	}
-	for n.Kind() == term.App {
-		n = b.store.Node(n.Fn())
-	}
-	if n.Kind() != term.Const || n.Name() != c.Induct {
-		refuse("the type of %s does not end in its own type as it is written", b.what)
 	}
 }

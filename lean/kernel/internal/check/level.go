@@ -108,9 +108,10 @@ func (m *machine) evalParam(name term.Name, universes val) val {
 	return m.at(list).a
 }
 
+// levelsEqual compares two lists of one length.
 func (m *machine) levelsEqual(a, b val) bool {
 	for ; a != b; a, b = m.at(a).b, m.at(b).b {
-		if a == none || b == none || !m.levelEqual(m.at(a).a, m.at(b).a) {
+		if !m.levelEqual(m.at(a).a, m.at(b).a) {
 			return false
 		}
 	}

@@ -89,9 +89,14 @@ func (b *block) eliminatesAnywhere() bool {
 	if len(b.families) > 1 || len(ctors) > 1 {
 		return false
 	}
-	return len(ctors) == 0 || !slices.ContainsFunc(ctors[0].fields, func(field val) bool {
-		return !b.isProof(field) && !slices.Contains(ctors[0].indices, field)
-	})
+	for _, c := range ctors {
+		for i, field := range c.fields {
+			if !b.isProof(field) && !b.isIndex(&b.ctors[0], i) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (b *block) isKLike() bool {

@@ -149,7 +149,7 @@ func (m *machine) eliminate(v val) val {
 // pushFields finds the constructor that made major, pushes its fields, and
 // returns the recursor's rule for it, or nil.
 func (m *machine) pushFields(recursor *constant, major val) *term.Rule {
-	if recursor.K && m.couldBeConstructor(major) {
+	if recursor.K && m.couldBeConstructor(recursor, major) {
 		return &recursor.Rules[0]
 	}
 	major = m.whnf(major)
@@ -185,14 +185,9 @@ func (m *machine) pushFields(recursor *constant, major val) *term.Rule {
 
 // couldBeConstructor is the test for K-like reduction: whether a proof, of a
 // family with one constructor and no fields, has that constructor's type.
-func (m *machine) couldBeConstructor(major val) bool {
+func (m *machine) couldBeConstructor(recursor *constant, major val) bool {
 	typ := m.whnf(m.typeOf(major))
-	inductive := m.headConstant(typ)
-	name, ok := inductive.onlyConstructor()
-	if !ok {
-		return false
-	}
-	ctor := m.rehead(m.prefix(typ, inductive.NumParams), m.constant(name, m.headLevels(typ)))
+	ctor := m.rehead(m.prefix(typ, recursor.NumParams), m.constant(recursor.Rules[0].Ctor, m.headLevels(typ)))
 	return m.equal(typ, m.typeOf(ctor))
 }
 

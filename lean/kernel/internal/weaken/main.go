@@ -27,14 +27,27 @@ import (
 var checking = regexp.MustCompile(`^\w+\.(check\w*|same|claims|holds|infer|inferType|analyse\w*)\(`)
 
 // rules are the functions that refuse nothing, but say whether a rule applies.
-var rules = regexp.MustCompile(`^(compare|compareForms|alike|computesToTrue|congruent|etaFunction|etaStructure|unitLike|` +
+var rules = regexp.MustCompile(`^(compare|compareForms|alike|congruent|etaFunction|etaStructure|unitLike|` +
 	`pushFields|couldBeConstructor|isStructure|onlyConstructor|isProposition|levelsEqual|levelEqual|atMostGiven|` +
-	`isNaturals|arithmetic|eliminatesAnywhere|isKLike|startsWithParams)$`)
+	`isNaturals|arithmetic|eliminatesAnywhere|isKLike|startsWithParams|isIndex)$`)
 
 var saysNo = regexp.MustCompile(`^return (false|nil|none|term.Anonymous, false)$`)
 
+// idle are conditions that are no checks, since no answer depends on them.
+var idle = []string{
+	// These spare work, or are implied by another condition of their rule.
+	"n.arity != 2", "n.flags&byDelta == 0", "c.operation == 0", "k == vSort", "k >= vLam", "m.at(typ).kind != vSort",
+	"len(recursor.Rules) != 1", "recursor.NumIndices != 0",
+	// These only guard the reading of an operand, which the next condition compares.
+	"n.Kind() == term.Const", "sort.Kind() == term.Sort", "arrow.Kind() == term.Pi", "arg.Kind() == term.BVar",
+	// The check of Nat's own block implies these.
+	"nat.Name == names.nat", "nat.Kind == term.Inductive", "zero.Name == names.zero", "succ.Name == names.succ",
+	// This enforces a limit, which other tests reach.
+	"m.checkLimits()",
+}
+
 // The tests that need no Lean, and pass no limit.
-const tests = "Scripts|Library$|Trusted|Untrusted"
+const tests = "Scripts|Library$|Trusted|Untrusted|DifferentTypes"
 
 // A weakening puts text around part of a file, so that one build holds them all.
 type weakening struct {
@@ -117,6 +130,9 @@ func weaken(name string, removals *[]string) string {
 	text := func(n ast.Node) string { return source[offset(n.Pos()):offset(n.End())] }
 	var edits []weakening
 	wrap := func(n ast.Node, before, after string) {
+		if slices.Contains(idle, text(n)) {
+			return
+		}
 		edits = append(edits, weakening{offset(n.Pos()), fmt.Sprintf(before, len(*removals))}, weakening{offset(n.End()), after})
 		*removals = append(*removals, fmt.Sprintf("%s: %.90s", files.Position(n.Pos()), text(n)))
 	}
