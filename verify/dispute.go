@@ -58,6 +58,8 @@ func MayReplace(from object.Getter, later, earlier *object.Review) bool {
 type reading struct {
 	hashes  []string
 	results [][]Result
+	// awaited are those that are only reported, and would decide it if a replay bore them out.
+	awaited []Result
 }
 
 func decides(result Result, refutes bool) bool {
@@ -97,14 +99,23 @@ func (d *dossier) reviewedReadings(policy Policy) (readings []reading) {
 					continue
 				}
 				// One that is only said to be about this statement decides nothing, but a replay must see it.
-				if result := d.weighResult(item, policy); !result.stands() || d.same.trusted.alike(item.body.Check.StatementHash, hash) {
+				result, about := d.weighResult(item, policy), d.same.trusted.alike(item.body.Check.StatementHash, hash)
+				if !result.stands() || about {
 					r.results[i] = append(r.results[i], result)
+				}
+				if about && d.awaitsReplay(result, policy) {
+					r.awaited = append(r.awaited, result)
 				}
 			}
 		}
 		readings = append(readings, r)
 	}
 	return readings
+}
+
+func (d *dossier) awaitsReplay(result Result, policy Policy) bool {
+	conditions, forbidden := policy.Weigh(result.Evidence.Check.Axioms)
+	return result.Standing == OnlyReported && len(conditions)+len(forbidden) == 0 && d.refusalOf(result.Evidence, policy) == nil
 }
 
 // disputed returns all results of the readings, if they point both ways.

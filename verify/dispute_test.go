@@ -39,6 +39,12 @@ func superseding(hash string) func(*object.Review) {
 	return func(r *object.Review) { r.Supersedes = []string{hash} }
 }
 
+func (s *story) reportRefutation() object.Record {
+	s.state(object.Record{}, "h2", "alice")
+	s.review("carol", "h2", true, nil)
+	return s.check("publisher", "h2", refuting)
+}
+
 func TestOnlyAReviewEndsAConflict(t *testing.T) {
 	afterDispute := func(act func(s *story, statement, refutation object.Record)) func(*story) {
 		return func(s *story) {
@@ -70,6 +76,15 @@ func TestOnlyAReviewEndsAConflict(t *testing.T) {
 			s.reword(&object.Claim{Text: "words", Title: "A title"})
 			s.review("bob", "h1", true, nil)
 		}), Ambiguous},
+		"a refutation that is only reported": {func(s *story) { s.prove(); s.reportRefutation() }, Ambiguous},
+		"and is refused in a replay": {func(s *story) {
+			s.prove()
+			reported := s.reportRefutation()
+			s.check("judge", "h2", func(e *object.Evidence) {
+				e.Result, e.Check.Replays = object.Rejected, object.Mention{CID: reported.Body}
+			})
+		}, Proved},
+		"of a statement that is proved here": {func(s *story) { s.prove(); s.reportRefutation(); s.check("judge", "h2", nil) }, Proved},
 		"a withheld attempt, with nothing else reviewed": {func(s *story) {
 			s.prove()
 			delete(s.blocks, s.check("judge", "h1", func(e *object.Evidence) { e.Result = object.Rejected }).Body)

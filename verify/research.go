@@ -87,7 +87,16 @@ func (s *Status) resolve(file *dossier, policy Policy) bool {
 	mayOppose := func(r reading) bool {
 		return len(proofs) > 0 && !r.isProved() || len(refutations) > 0 && !r.isRefuted()
 	}
+	// So is a result that has not been replayed, or else taking down its terms would end the conflict in every clone.
+	isSaidToOppose := func(r reading) bool {
+		return mayOppose(r) && slices.ContainsFunc(r.awaited, func(result Result) bool { return result.Refutes == (len(proofs) > 0) })
+	}
 	switch {
+	case slices.ContainsFunc(readings, isSaidToOppose):
+		s.Research, s.Conflict = Ambiguous, true
+		s.explain(AxisResearch, "another reviewed statement is reported to be settled the other way, and that has not been replayed here")
+		s.noteFormer(file, readings, isSaidToOppose)
+		return true
 	case file.unreadEvidence > 0 && slices.ContainsFunc(readings, mayOppose):
 		s.Research, s.Conflict = Ambiguous, true
 		s.explain(AxisResearch, "some evidence is withheld, and it could settle another reviewed statement the other way")

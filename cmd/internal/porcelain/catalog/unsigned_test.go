@@ -82,13 +82,9 @@ func TestNoUnsignedActsProveWhatAReviewerHasNot(t *testing.T) {
 					}
 					// A policy is the reader's own, and no act of a writer.
 					Check(os.WriteFile(workspace.Root(w.dir).PolicyPath(), policy, 0o600))
-					for _, status := range w.statuses() {
-						if status.Research == verify.Proved && status.Claim.Text != goodWords {
-							t.Fatalf("%s is proved after:\n%s", status.Name, strings.Join(done, "\n"))
-						}
-						sawProved = sawProved || status.Research == verify.Proved
-					}
+					sawProved = w.provesOnlyGoodWords(w.dir, done) || sawProved
 				}
+				w.provesOnlyGoodWords(w.replayInClone(), append(done, "a stranger's clone and replay"))
 			})
 		}
 	}
@@ -125,6 +121,13 @@ func (w *world) refreshWords() {
 		for range 2 {
 			names = append(names, pick(w, versions).CID.String(), pick(w, versions).Entity.String())
 		}
+		w.inStore(func(s *work.Store) {
+			for _, version := range versions {
+				if evidence, err := object.Load[*object.Evidence](s.View, version.Body); err == nil && evidence.Settles() && evidence.Check.Refutes {
+					names = append(names, evidence.Check.Terms.String())
+				}
+			}
+		})
 	}
 	w.words = map[string][]string{
 		"": names, "text": {faultedWords, faultedWords, goodWords, "Other words."}, "by": {"omega"}, "remote": {hub}, "url": {hub},
@@ -132,11 +135,32 @@ func (w *world) refreshWords() {
 	w.leanFiles = []string{trueStatement, falseStatement, ownStatement}
 }
 
-func (w *world) statuses() (all []verify.Status) {
-	w.inStore(func(s *work.Store) {
+// provesOnlyGoodWords reports whether the store in dir proves anything.
+func (w *world) provesOnlyGoodWords(dir string, done []string) (proves bool) {
+	reader := w.caller("alice")
+	reader.Dir = dir
+	Check(w.host.Session(w.t.Context(), reader, porcelain.Streams{}, func(s *porcelain.Session) error {
 		for id, err := range s.View.Entities(object.KindClaim) {
-			all = append(all, Must(s.Status(Must(id, err))))
+			status := Must(s.Status(Must(id, err)))
+			if proves = proves || status.Research == verify.Proved; status.Research == verify.Proved && status.Claim.Text != goodWords {
+				w.t.Fatalf("%s is proved after:\n%s", status.Name, strings.Join(done, "\n"))
+			}
 		}
-	})
-	return all
+		return nil
+	}))
+	return proves
+}
+
+// replayInClone returns the folder of a clone that trusts the same reviewers, and no verifier but its own.
+func (w *world) replayInClone() string {
+	stranger := w.caller("dave")
+	stranger.Dir = filepath.Join(w.t.TempDir(), "clone")
+	w.run("dave", "clone", args{"source": w.dir, "dir": stranger.Dir})
+	for _, key := range Must(workspace.Root(w.dir).Policy()).Keys {
+		if key.Role == verify.Reviewer {
+			Must(w.try(stranger, "trust add", args{"principal": key.Principal, "key": key.Key}))
+		}
+	}
+	Must(w.try(stranger, "fsck", args{"replay": true}))
+	return stranger.Dir
 }

@@ -54,6 +54,9 @@ func printTakenDown(p *porcelain.Printer, o remotes.TakenDown) {
 	for _, name := range o.Shared {
 		p.Linef("%s %s held some of that too", p.Warn("shared:"), name)
 	}
+	for _, name := range o.Remaining {
+		p.Linef("%s %s may repeat it, and needs a takedown of its own", p.Warn("stays:"), name)
+	}
 	printKept(p, o.Kept)
 	for _, r := range o.Remotes {
 		switch {

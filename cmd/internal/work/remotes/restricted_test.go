@@ -264,6 +264,17 @@ func TestATakedownErasesTheOriginalsThatRepeatIt(t *testing.T) {
 	}
 }
 
+func TestATakedownNamesWhatStillRepeatsIt(t *testing.T) {
+	s := NewStore(t)
+	remaining := takeDown(t, s, quotings["a proof file"](t, s)).Remaining
+	if len(remaining) != 1 || !Stores(s, secret) {
+		t.Fatalf("it tells of %q", remaining)
+	}
+	if takeDown(t, s, strings.TrimPrefix(remaining[0], "evidence ")); Stores(s, secret) {
+		t.Error("something that it did not name has the secret")
+	}
+}
+
 func TestAFileImportedAfterATakedownStaysHere(t *testing.T) {
 	s := NewStore(t)
 	importFiles(t, s, tables.Format, "claims.csv", table)

@@ -22,9 +22,11 @@ type TakenDown struct {
 	// Kept lists the evidence of which only the files are erased; see [packs.Spare].
 	Kept []object.CID `json:"kept,omitempty"`
 	// Shared names the other entities that hold something that is erased.
-	Shared  []string   `json:"shared,omitempty"`
-	Notice  object.CID `json:"notice,omitzero"`
-	Remotes []purged   `json:"remotes"`
+	Shared []string `json:"shared,omitempty"`
+	// Remaining names the statements, proofs and runs that may repeat a claim or a statement, and are not erased with it.
+	Remaining []string   `json:"remaining,omitempty"`
+	Notice    object.CID `json:"notice,omitzero"`
+	Remotes   []purged   `json:"remotes"`
 }
 
 type purged struct {
@@ -101,8 +103,34 @@ func (o *TakenDown) choose(s *work.Store, target index.Target) error {
 	if o.Erased, o.Kept, err = packs.Spare(s, all); err != nil {
 		return err
 	}
-	o.Shared, err = sharers(s.View, o.Erased, target)
+	if o.Shared, err = sharers(s.View, o.Erased, target); err != nil {
+		return err
+	}
+	o.Remaining, err = remaining(s.View, target.Entity, named)
 	return err
+}
+
+// remaining lists what is recorded about a claim, or about one of its statements, whose bodies are those named.
+func remaining(view index.View, id object.EntityID, named []object.CID) (names []string, err error) {
+	heads, err := view.Heads(id)
+	if err != nil || len(heads) == 0 || heads[0].Of != object.KindClaim && heads[0].Of != object.KindFormalization {
+		return nil, err
+	}
+	claim, kinds := id, []object.Kind{object.KindEvidence, object.KindRun}
+	if heads[0].Of == object.KindClaim {
+		kinds = append(kinds, object.KindFormalization)
+	} else if len(heads[0].About) > 0 {
+		claim = heads[0].About[0]
+	}
+	versions, err := view.About(claim, kinds...)
+	for _, version := range versions {
+		body, unread := object.Load[object.Body](view, version.Body)
+		if evidence, _ := body.(*object.Evidence); unread == nil && (evidence == nil || claim == id || slices.Contains(named, evidence.Subject)) {
+			names = append(names, string(version.Of)+" "+version.Label())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
 }
 
 // namedBlocks returns the bodies of an entity or of a version, or the one block that was named.
