@@ -52,10 +52,12 @@ func (s shelf) add(body object.Body, about ...object.Record) object.Record {
 	return s.write(version, body)
 }
 
-func (s shelf) restrict(head object.Record) {
+func (s shelf) restrict(head object.Record) object.Record { return s.mark(head, true) }
+
+func (s shelf) mark(head object.Record, restricted bool) object.Record {
 	version := *head.Version
-	version.Parents, version.Restricted = []object.Mention{{CID: head.CID}}, true
-	s.write(version, nil)
+	version.Parents, version.Restricted = []object.Mention{{CID: head.CID}}, restricted
+	return s.write(version, nil)
 }
 
 func TestAnAgentsViewHidesWhatMayQuoteSomethingRestricted(t *testing.T) {
@@ -79,11 +81,20 @@ func TestAnAgentsViewHidesWhatMayQuoteSomethingRestricted(t *testing.T) {
 	open := s.add(&object.Claim{Text: "open"})
 	secretStatement, hidden, shown := state(secret, "h1"), state(open, "h2"), state(open, "h3")
 	run := s.add(&object.Run{Type: object.RunProve}, secret)
+	promote := func(words string) object.Record {
+		return s.write(object.Version{Run: run.Entity, Tags: []string{"promoted"}}, &object.Claim{Text: words})
+	}
+	lemma, freed := promote("a lemma"), promote("another")
+	s.mark(s.restrict(freed), false)
+	s.restrict(attempt(open, shown, "h3", "a private proof"))
 	visible := map[string]object.CID{
-		"an open claim": open.Body, "its open statement": shown.Body, "an attempt on that": attempt(open, shown, "h3", "omega").Body,
+		"a promoted lemma that was freed": state(freed, "h4").Body,
+		"an open claim":                   open.Body, "its open statement": shown.Body, "an attempt on that": attempt(open, shown, "h3", "omega").Body,
 		"a file that it shares": s.file("omega"), "a bare edge": edge(open, secret, "").Body, "the environment": environment.Body, "a version": secret.CID,
 	}
 	invisible := map[string]object.CID{
+		"a lemma promoted from its run": lemma.Body, "that one's statement": state(lemma, "h5").Body,
+		"a second check of a restricted proof": attempt(open, shown, "h3", "a private proof").Body, "that proof": s.file("a private proof"),
 		"the body from before the mark": secret.Body, "its statement": secretStatement.Body, "that one's file": s.file("h1"),
 		"an attempt on it": attempt(secret, secretStatement, "h1", "omega").Body, "what is about its run": s.add(&object.Artifact{Content: s.file("log"), MediaType: "text/plain"}, run).Body,
 		"a restricted statement": hidden.Body, "an attempt on that": attempt(open, hidden, "h2", "quotes it").Body, "that one's proof": s.file("quotes it"),
