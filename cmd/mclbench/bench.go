@@ -48,6 +48,7 @@ func measure(command *exec.Cmd) (cost, error) {
 	if command.Stderr == nil {
 		command.Stderr = &stderr
 	}
+	forgetPeakMemory()
 	started := time.Now()
 	if err := command.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", strings.Join(command.Args, " "), err, stderr.Bytes())

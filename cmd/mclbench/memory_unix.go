@@ -15,3 +15,6 @@ func peakMemory(state *os.ProcessState) int64 {
 	}
 	return peak
 }
+
+// forgetPeakMemory lowers this process's peak to what it holds now, since on Linux a child starts from that.
+func forgetPeakMemory() { _ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) }

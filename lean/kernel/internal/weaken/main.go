@@ -39,7 +39,7 @@ var idle = []string{
 	"n.arity != 2", "n.flags&byDelta == 0", "c.operation == 0", "k == vSort", "k >= vLam", "m.at(typ).kind != vSort",
 	"len(recursor.Rules) != 1", "recursor.NumIndices != 0",
 	// These only guard the reading of an operand, which the next condition compares.
-	"n.Kind() == term.Const", "sort.Kind() == term.Sort", "arrow.Kind() == term.Pi", "arg.Kind() == term.BVar",
+	"n.Kind() == term.Const", "sort.Kind() == term.Sort", "arrow.Kind() == term.Pi", "arg.Kind() == term.BVar", "y.kind == vProj",
 	// The check of Nat's own block implies these.
 	"nat.Name == names.nat", "nat.Kind == term.Inductive", "zero.Name == names.zero", "succ.Name == names.succ",
 	// This enforces a limit, which other tests reach.
