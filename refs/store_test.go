@@ -280,3 +280,45 @@ func TestSecondOpenIsTold(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnEntityKeepsItsKindAndAVersionTellsItsBodys(t *testing.T) {
+	store := mustOpen(t, testOptions(vfs.NewMem(), 1))
+	defer store.Close()
+	claim := mustAdd(t, store, "twins", "text")
+	for name, entity := range map[string]object.EntityID{"another kind": claim.Entity, "another body": object.NewEntityID()} {
+		err := store.Update(UpdateOptions{}, func(tx *Tx) (err error) {
+			version := &object.Version{Entity: entity, Of: object.KindCampaign, Body: claim.Body, Actor: claim.Actor}
+			if entity == claim.Entity {
+				version.Body, _ = object.Save(tx, &object.Campaign{})
+			}
+			_, err = tx.Add(version)
+			return err
+		})
+		if !object.HasCode(err, object.CodeCorrupt) || mustBeWhole(t, store) != 1 {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestAJournalWithAGapIsNotFollowed(t *testing.T) {
+	ours, theirs := mustOpen(t, testOptions(vfs.NewMem(), 1)), mustOpen(t, testOptions(vfs.NewMem(), 2))
+	defer ours.Close()
+	defer theirs.Close()
+	mustAdd(t, theirs, "first", "text")
+	heads, _ := theirs.Ref(JournalPrefix + theirs.JournalID())
+	skipping := &object.JournalEntry{Journal: theirs.JournalID(), Sequence: 3, Previous: heads[0]}
+	if first, err := object.Load[*object.JournalEntry](theirs, heads[0]); err == nil {
+		skipping.Versions, skipping.Sequence = first.Versions, first.Sequence+2
+	}
+	check(t, object.Sign(skipping, testSigner(2)))
+	copyBlocks(t, theirs, ours)
+	check(t, ours.Update(UpdateOptions{}, func(tx *Tx) error { return tx.Follow(heads[0]) }))
+	err := ours.Update(UpdateOptions{}, func(tx *Tx) error {
+		entry, err := object.Save(tx, skipping)
+		check(t, err)
+		return tx.Follow(entry)
+	})
+	if !object.HasCode(err, object.CodeCorrupt) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -61,7 +61,7 @@ func TestNothingWrittenThroughPlumbingProves(t *testing.T) {
 		t.Errorf("the claim is %+v", status)
 	}
 
-	newer := bytes.Replace(body.Data, []byte("schema\x01"), []byte("schema\x02"), 1)
+	newer := bytes.Replace(body.Data, []byte("schema\x01"), []byte("schema\x17"), 1)
 	if _, stderr, exit := alice.Try("hash-object", "-w", "--codec", "dag-cbor", alice.Write("block", string(newer))); exit != 2 || !strings.Contains(stderr, "unknown_schema") {
 		t.Errorf("an unknown schema version: exit %d, %s", exit, stderr)
 	}

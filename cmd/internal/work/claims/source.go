@@ -22,27 +22,8 @@ type Source struct {
 }
 
 // PutSource records a source, or its next version.
-func PutSource(s *work.Store, in Source, marks Marks, mustExist bool) (written work.Written, err error) {
-	err = s.Write(func(w *work.Writer) error {
-		head, source, err := start[object.Source](w.View, in.Ref, mustExist)
-		if err != nil {
-			return err
-		}
-		if err := w.Expect(present(head)...); err != nil {
-			return err
-		}
-		draft, err := marks.draft(s, in.Ref, head)
-		if err != nil {
-			return err
-		}
-		if err := in.fill(w, source); err != nil {
-			return err
-		}
-		draft.Body = source
-		written, err = w.Put(draft)
-		return err
-	})
-	return written, err
+func PutSource(s *work.Store, in Source, marks Marks, mustExist bool) (work.Written, error) {
+	return put(s, in.Ref, marks, mustExist, in.fill)
 }
 
 func (in Source) fill(w *work.Writer, source *object.Source) (err error) {
@@ -84,26 +65,37 @@ type Concept struct {
 }
 
 // PutConcept records a concept, or its next version.
-func PutConcept(s *work.Store, in Concept, cites Cites, marks Marks) (written work.Written, err error) {
+func PutConcept(s *work.Store, in Concept, cites Cites, marks Marks) (work.Written, error) {
+	return put(s, in.Ref, marks, false, func(w *work.Writer, concept *object.Concept) (err error) {
+		concept.Title, concept.Description = cmp.Or(in.Title, concept.Title, in.Ref), cmp.Or(cleanText(in.Text), concept.Description)
+		concept.Aliases, concept.Domains = replaced(concept.Aliases, in.Aliases), replaced(concept.Domains, in.Domains)
+		concept.Declarations = replaced(concept.Declarations, in.Declarations)
+		concept.Citations, err = cites.addTo(w.View, concept.Citations)
+		return err
+	})
+}
+
+// put writes the next version of an entity, whose body fill changes.
+func put[T any, B interface {
+	*T
+	object.Body
+}](s *work.Store, ref string, marks Marks, mustExist bool, fill func(*work.Writer, B) error) (written work.Written, err error) {
 	err = s.Write(func(w *work.Writer) error {
-		head, concept, err := start[object.Concept](w.View, in.Ref, false)
+		head, body, err := start[T, B](w.View, ref, mustExist)
 		if err != nil {
 			return err
 		}
 		if err := w.Expect(present(head)...); err != nil {
 			return err
 		}
-		draft, err := marks.draft(s, in.Ref, head)
+		draft, err := marks.draft(s, ref, head)
 		if err != nil {
 			return err
 		}
-		concept.Title, concept.Description = cmp.Or(in.Title, concept.Title, in.Ref), cmp.Or(cleanText(in.Text), concept.Description)
-		concept.Aliases, concept.Domains = replaced(concept.Aliases, in.Aliases), replaced(concept.Domains, in.Domains)
-		concept.Declarations = replaced(concept.Declarations, in.Declarations)
-		if concept.Citations, err = cites.addTo(w.View, concept.Citations); err != nil {
+		if err := fill(w, body); err != nil {
 			return err
 		}
-		draft.Body = concept
+		draft.Body = body
 		written, err = w.Put(draft)
 		return err
 	})
