@@ -91,7 +91,6 @@ func (r *Reader) readAround(space byte, damage *int, visit func(Row) error) erro
 	return nil
 }
 
-
 // nextReadable returns the first place past a key from which a row can be read. Places are eight
 // bytes long: the space, a CID's header and three bytes of its hash. It bisects for the end of each
 // damaged block, which the error names, because Pebble spends up to a second on every read of one.

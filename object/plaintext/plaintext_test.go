@@ -4,15 +4,15 @@ import "testing"
 
 func TestDecode(t *testing.T) {
 	for saved, want := range map[string]string{
-		"":                        "",
-		"a":                       "a",
-		"\ufeff":                  "",
-		"\ufeffő\r\n":             "ő\r\n",
-		"\xff\xfeQ\x01\r\x00":     "ő\r",
-		"\xfe\xff\x01Q":           "ő",
-		"a\ufeff":                 "a\ufeff",
-		"Erd\xf5s":                "Erd\xf5s",
-		"\ufeffErd\xf5s":          "Erd\xf5s",
+		"":                         "",
+		"a":                        "a",
+		"\ufeff":                   "",
+		"\ufeffő\r\n":              "ő\r\n",
+		"\xff\xfeQ\x01\r\x00":      "ő\r",
+		"\xfe\xff\x01Q":            "ő",
+		"a\ufeff":                  "a\ufeff",
+		"Erd\xf5s":                 "Erd\xf5s",
+		"\ufeffErd\xf5s":           "Erd\xf5s",
 		"\xff\xfe\x35\xd8\x5c\xdd": "𝕜",
 	} {
 		if got := string(Decode([]byte(saved))); got != want {
