@@ -1,16 +1,20 @@
 version: "2"
 
 run:
-  timeout: 10m
+  timeout: 20m
   build-tags: [record]
 
 linters:
   default: standard
-  enable: [depguard, errorlint, misspell, unconvert]
+  enable: [depguard, errorlint, forbidigo, misspell, unconvert]
   settings:
     misspell:
       # The prose is British and SPDX is American.
       ignore-rules: [licence, license]
+    forbidigo:
+      forbid:
+        - pattern: ^lean\.NewJudge$
+          msg: work/judge is the one door to Lean
     # Imports point one way; docs/architecture.md draws it.
     depguard:
       rules:
@@ -18,6 +22,11 @@ linters:
           files: ["!**/refs/*.go"]
           deny:
             - pkg: github.com/cockroachdb/pebble
+        text-is-decoded-in-one-place:
+          files: ["!**/object/plaintext/*.go", "!**/cmd/internal/text/*.go", "!$test"]
+          deny:
+            - pkg: golang.org/x/text/encoding
+            - pkg: golang.org/x/net/html/charset
         object:
           files: ["${base-path}/object/**", "!$test"]
           deny:
@@ -115,6 +124,10 @@ linters:
             - pkg: github.com/mathclaim/mcl/cmd/internal
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The door itself, and those who use package lean as any other program would.
+      - linters: [forbidigo]
+        path: cmd/internal/work/judge/|cmd/mclbench/|_test\.go
 
 formatters:
   enable: [gofmt]

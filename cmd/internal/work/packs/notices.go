@@ -2,7 +2,6 @@ package packs
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -32,11 +31,7 @@ const IncomingFolder = "incoming"
 
 // Excuse returns the notice by which a store accounts for a body that it lacks.
 func Excuse(store *refs.Reader, body object.CID) (why verify.Withheld, found bool, err error) {
-	row, found, err := store.Local(excuseTable).Get(body.Bytes())
-	if found {
-		err = json.Unmarshal(row, &why)
-	}
-	return why, found, err
+	return work.ReadLocal[verify.Withheld](store, excuseTable, body.Bytes())
 }
 
 // KeptNotice returns a notice that the store has kept.
@@ -122,11 +117,8 @@ func (n SignedNotice) keep(tx *refs.Tx) error {
 		} else if earlier.Ground == object.WithheldTakedown {
 			continue
 		}
-		row, err := json.Marshal(verify.Withheld{Body: body.CID, Ground: n.Ground, By: n.Signer, Notice: n.Block.CID})
-		if err != nil {
-			return err
-		}
-		if err := tx.WriteLocal(excuseTable).Set(body.Bytes(), row); err != nil {
+		row := verify.Withheld{Body: body.CID, Ground: n.Ground, By: n.Signer, Notice: n.Block.CID}
+		if err := work.WriteLocal(tx, excuseTable, body.Bytes(), row); err != nil {
 			return err
 		}
 	}

@@ -80,5 +80,5 @@ func (o *Cloned) fill(ctx context.Context, s *work.Store, near work.Neighbours, 
 	if isPack(source.URL) {
 		return nil
 	}
-	return saveRow(s, remoteTable, defaultRemote, Remote{Name: defaultRemote, URL: source.URL})
+	return s.SaveLocal(remoteTable, []byte(defaultRemote), Remote{Name: defaultRemote, URL: source.URL})
 }

@@ -40,7 +40,7 @@ func Add(s *work.Store, in Remote) (Remote, error) {
 		return Remote{}, err
 	}
 	added := Remote{in.Name, locate(s, in.URL), in.Restricted}
-	return added.shown(), saveRow(s, remoteTable, added.Name, added)
+	return added.shown(), s.SaveLocal(remoteTable, []byte(added.Name), added)
 }
 
 // Listed holds the named remotes.
@@ -111,32 +111,13 @@ func resolve(s *work.Store, word string) (Remote, error) {
 	if word == "" {
 		name = defaultRemote
 	}
-	var named Remote
-	if found, err := loadRow(s, remoteTable, name, &named); found || err != nil {
+	if named, found, err := work.ReadLocal[Remote](s.View, remoteTable, []byte(name)); found || err != nil {
 		return named, err
 	}
 	if word == "" {
 		return Remote{}, noSuchRemote(defaultRemote)
 	}
 	return Remote{Name: transport.Redact(word), URL: locate(s, word)}, transport.CheckLocation(word)
-}
-
-func loadRow(s *work.Store, table, key string, into any) (bool, error) {
-	row, found, err := s.View.Local(table).Get([]byte(key))
-	if found {
-		err = json.Unmarshal(row, into)
-	}
-	return found, err
-}
-
-func saveRow(s *work.Store, table, key string, value any) error {
-	row, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return s.Workspace.Store.Update(refs.UpdateOptions{DryRun: s.DryRun}, func(tx *refs.Tx) error {
-		return tx.WriteLocal(table).Set([]byte(key), row)
-	})
 }
 
 // Locations replaces each remote's name among words by its URL. With no words, it lists every remote.

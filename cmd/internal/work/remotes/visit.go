@@ -66,7 +66,7 @@ func (v *visit) end() {
 
 func (v *visit) readState(ctx context.Context) (err error) {
 	if v.store.Workspace != nil {
-		if _, err := loadRow(v.store, memoryTable, v.remote.URL, &v.memory); err != nil {
+		if v.memory, _, err = work.ReadLocal[memory](v.store.View, memoryTable, []byte(v.remote.URL)); err != nil {
 			return err
 		}
 	}
@@ -98,7 +98,7 @@ func (v *visit) remember(shared []object.JournalHead) error {
 		v.memory.Shared[head.Journal] = append(v.memory.Shared[head.Journal], head.Entry.CID)
 	}
 	v.memory.Marks = v.state.Marks()
-	return saveRow(v.store, memoryTable, v.remote.URL, v.memory)
+	return v.store.SaveLocal(memoryTable, []byte(v.remote.URL), v.memory)
 }
 
 // Refspecs are the globs that choose what travels.

@@ -1,12 +1,10 @@
 package reviews
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -25,17 +23,9 @@ func shownKey(s *work.Store, claim object.EntityID) []byte {
 	return append(claim[:], s.Actor.String()...)
 }
 
-func readShown(s *work.Store, claim object.EntityID) (sheets []Shown, err error) {
-	row, found, err := s.View.Local(shownTable).Get(shownKey(s, claim))
-	if found {
-		err = json.Unmarshal(row, &sheets)
-	}
-	return sheets, err
-}
-
 // Remember notes that the caller has seen a sheet, and forgets those that it replaces.
 func Remember(s *work.Store, sheet Shown) error {
-	sheets, err := readShown(s, sheet.Claim)
+	sheets, _, err := work.ReadLocal[[]Shown](s.View, shownTable, shownKey(s, sheet.Claim))
 	if err != nil {
 		return err
 	}
@@ -43,13 +33,7 @@ func Remember(s *work.Store, sheet Shown) error {
 	if err != nil {
 		return err
 	}
-	row, err := json.Marshal(append(slices.DeleteFunc(sheets, func(old Shown) bool { return old == sheet || old.isOutdated(status) }), sheet))
-	if err != nil {
-		return err
-	}
-	return s.Workspace.Store.Update(refs.UpdateOptions{DryRun: s.DryRun}, func(tx *refs.Tx) error {
-		return tx.WriteLocal(shownTable).Set(shownKey(s, sheet.Claim), row)
-	})
+	return s.SaveLocal(shownTable, shownKey(s, sheet.Claim), append(slices.DeleteFunc(sheets, func(old Shown) bool { return old == sheet || old.isOutdated(status) }), sheet))
 }
 
 func (s Shown) isOutdated(now verify.Status) bool {
@@ -59,7 +43,7 @@ func (s Shown) isOutdated(now verify.Status) bool {
 // surprise returns the error for accepting a sheet that is not the one which the caller last read, or nil.
 func surprise(s *work.Store, about subject) (*object.Error, error) {
 	status := about.status
-	sheets, err := readShown(s, status.Entity)
+	sheets, _, err := work.ReadLocal[[]Shown](s.View, shownTable, shownKey(s, status.Entity))
 	if err != nil || slices.Contains(sheets, Shown{status.Entity, status.Head.Body, about.hash()}) {
 		return nil, err
 	}

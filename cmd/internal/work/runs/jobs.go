@@ -45,7 +45,7 @@ func viewJob(s *Service, event index.JobEvent) (JobView, error) {
 	if job.State.Final() {
 		return view, nil
 	}
-	_, ours, err := readLocal[work.Caller](s.View, ticketTable, job.ID)
+	_, ours, err := work.ReadLocal[work.Caller](s.View, ticketTable, job.ID[:])
 	if !ours {
 		view.State, view.Error = object.JobBlocked, &object.Error{Code: codeForeignJob, Message: "it is not this store's to run", Remedy: "fetch its outcome, or cancel it"}
 	} else if job.State == object.JobLeased && s.Runner.isAt(event.Run, job.ID) {
@@ -236,7 +236,7 @@ func (s *Service) CancelJob(word string) (JobView, error) {
 // RetryJob queues a blocked job again, with the caller's Lean.
 func (s *Service) RetryJob(word string) (JobView, error) {
 	return alterJob(s, word, func(w *work.Writer, h *history, job object.Job) error {
-		caller, ours, err := readLocal[work.Caller](w.View, ticketTable, job.ID)
+		caller, ours, err := work.ReadLocal[work.Caller](w.View, ticketTable, job.ID[:])
 		if err != nil || !ours || job.State != object.JobBlocked {
 			return cmp.Or(err, error(object.Errorf(object.No, codeNotBlocked, "job %s is not one that was blocked here", job.ID).WithRemedy("`mcl jobs --state blocked` lists them")))
 		}

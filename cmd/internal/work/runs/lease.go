@@ -172,12 +172,12 @@ func unworkable(status verify.Status, hidden bool, runType object.RunType) strin
 func inProgress(s *Service, view index.View, claim object.EntityID, runs []*history) (bool, error) {
 	for _, h := range runs {
 		for _, job := range h.pending() {
-			if _, ours, err := readLocal[work.Caller](view, ticketTable, job.ID); err != nil || ours {
+			if _, ours, err := work.ReadLocal[work.Caller](view, ticketTable, job.ID[:]); err != nil || ours {
 				return ours, err
 			}
 		}
 	}
-	held, found, err := readLocal[lease](view, leaseTable, claim)
+	held, found, err := work.ReadLocal[lease](view, leaseTable, claim[:])
 	return found && held.live(s), err
 }
 

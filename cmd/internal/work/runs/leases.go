@@ -31,7 +31,7 @@ func (l lease) live(s *Service) bool {
 // hold takes or renews the lease on a run's claim.
 func (h *history) hold(s *Service, w *work.Writer, term time.Duration) error {
 	claim := h.claim()
-	held, found, err := readLocal[lease](w.View, leaseTable, claim)
+	held, found, err := work.ReadLocal[lease](w.View, leaseTable, claim[:])
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (h *history) hold(s *Service, w *work.Writer, term time.Duration) error {
 		}
 	}
 	term = cmp.Or(term, defaultTerm)
-	return writeLocal(w, leaseTable, claim, lease{h.head.Entity, s.Actor.Name, s.Client, term, time.Now().Add(term)})
+	return work.WriteLocal(w.Tx, leaseTable, claim[:], lease{h.head.Entity, s.Actor.Name, s.Client, term, time.Now().Add(term)})
 }
 
 func noteLapse(w *work.Writer, lapsed lease) error {
@@ -71,7 +71,8 @@ func (h *history) wasLeased() bool {
 
 // refuseStranger keeps one agent from ending a run that another is working on. A person may.
 func (h *history) refuseStranger(s *Service, view index.View) error {
-	held, found, err := readLocal[lease](view, leaseTable, h.claim())
+	claim := h.claim()
+	held, found, err := work.ReadLocal[lease](view, leaseTable, claim[:])
 	if err == nil && found && s.Agent && held.Run == h.head.Entity && held.Client != s.Client && held.live(s) {
 		return object.Errorf(object.No, codeLeaseHeld, "%s is working on run %s", held.Holder, h.head.Label()).
 			WithObject(h.head.Ref()).WithRemedy("leave it to them")
@@ -82,7 +83,7 @@ func (h *history) refuseStranger(s *Service, view index.View) error {
 // changeLease renews the run's lease, if it has one, or gives it up.
 func (h *history) changeLease(w *work.Writer, keep bool) error {
 	claim := h.claim()
-	held, found, err := readLocal[lease](w.View, leaseTable, claim)
+	held, found, err := work.ReadLocal[lease](w.View, leaseTable, claim[:])
 	if err != nil || !found || held.Run != h.head.Entity {
 		return err
 	}
@@ -90,5 +91,5 @@ func (h *history) changeLease(w *work.Writer, keep bool) error {
 		return w.Tx.WriteLocal(leaseTable).Delete(claim[:])
 	}
 	held.Expires = time.Now().Add(held.Term)
-	return writeLocal(w, leaseTable, claim, held)
+	return work.WriteLocal(w.Tx, leaseTable, claim[:], held)
 }

@@ -67,7 +67,7 @@ func (s *Service) mayRead(event index.JobEvent) (bool, error) {
 	if _, err := s.View.Get(event.Version.Body); !errors.Is(err, index.ErrRestricted) {
 		return err == nil, err
 	}
-	sources, found, err := readLocal[[]object.CID](s.View, sourceTable, event.Job.ID)
+	sources, found, err := work.ReadLocal[[]object.CID](s.View, sourceTable, event.Job.ID[:])
 	if err != nil || !found {
 		return false, err
 	}
@@ -80,22 +80,5 @@ func keepSources(w *work.Writer, job object.EntityID, input []byte, sources []ob
 	if json.Unmarshal(input, &marks) != nil || marks.Restricted {
 		return nil
 	}
-	return writeLocal(w, sourceTable, job, sources)
-}
-
-// readLocal reads a row of one of the tables that never leave this store.
-func readLocal[T any](view index.View, table string, id object.EntityID) (row T, found bool, err error) {
-	stored, found, err := view.Local(table).Get(id[:])
-	if err == nil && found {
-		err = json.Unmarshal(stored, &row)
-	}
-	return row, found, err
-}
-
-func writeLocal(w *work.Writer, table string, id object.EntityID, row any) error {
-	stored, err := json.Marshal(row)
-	if err != nil {
-		return err
-	}
-	return w.Tx.WriteLocal(table).Set(id[:], stored)
+	return work.WriteLocal(w.Tx, sourceTable, job[:], sources)
 }

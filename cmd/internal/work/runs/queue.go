@@ -28,7 +28,7 @@ func writeTicket(w *work.Writer, job object.EntityID, caller work.Caller) error 
 		return !slices.Contains(keptVariables, strings.ToUpper(name))
 	})
 	caller.Interactive = false
-	return writeLocal(w, ticketTable, job, caller)
+	return work.WriteLocal(w.Tx, ticketTable, job[:], caller)
 }
 
 func newJob(id object.EntityID, action string, input []byte, priority int) object.Job {

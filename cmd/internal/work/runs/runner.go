@@ -86,7 +86,7 @@ func (r *Runner) startDue(ctx context.Context, root workspace.Root, jobs *sync.W
 			if err != nil {
 				return err
 			}
-			caller, ours, err := readLocal[work.Caller](s.View, ticketTable, event.Job.ID)
+			caller, ours, err := work.ReadLocal[work.Caller](s.View, ticketTable, event.Job.ID[:])
 			if err != nil {
 				return err
 			} else if !ours || event.Job.State == object.JobBlocked {
