@@ -14,6 +14,7 @@ import (
 	. "github.com/mathclaim/mcl/cmd/internal/work/worktest"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -59,19 +60,91 @@ func writers() []*porcelain.Action {
 
 func writes(a *porcelain.Action) bool { return a.Needs.Store == porcelain.Writes || a.Attributed }
 
+func newStandoff(t *testing.T, standoff func(*world, func(who, ref, answer string))) *world {
+	w := newWorld(t)
+	w.run("alice", "add", args{"ref": "c", "text": faultedWords, "lean": trueStatement})
+	w.run("alice", "check", args{"ref": "c", "by": "omega"})
+	standoff(w, func(who, ref, answer string) {
+		w.run(who, "review", args{"ref": ref, answer: true, "key": w.reviewer(who)})
+	})
+	return w
+}
+
+// A random sequence mostly spoils a claim before it finds the one act that would prove it. So each act also goes alone.
+func TestNoUnsignedActAloneProvesWhatAReviewerHasNot(t *testing.T) {
+	for name, standoff := range standoffs {
+		t.Run(name, func(t *testing.T) {
+			w := newStandoff(t, standoff)
+			original, refutations := w.dir, w.refutations()
+			subjects := append([]string{"c", "c/lean", "c/other"}, refutations...)
+			startOver := func() {
+				Check(w.host.CloseStores())
+				fresh := filepath.Join(t.TempDir(), "store")
+				w.dir = original
+				w.run("alice", "backup", args{"dir": fresh})
+				w.dir = fresh
+			}
+			startOver()
+			for _, action := range writers() {
+				for _, input := range plainInputs(action, subjects) {
+					before := w.journal()
+					if _, _ = w.try(w.caller("mallory"), action.Name, input); slices.Equal(before, w.journal()) {
+						continue
+					}
+					done := []string{fmt.Sprint(action.Name, " ", input)}
+					// Only a refutation needs a replay to count elsewhere.
+					if w.provesOnlyGoodWords(w.dir, done); len(refutations) > 0 {
+						w.provesOnlyGoodWords(w.replayInClone(), append(done, "a stranger's clone and replay"))
+					}
+					startOver()
+				}
+			}
+		})
+	}
+}
+
+// plainInputs aims an action at each subject, with at most one other field.
+func plainInputs(action *porcelain.Action, subjects []string) (inputs []args) {
+	if !hasField(action, "ref") {
+		return nil
+	}
+	for _, subject := range subjects {
+		inputs = append(inputs, args{"ref": subject})
+		for field, value := range (args{"text": faultedWords, "lean": trueStatement, "restricted": true}) {
+			if hasField(action, field) {
+				inputs = append(inputs, args{"ref": subject, field: value})
+			}
+		}
+	}
+	return inputs
+}
+
+func (w *world) journal() (heads []object.CID) {
+	w.inStore(func(s *work.Store) { heads = Must(s.View.Ref(refs.JournalPrefix + s.Workspace.Store.JournalID())) })
+	return heads
+}
+
+// refutations names each one, and the file of its terms.
+func (w *world) refutations() (names []string) {
+	versions := w.versions(object.KindEvidence)
+	w.inStore(func(s *work.Store) {
+		for _, version := range versions {
+			if evidence, err := object.Load[*object.Evidence](s.View, version.Body); err == nil && evidence.Settles() && evidence.Check.Refutes {
+				names = append(names, version.Entity.String(), evidence.Check.Terms.String())
+			}
+		}
+	})
+	return names
+}
+
 func TestNoUnsignedActsProveWhatAReviewerHasNot(t *testing.T) {
 	const sequences, length = 10, 40
 	succeeded, sawProved := map[string]bool{}, false
 	for name, standoff := range standoffs {
 		for seed := range uint64(sequences) {
 			t.Run(fmt.Sprint(name, " ", seed), func(t *testing.T) {
-				w := newWorld(t)
+				w := newStandoff(t, standoff)
 				w.random = rand.New(rand.NewPCG(seed, uint64(len(name))))
-				w.run("alice", "add", args{"ref": "c", "text": faultedWords, "lean": trueStatement})
-				w.run("alice", "check", args{"ref": "c", "by": "omega"})
-				standoff(w, func(who, ref, answer string) {
-					w.run(who, "review", args{"ref": ref, answer: true, "key": w.reviewer(who)})
-				})
 				policy := Must(os.ReadFile(workspace.Root(w.dir).PolicyPath()))
 				var done []string
 				for _, action := range w.sequence(length, seed, sequences) {
@@ -121,16 +194,9 @@ func (w *world) refreshWords() {
 		for range 2 {
 			names = append(names, pick(w, versions).CID.String(), pick(w, versions).Entity.String())
 		}
-		w.inStore(func(s *work.Store) {
-			for _, version := range versions {
-				if evidence, err := object.Load[*object.Evidence](s.View, version.Body); err == nil && evidence.Settles() && evidence.Check.Refutes {
-					names = append(names, evidence.Check.Terms.String())
-				}
-			}
-		})
 	}
 	w.words = map[string][]string{
-		"": names, "text": {faultedWords, faultedWords, goodWords, "Other words."}, "by": {"omega"}, "remote": {hub}, "url": {hub},
+		"": append(names, w.refutations()...), "text": {faultedWords, faultedWords, goodWords, "Other words."}, "by": {"omega"}, "remote": {hub}, "url": {hub},
 	}
 	w.leanFiles = []string{trueStatement, falseStatement, ownStatement}
 }
