@@ -64,8 +64,10 @@ func newStandoff(t *testing.T, standoff func(*world, func(who, ref, answer strin
 	w := newWorld(t)
 	w.run("alice", "add", args{"ref": "c", "text": faultedWords, "lean": trueStatement})
 	w.run("alice", "check", args{"ref": "c", "by": "omega"})
+	// Only a review by the same key could supersede another.
+	keys := map[string]string{"alice": w.reviewer("alice"), "bob": w.reviewer("bob"), "carol": w.reviewer("carol")}
 	standoff(w, func(who, ref, answer string) {
-		w.run(who, "review", args{"ref": ref, answer: true, "key": w.reviewer(who)})
+		w.run(who, "review", args{"ref": ref, answer: true, "key": keys[who]})
 	})
 	return w
 }
