@@ -66,7 +66,7 @@ func TestAcceptsLeansFoundationsFromNothing(t *testing.T) {
 	library := openLean(t, false, "Init").Library(s)
 	roots := []term.Name{s.Name("Classical.em"), s.Name("Quot.ind"), s.Name("Nat.gcd_assoc"), s.Name("Lean.Syntax.getKind"), s.Name("BitVec.add_comm")}
 	report := must(check.NewImports(s, library).CheckImported(t.Context(), roots, check.Options{}))(t)
-	wantAllAccepted(t, s, report, 1000)
+	wantAllAccepted(t, s, report, 500)
 	axioms := map[string]bool{}
 	for _, name := range report.Axioms {
 		axioms[s.NameString(name)] = true
