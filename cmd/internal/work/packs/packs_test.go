@@ -67,7 +67,8 @@ func TestALaterReleaseSaysWhatItChanged(t *testing.T) {
 	}
 	Check(packs.Source{Tag: "v3"}.WithFile(t.Context(), bob, func(path string) error {
 		opened := Must(packs.Open(t.Context(), path, bob.Root.PolicyPath()))
-		if opened.Reported || len(packs.DescribeWithheld(opened.Integrity.Withheld)) != 1 {
+		// Two notices cover the wordings that bob holds, his and alice's, and either may be the one named.
+		if withheld := opened.Integrity.Withheld; opened.Reported || len(withheld) != 3 || !strings.Contains(packs.DescribeWithheld(withheld)[0], "(claim): restricted") {
 			t.Errorf("got %+v", opened.Integrity)
 		}
 		return opened.Close()
