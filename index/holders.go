@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,12 +14,13 @@ import (
 const (
 	holderTable = "holders"
 	keyHolder   = 'h' // block, version
+	keyPart     = 'p' // declaration or module, module that lists it
 	keyStating  = 's' // statement hash, 0, version of a formalization
 	keyMeaning  = 'm' // meaning hash, 0, version of evidence or a review that gives it
 )
 
 func init() {
-	indexers = append(indexers, refs.Indexer{Name: holderTable, Version: 3, Index: indexHolders})
+	indexers = append(indexers, refs.Indexer{Name: holderTable, Version: 4, Index: indexHolders})
 }
 
 func holderKey(key byte, block object.CID) []byte { return block.Append([]byte{key}) }
@@ -59,7 +61,7 @@ func indexHolders(tx *refs.Tx, changes []refs.Change) error {
 	table := tx.WriteIndex(holderTable)
 	for _, change := range changes {
 		for _, version := range change.Added {
-			blocks, err := heldBy(tx, version)
+			blocks, err := heldBy(tx, version, table)
 			if err != nil {
 				return err
 			}
@@ -89,7 +91,8 @@ func indexHolders(tx *refs.Tx, changes []refs.Change) error {
 }
 
 // heldBy lists a version's body and all that it needs. An environment is no one's, and a release lists other versions.
-func heldBy(from object.Getter, version object.Record) ([]object.CID, error) {
+// Many results share a module, so it indexes the parts of each once, and lists only the module.
+func heldBy(from object.Getter, version object.Record, table refs.TableWriter) ([]object.CID, error) {
 	if version.Of == object.KindEnvironment || version.Of == object.KindRelease {
 		return nil, nil
 	}
@@ -106,6 +109,13 @@ func heldBy(from object.Getter, version object.Record) ([]object.CID, error) {
 			}
 		}
 		if kind := object.KindOf(block); kind == object.KindEnvironment || kind == object.KindVersion {
+			continue
+		}
+		if object.KindOf(block) == object.KindModule {
+			if err := indexParts(from, table, block.CID); err != nil {
+				return nil, err
+			}
+			held = append(held, block.CID)
 			continue
 		}
 		links, err := object.Links(block)
@@ -127,6 +137,58 @@ func heldBy(from object.Getter, version object.Record) ([]object.CID, error) {
 		}
 	}
 	return held, nil
+}
+
+func indexParts(from object.Getter, table refs.TableWriter, whole object.CID) error {
+	if whole.Codec() != object.DagCBOR {
+		return nil
+	}
+	data, err := from.Get(whole)
+	if object.HasCode(err, object.CodeMissingObject) {
+		return nil
+	}
+	var parts []object.CID
+	if kind := object.KindOf(object.Block{CID: whole, Data: data}); kind == object.KindModule || kind == object.KindChunks {
+		parts, err = object.Links(object.Block{CID: whole, Data: data})
+	}
+	for i, part := range parts {
+		key := whole.Append(holderKey(keyPart, part))
+		if i == 0 {
+			if _, done, err := table.Get(key); done || err != nil {
+				return err
+			}
+		}
+		if err := cmp.Or(table.Set(key, nil), indexParts(from, table, part)); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// anyHolder is [View.anyVersion] for the versions that need a block, directly or through modules.
+func (v View) anyHolder(block object.CID, test func(object.Record) (bool, error)) (passed, listed bool, err error) {
+	seen := map[object.CID]bool{block: true}
+	for pending := []object.CID{block}; len(pending) > 0; {
+		next := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		passed, held, err := v.anyVersion(holderKey(keyHolder, next), test)
+		if listed = listed || held; passed || err != nil {
+			return passed, listed, err
+		}
+		for row, err := range v.Index(holderTable).Scan(holderKey(keyPart, next)) {
+			var whole object.CID
+			if err == nil {
+				whole, err = object.CIDFromBytes(row.Key[1+object.CIDSize:])
+			}
+			if err != nil {
+				return false, listed, err
+			}
+			if !seen[whole] {
+				seen[whole], pending = true, append(pending, whole)
+			}
+		}
+	}
+	return false, listed, nil
 }
 
 // anyVersion reports whether a version listed under that key passes the test, and whether any is listed.
@@ -177,7 +239,7 @@ func (v View) Meaning(hash string) (statements []string, err error) {
 // Holders returns every version that has the block as its body, or as a file of
 // that body or a part of one. It needs [refs.Store.EnsureIndexes].
 func (v View) Holders(block object.CID) (versions []object.Record, err error) {
-	_, _, err = v.anyVersion(holderKey(keyHolder, block), func(version object.Record) (bool, error) {
+	_, _, err = v.anyHolder(block, func(version object.Record) (bool, error) {
 		versions = append(versions, version)
 		return false, nil
 	})

@@ -32,7 +32,7 @@ func (v View) Restricted() func(object.Block) (bool, error) {
 				return true, err
 			}
 		}
-		open, held, err := whole.anyVersion(holderKey(keyHolder, block.CID), func(holder object.Record) (bool, error) {
+		open, held, err := whole.anyHolder(block.CID, func(holder object.Record) (bool, error) {
 			covered, err := restrictions.Covers(holder)
 			return !covered, err
 		})

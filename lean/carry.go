@@ -123,6 +123,7 @@ var madeByLean = regexp.MustCompile(`\.(?:_|match_\d|proof_\d).*$`)
 
 // ChangedDefinitions compares two [Statement.Definitions] and names, dependencies
 // first, the declarations whose own text differs. The theorem itself can be one.
+// Lists whose hashes differ in length were made in different ways, and show no change.
 func ChangedDefinitions(before, after []byte) []string {
 	hashes := map[string]string{}
 	for line := range strings.Lines(string(before)) {
@@ -132,7 +133,7 @@ func ChangedDefinitions(before, after []byte) []string {
 	var changed []string
 	for line := range strings.Lines(string(after)) {
 		hash, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if old, known := hashes[name]; known && old != hash {
+		if old, known := hashes[name]; known && len(old) == len(hash) && old != hash {
 			if name = printable(madeByLean.ReplaceAllString(name, "")); !slices.Contains(changed, name) {
 				changed = append(changed, name)
 			}

@@ -1,11 +1,13 @@
 package lean
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -38,16 +40,12 @@ func (j *Judge) equations(ctx context.Context, env Environment, d Declaration, l
 	if err != nil {
 		return nil, err
 	}
-	args := struct {
-		Libraries []string `json:"libraries"`
-		Theorem   string   `json:"theorem"`
-	}{env.roots(isOwn), d.Name}
-	var terms string
-	if _, err := j.do(ctx, call{env: env, role: worker, header: headerFor(modules), limits: limits, name: "equations", args: args}, &terms); err != nil {
+	terms, err := j.Equations(ctx, env, modules, []string{d.Name}, limits)
+	if err != nil {
 		return nil, err
 	}
 	// The worker does not get to choose the imports.
-	_, declarations, _ := strings.Cut(terms, "\n")
+	_, declarations, _ := bytes.Cut(terms, []byte("\n"))
 	return append(slices.Clone(d.loaded), declarations...), nil
 }
 
@@ -93,14 +91,37 @@ type Obstacles struct {
 
 // Obstacles explains a declaration, given the axioms that are no obstacle. It gives no verdict.
 func (j *Judge) Obstacles(ctx context.Context, env Environment, d Declaration, axioms []string, limits Limits) (Obstacles, error) {
-	args := struct {
-		termsArgs
-		Axioms []string `json:"axioms"`
-	}{termsArgs{string(d.loaded), d.Name}, append([]string{}, axioms...)}
-	var found Obstacles
-	_, err := j.askChecker(ctx, env, d.loaded, limits, "obstacles", args, &found.Paths)
-	if r := (*refusal)(nil); errors.As(err, &r) && r.Reason == object.ReasonKernelRejected {
-		return Obstacles{Refusal: r.explain(proofFile)}, nil
+	code, err := env.openBuilt(ctx, []string{d.Module})
+	if err != nil {
+		return Obstacles{}, err
 	}
-	return found, libraryError(err, d.Name+" could not be followed")
+	defer code.Close()
+	var found Obstacles
+	for _, constant := range code.Find(d.Name) {
+		if err := code.Link(ctx, constant.Declaration); err != nil {
+			return found, unreadable(err)
+		}
+		for _, path := range constant.Paths(func(a *snapshot.Declaration) bool {
+			return a.IsUnsafe() || snapshot.IsNative(a.Name()) || !slices.Contains(axioms, a.Name())
+		}, 100) {
+			places := make([]Place, len(path))
+			for i, step := range path {
+				places[i] = placeOf(code, snapshot.Constant{Name: step.Name(), Declaration: step})
+			}
+			found.Paths = append(found.Paths, places)
+		}
+		if len(found.Paths) > 0 {
+			break
+		}
+		ask := func(ctx context.Context, imports []string, given, asked [][]byte, places []int) ([]object.KernelAnswer, error) {
+			return j.CheckEncoded(ctx, env, Encoded{imports, given, asked, places}, limits)
+		}
+		if _, err := code.Check(ctx, []*snapshot.Declaration{constant.Declaration}, snapshot.Kernels{Lean: ask}); err != nil {
+			return found, unreadable(err)
+		}
+		if cause := constant.Cause(); cause != nil {
+			found.Refusal = cause.Name() + ": " + cause.Fault().Detail
+		}
+	}
+	return found, nil
 }

@@ -105,12 +105,8 @@ func (j *Judge) present(ctx context.Context, env Environment, terms []byte, theo
 	if err != nil {
 		return Statement{}, statementError(err)
 	}
-	var texts []string
-	for _, p := range passages {
-		texts = append(texts, p.Text)
-	}
 	imports, err := importsOf(terms)
-	return Statement{Theorem: theorem, Hash: d.Hash, Imports: imports, Terms: terms, Rendering: strings.Join(texts, "\n\n")}, err
+	return Statement{Theorem: theorem, Hash: d.Hash, Imports: imports, Terms: terms, Rendering: joinPassages(passages)}, err
 }
 
 // readableSource refuses a file that Lean could not be given.
@@ -204,6 +200,11 @@ const (
 	everyProof    detail = 5
 )
 
+type renderArgs struct {
+	termsArgs
+	Detail detail `json:"detail"`
+}
+
 // render prints an outline in a worker that has only trusted imports and is given no code.
 // It adds detail to each term until Lean reads the text back as that term.
 func (j *Judge) render(ctx context.Context, env Environment, o outline, theorem string, least detail, limits Limits) ([]passage, error) {
@@ -214,10 +215,7 @@ func (j *Judge) render(ctx context.Context, env Environment, o outline, theorem 
 	var result struct {
 		Parts []passage `json:"parts"`
 	}
-	args := struct {
-		termsArgs
-		Detail detail `json:"detail"`
-	}{termsArgs{o.Terms, theorem}, least}
+	args := renderArgs{termsArgs{o.Terms, theorem}, least}
 	c := call{env: env, role: worker, header: headerFor(imports), limits: limits, name: "render", args: args}
 	if _, err := j.do(ctx, c, &result); err != nil {
 		return nil, err

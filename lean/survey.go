@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -44,70 +45,79 @@ func importing(modules []string) []byte {
 	return []byte(`{"meta":{"format":{"version":"3.1.0"},"imports":` + string(list) + "}}\n")
 }
 
-// together calls visit with sets of modules that can be loaded at once, and
-// with those of them that are then read faithfully. Most projects are one set.
-func (j *Judge) together(ctx context.Context, env Environment, modules []string, limits Limits, visit func(loaded []byte, read []string) error) error {
-	loaded := importing(modules)
-	args := struct {
-		Modules []string `json:"modules"`
-	}{append([]string{}, modules...)}
-	var shadowed []bool
-	_, err := j.askChecker(ctx, env, loaded, limits, "clashes", args, &shadowed)
-	if r := (*refusal)(nil); err != nil && (len(modules) < 2 || !errors.As(err, &r) || r.Reason == object.ReasonResourceLimit) {
+func unreadable(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	var read, rest []string
-	for i, module := range modules {
-		if i < len(shadowed) && !shadowed[i] {
-			read = append(read, module)
-		} else {
-			rest = append(rest, module)
-		}
+	return libraryError(refuse(object.ReasonUnavailable, "%v", err), "the built modules could not be read")
+}
+
+// openBuilt reads some modules, with all that they import of the user's own project, into memory.
+func (e Environment) openBuilt(ctx context.Context, modules []string) (*snapshot.Code, error) {
+	path, err := e.searchPath()
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case len(read) > 0 || len(modules) == 0:
-		if err := visit(loaded, read); err != nil || len(rest) == 0 {
-			return err
+	store, own, seen := new(snapshot.Memory), e.roots(isOwn), map[string]bool{}
+	var contents snapshot.Contents
+	for pending := slices.Clone(modules); len(pending) > 0; pending = pending[1:] {
+		name := snapshot.Canonical(pending[0])
+		if seen[name] {
+			continue
 		}
-		return j.together(ctx, env, rest, limits, visit)
-	case len(modules) == 1:
-		return nil // It declares a name of the toolchain again, so nothing in it can count.
-	}
-	for half := range slices.Chunk(modules, (len(modules)+1)/2) {
-		if err := j.together(ctx, env, half, limits, visit); err != nil {
-			return err
+		if seen[name] = true; !slices.Contains(own, rootOf(name)) {
+			contents.Imports = append(contents.Imports, name)
+			continue
 		}
+		stored, err := snapshot.Capture(store, name, e.Libraries[slices.IndexFunc(e.Libraries, isOwn)].Dir)
+		var module *object.Module
+		if err == nil {
+			module, err = object.Load[*object.Module](store, stored.Module)
+		}
+		if err != nil {
+			return nil, unreadable(err)
+		}
+		contents.Modules, pending = append(contents.Modules, stored), append(pending, module.Imports...)
 	}
-	return nil
+	code, err := snapshot.Open(ctx, store, snapshot.Libraries{Roots: path}, contents)
+	return code, unreadable(err)
+}
+
+func placeOf(code *snapshot.Code, constant snapshot.Constant) Place {
+	note, _ := code.Note(constant)
+	return Place{Name: constant.Name, Module: constant.Module(), Line: note.Line}
 }
 
 // Survey looks names up in some built modules and in all that they import. It runs none of their code.
-func (j *Judge) Survey(ctx context.Context, env Environment, modules, names []string, limits Limits) (Survey, error) {
+func (*Judge) Survey(ctx context.Context, env Environment, modules, names []string, _ Limits) (Survey, error) {
 	s := Survey{Found: map[string][]Declaration{}, Uses: map[string][]string{}}
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	args := struct {
-		Libraries []string `json:"libraries"`
-		Names     []string `json:"names"`
-	}{env.roots(isOwn), append([]string{}, names...)}
-	err := j.together(ctx, env, modules, limits, func(loaded []byte, _ []string) error {
-		var result struct {
-			Found [][]Declaration     `json:"found"`
-			Uses  map[string][]string `json:"uses"`
+	code, err := env.openBuilt(ctx, append([]string{"Init"}, modules...))
+	if err != nil {
+		return s, err
+	}
+	defer code.Close()
+	var roots []*snapshot.Declaration
+	for _, name := range names {
+		for _, constant := range code.Find(name) {
+			roots = append(roots, constant.Declaration)
 		}
-		if _, err := j.askChecker(ctx, env, loaded, limits, "survey", args, &result); err != nil {
-			return err
-		}
-		for i, found := range result.Found[:min(len(result.Found), len(names))] {
-			for _, d := range found {
-				if d.loaded = loaded; !slices.ContainsFunc(s.Found[names[i]], func(seen Declaration) bool { return seen.Place == d.Place }) {
-					s.Found[names[i]] = append(s.Found[names[i]], d)
-				}
+	}
+	if err := code.Link(ctx, roots...); err != nil {
+		return s, unreadable(err)
+	}
+	order := map[*snapshot.Declaration]int{}
+	for i, d := range snapshot.Reached(roots...) {
+		order[d] = i
+		for _, used := range d.Uses() {
+			if d.IsStored() && (used.IsStored() || slices.Contains(roots, used)) && !slices.Contains(s.Uses[d.Name()], used.Name()) {
+				s.Uses[d.Name()] = append(s.Uses[d.Name()], used.Name())
 			}
 		}
-		for name, uses := range result.Uses {
-			s.Uses[name] = slices.Compact(slices.Sorted(slices.Values(append(uses, s.Uses[name]...))))
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		for _, c := range code.Find(name) {
+			s.Found[name] = append(s.Found[name], Declaration{placeOf(code, c), c.Keyword(), c.Fingerprint(), order[c.Declaration], importing([]string{c.Module()})})
 		}
-		return nil
-	})
-	return s, libraryError(err, "the built modules could not be read")
+	}
+	return s, nil
 }

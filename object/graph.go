@@ -72,7 +72,7 @@ func Head(g Graph, id EntityID) (Record, error) {
 }
 
 // Live returns the current, unretracted versions of the entities of one kind
-// that are about id, by entity ID. Each head of a conflict is listed.
+// that are about id, by entity ID. Each head of a conflict is listed, and no reading.
 func Live(g Graph, id EntityID, kind Kind) ([]Record, error) {
 	versions, err := g.About(id, kind)
 	if err != nil {
@@ -90,7 +90,7 @@ func Live(g Graph, id EntityID, kind Kind) ([]Record, error) {
 			heads = []Record{current}
 		}
 		for _, head := range heads {
-			if !head.Retracted && (kind == KindRelease || slices.Contains(head.About, id)) {
+			if !head.Retracted && !head.IsReading() && (kind == KindRelease || slices.Contains(head.About, id)) {
 				live = append(live, head)
 			}
 		}
@@ -120,6 +120,8 @@ type Catalog struct {
 	Getter
 	entities map[EntityID]*catalogEntity
 	about    map[EntityID][]catalogLink
+	// checkouts are versions. A release holds one.
+	checkouts []CID
 }
 
 type catalogEntity struct {
@@ -134,7 +136,7 @@ type catalogLink struct {
 
 // NewCatalog returns an empty catalog over blocks.
 func NewCatalog(blocks Getter) *Catalog {
-	return &Catalog{blocks, map[EntityID]*catalogEntity{}, map[EntityID][]catalogLink{}}
+	return &Catalog{Getter: blocks, entities: map[EntityID]*catalogEntity{}, about: map[EntityID][]catalogLink{}}
 }
 
 // Add lists a version. Order does not matter, and repeating one changes nothing.
@@ -152,6 +154,9 @@ func (c *Catalog) Add(r Record) error {
 		return nil
 	}
 	entity.versions = slices.Insert(entity.versions, at, r.CID)
+	if r.Of == KindCheckout {
+		c.checkouts = append(c.checkouts, r.CID)
+	}
 	for _, parent := range r.Parents {
 		entity.parents = append(entity.parents, parent.CID)
 	}
@@ -181,6 +186,9 @@ func (c *Catalog) load(versions []CID) ([]Record, error) {
 
 // Heads implements [Graph].
 func (c *Catalog) Heads(id EntityID) ([]Record, error) {
+	if id == CurrentCheckout {
+		return c.load(slices.SortedFunc(slices.Values(c.checkouts), CID.Compare))
+	}
 	entity := c.entities[id]
 	if entity == nil {
 		return nil, nil

@@ -215,6 +215,9 @@ func (r *Restrictions) readParts(claim EntityID, marks *subjectMarks) error {
 	}
 	for _, version := range versions {
 		heads, err := r.graph.Heads(version.Entity)
+		if err == nil && version.IsReading() && !slices.ContainsFunc(heads, isMarked) {
+			heads, err = r.graph.Heads(version.About[1])
+		}
 		if err != nil {
 			return err
 		}

@@ -39,6 +39,8 @@ type Snapshot struct {
 	// Commit is empty outside git. Dirty means that the sources differed from it.
 	Commit string `json:"commit,omitempty"`
 	Dirty  bool   `json:"dirty,omitempty"`
+	// Libraries marks what a self-contained release brings of the environment: Lean's own library and the dependencies.
+	Libraries bool `json:"libraries,omitempty"`
 	// Modules are in order of name.
 	Modules []SnapshotModule `json:"modules"`
 }

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -38,6 +39,8 @@ type selecting struct {
 	// restricted holds the versions whose bodies will stay behind.
 	restricted   map[object.CID]bool
 	restrictions *object.Restrictions
+	// binds is set once a snapshot is selected, or a statement that may be bound to a declaration.
+	binds bool
 }
 
 // Select returns the chosen entities, everything recorded about them and what
@@ -63,7 +66,16 @@ func (s Selector) Select(ctx context.Context, chosen []object.EntityID) (*Select
 			}
 		}
 	}
-	return walk.Selection, walk.takeEdges()
+	return walk.Selection, cmp.Or(walk.takeEdges(), walk.takeCheckout())
+}
+
+// takeCheckout pins the snapshot that the statuses of bound claims are as of.
+func (s *selecting) takeCheckout() error {
+	current, err := s.Graph.Heads(object.CurrentCheckout)
+	if err != nil || len(current) != 1 || !s.binds {
+		return err
+	}
+	return s.add(current)
 }
 
 func withMembers(g object.Graph, chosen []object.EntityID) ([]object.EntityID, error) {
@@ -120,12 +132,13 @@ func (s *selecting) take(ctx context.Context, id object.EntityID) error {
 		return err
 	}
 	versions, err := s.Graph.Versions(id)
-	if err != nil || len(versions) == 0 || versions[0].Of == object.KindRelease || versions[0].Of == object.KindClosure && !s.WithClosures {
+	if err != nil || len(versions) == 0 || versions[0].Of == object.KindRelease || versions[0].Of == object.KindCheckout || versions[0].Of == object.KindClosure && !s.WithClosures {
 		return err
 	}
 	if err := s.add(versions); err != nil {
 		return err
 	}
+	s.binds = s.binds || versions[0].Of == object.KindSnapshot
 	for _, version := range versions {
 		if err := s.wantNeeds(version); err != nil {
 			return err
@@ -210,7 +223,8 @@ func (s *selecting) wantEnvironments(heads []object.Record) error {
 		if err != nil {
 			return err
 		}
-		if statement, ok := body.(*object.Formalization); ok && !statement.Environment.IsZero() {
+		statement, ok := body.(*object.Formalization)
+		if s.binds = s.binds || !ok || statement.Source.IsZero(); ok && !statement.Environment.IsZero() {
 			s.want(object.DeriveEntityID(object.KindEnvironment, statement.Environment.String()))
 		}
 	}

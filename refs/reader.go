@@ -151,6 +151,9 @@ func (r *Reader) HeadCIDs(id object.EntityID) ([]object.CID, error) {
 // Heads implements [object.Graph].
 func (r *Reader) Heads(id object.EntityID) ([]object.Record, error) {
 	cids, err := r.HeadCIDs(id)
+	if id == object.CurrentCheckout {
+		cids, err = r.Ref(Head)
+	}
 	if err != nil {
 		return nil, err
 	}

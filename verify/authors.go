@@ -48,7 +48,7 @@ func Authors(g object.Graph, formalization object.Record) ([]string, error) {
 }
 
 func (h statementHistory) authorsOf(statement filed[*object.Formalization], same likenesses) []string {
-	alike := []object.EntityID{statement.Entity}
+	alike := append([]object.EntityID{statement.Entity}, statement.About[min(len(statement.About), 1):]...)
 	for _, version := range h {
 		// One that is withheld could be the original of a copy.
 		if isUnread(version) || !isUnread(statement) && statement.body.Elaborated() && same.alike(version.body.StatementHash, statement.body.StatementHash) {

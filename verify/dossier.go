@@ -22,6 +22,9 @@ type dossier struct {
 	reviews  []filedReview
 	// history holds every version of every formalization, retracted ones too.
 	history statementHistory
+	// checkout is the current one, and bound what it has for each binding, if there are both.
+	checkout *object.Checkout
+	bound    map[object.EntityID]object.Bound
 	// same is set only for a reader with a policy.
 	same sameness
 	// unreadReviews, unreadStatements and unreadEvidence count withheld bodies.
@@ -133,8 +136,15 @@ func (d *dossier) readFormalizations(g object.Graph) error {
 				d.diverged = append(d.diverged, head.Label())
 			}
 		}
-		if body := d.history.bodyOf(head.CID); body != nil {
-			d.formalizations = append(d.formalizations, filed[*object.Formalization]{head, body})
+		statement := filed[*object.Formalization]{head, d.history.bodyOf(head.CID)}
+		here := statement.body != nil
+		if here {
+			if here, err = d.readBinding(&statement); err != nil {
+				return err
+			}
+		}
+		if here {
+			d.formalizations = append(d.formalizations, statement)
 		} else {
 			d.unreadStatements++
 		}

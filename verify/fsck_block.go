@@ -75,6 +75,8 @@ func kindWanted(holder object.Body, target object.CID) object.Kind {
 		return object.KindVersion
 	case *object.Manifest:
 		return object.KindPage
+	case *object.Checkout:
+		return object.KindCheckoutPage
 	case *object.Cover:
 		return ifSame(target, body.Manifest, object.KindManifest)
 	case *object.Release:

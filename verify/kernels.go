@@ -32,7 +32,7 @@ func MissingFixes(version string) []KernelFix {
 // KernelWarning describes the known soundness bugs of a version of Lean, or returns "".
 func KernelWarning(version string) string {
 	missing := MissingFixes(version)
-	if len(missing) == 0 {
+	if len(missing) == 0 || version == "" {
 		return ""
 	}
 	return fmt.Sprintf("Lean %s has known soundness bugs, fixed by %s", version, missing[len(missing)-1].Version)

@@ -70,10 +70,15 @@ func (s *Status) nextStep(file *dossier) string {
 		return "if you know the reviewer's key, trust it with `mcl trust add NAME KEY.pub --role reviewer`"
 	case s.Verification.Checked():
 		return "kernel-checked; " + s.reviewNeeded() + ": `mcl review " + name + " --accept --key KEY`"
+	case s.Broken != nil && s.Broken.Reason == "other_environment":
+		return "move it to this project's Lean and libraries with `mcl bump`"
+	case s.Broken != nil:
+		return "`mcl why " + name + "` shows what broke it; mend that, build, and run `mcl check`"
 	case has(OnlyReported):
 		return "replay the reported result here with `mcl fsck --replay`"
 	case has(Outdated):
-		stale := statement.Results[slices.IndexFunc(statement.Results, func(r Result) bool { return r.Standing == Outdated })]
+		rank := func(r Result) int { return 2*one(r.Standing == Outdated) + one(!r.Past) }
+		stale := slices.MaxFunc(statement.Results, func(a, b Result) int { return rank(a) - rank(b) })
 		return cmp.Or(stale.next, "check it again with `mcl bump`")
 	case !statement.Body.Elaborated() && len(statement.Body.Answers) > 0:
 		return "answer it with `mcl check " + name + " Proof.lean`, which must define " + strings.Join(statement.Body.Answers, ", ")

@@ -32,8 +32,10 @@ type Policy struct {
 	Assumptions []object.Axiom `toml:"assumption,omitempty" json:"assumptions,omitempty"`
 	// MinimumKernel turns evidence from an older Lean stale.
 	MinimumKernel string `toml:"minimum_kernel,omitempty" json:"minimum_kernel,omitempty"`
-	// Kernels must all have accepted a result for it to count. Lean's always must.
+	// Kernels must all have accepted a result for it to count. So must Lean's, but for OwnKernelSuffices.
 	Kernels []object.KernelName `toml:"kernels,omitempty" json:"kernels,omitempty"`
+	// OwnKernelSuffices lets a replay by mcl's kernel count where Lean's was not asked.
+	OwnKernelSuffices bool `toml:"own_kernel_suffices,omitempty" json:"own_kernel_suffices,omitempty"`
 	// WithdrawnEnvironments holds the CIDs of environments whose evidence is stale.
 	WithdrawnEnvironments []object.CID `toml:"withdrawn_environments,omitempty" json:"withdrawn_environments,omitempty"`
 	// TrustedDependencies are taken as built; all other libraries go through the kernel.
@@ -143,7 +145,11 @@ func (p Policy) demands(kernel object.KernelName) bool {
 
 // missingKernel returns a kernel that the policy demands and that did not accept a check, or "".
 func (p Policy) missingKernel(check *object.Check) object.KernelName {
-	for _, kernel := range append([]object.KernelName{object.KernelLean}, p.Kernels...) {
+	first := object.KernelLean
+	if p.OwnKernelSuffices && len(check.Kernels) == 1 && check.Kernels[0].Name == object.KernelMcl {
+		first = object.KernelMcl
+	}
+	for _, kernel := range append([]object.KernelName{first}, p.Kernels...) {
 		if !check.AcceptedBy(kernel) {
 			return kernel
 		}

@@ -138,6 +138,9 @@ func (s *Status) leaveUnresolved(file *dossier, reportedOpen bool) {
 	case len(file.supersededBy) > 0:
 		s.Research = Superseded
 		s.explain(AxisResearch, "superseded by %s", file.supersededBy[0])
+	case s.Broken != nil:
+		s.Research = Active
+		s.explain(AxisResearch, "broken at %s: %s", s.Snapshot, s.Broken)
 	case s.Verification.Checked():
 		s.Research = Active
 		s.explain(AxisResearch, "kernel-checked; %s", s.reviewNeeded())

@@ -29,6 +29,9 @@ type Status struct {
 
 	// Conflict is set while heads diverge, or a proof and a refutation both stand.
 	Conflict bool `json:"conflict"`
+	// Snapshot and Broken are those of the first statement.
+	Snapshot *object.Moment `json:"snapshot,omitempty"`
+	Broken   *Broken        `json:"broken,omitempty"`
 	// Conditions names the assumptions of a conditional result.
 	Conditions []string `json:"conditions,omitempty"`
 	// Statements are the current formalizations. The first decides Fidelity and Verification.
@@ -84,6 +87,9 @@ type Statement struct {
 	// Reviews are the standing fidelity reviews of this statement.
 	Reviews        []Review `json:"reviews,omitempty"`
 	FailedAttempts int      `json:"failed_attempts"`
+	// Snapshot is what all this is as of, for a statement that is bound to a declaration.
+	Snapshot *object.Moment `json:"snapshot,omitempty"`
+	Broken   *Broken        `json:"broken,omitempty"`
 
 	Head object.Record         `json:"-"`
 	Body *object.Formalization `json:"-"`
@@ -164,6 +170,7 @@ func assessResearch(g object.Graph, policy Policy, claim object.EntityID) (Statu
 		}
 		statement.weighReviews(file, policy)
 		statement.weighEvidence(file, policy)
+		statement.placeInTime(file)
 		statement.rank = statement.nearness()
 		status.Statements = append(status.Statements, statement)
 	}
@@ -174,7 +181,7 @@ func assessResearch(g object.Graph, policy Policy, claim object.EntityID) (Statu
 		status.explain(AxisVerification, "there is no Lean statement to check")
 	} else {
 		best := status.Statements[0]
-		status.Fidelity, status.Verification = best.Fidelity, best.Verification
+		status.Fidelity, status.Verification, status.Snapshot, status.Broken = best.Fidelity, best.Verification, best.Snapshot, best.Broken
 		status.Reasons = append(status.Reasons, best.reasons...)
 	}
 	for _, review := range file.reviews {

@@ -21,6 +21,9 @@ type Result struct {
 	// Conditions names the assumptions among Axioms.
 	Conditions []string `json:"conditions,omitempty"`
 
+	// Past means that it is not the proof which the current snapshot has of a bound statement.
+	Past bool `json:"past,omitempty"`
+
 	Record   object.Record    `json:"-"`
 	Evidence *object.Evidence `json:"-"`
 
@@ -50,8 +53,11 @@ func (r Result) unconditional() bool { return r.Standing == Counts && len(r.Cond
 // weighResult is [dossier.weighResult] for a result that must also be in the statement's environment.
 func (s *Statement) weighResult(file *dossier, item filedEvidence, policy Policy) Result {
 	result := file.weighResult(item, policy)
-	if result.stands() && item.body.Environment != s.Body.Environment {
+	if result.Past = s.isPast(file, item.body.Check); result.stands() && item.body.Environment != s.Body.Environment {
 		result.Standing, result.Why = Outdated, "the statement has since moved to another environment"
+	} else if result.Past && result.Standing != AgainstPolicy {
+		result.Standing, result.Why = Outdated, "it is not the proof that the current snapshot has"
+		result.next = "in the built Lake project, run `mcl check`"
 	}
 	return result
 }
@@ -78,7 +84,7 @@ func (d *dossier) weighResult(item filedEvidence, policy Policy) Result {
 		result.Standing, result.Why = OnlyReported, "no verifier trusted here signed it"
 	case len(forbidden) > 0:
 		result.Standing, result.Why = AgainstPolicy, "it rests on "+strings.Join(forbidden, ", ")+", which the policy does not admit"
-	case policy.MinimumKernel != "" && olderThan(check.Kernel, policy.MinimumKernel):
+	case policy.MinimumKernel != "" && check.AcceptedBy(object.KernelLean) && olderThan(check.Kernel, policy.MinimumKernel):
 		result.Standing, result.Why = Outdated, "Lean "+check.Kernel+" checked it, and the policy asks for "+policy.MinimumKernel
 	case slices.Contains(policy.WithdrawnEnvironments, item.body.Environment):
 		result.Standing, result.Why = Outdated, "the policy has withdrawn its environment"
@@ -227,7 +233,9 @@ func (s *Statement) explainCounted(cleanBuild bool) bool {
 		}
 		s.explain(AxisVerification, "the kernel accepted %s that uses %s", result.noun(), axioms)
 		for _, answer := range result.Evidence.Check.Kernels {
-			if answer.Result != object.Accepted {
+			if !result.Evidence.Check.AcceptedBy(object.KernelLean) {
+				s.explain(AxisVerification, "that was the kernel %s alone, without Lean's", answer.Name)
+			} else if answer.Result != object.Accepted {
 				s.explain(AxisVerification, "the kernel %s gave no answer (%s), so Lean's stands", answer.Name, answer.Detail)
 			} else if answer.Name != object.KernelLean {
 				s.explain(AxisVerification, "the kernel %s accepted it too", answer.Name)

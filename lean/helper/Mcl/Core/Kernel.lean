@@ -110,7 +110,7 @@ private def agrees : ConstantInfo → ConstantInfo → Bool
   | _, _ => false
 
 /-- Declares a block. The kernel derives constructors and recursors itself; the claimed ones must agree. -/
-private def declare (find : Lookup) (env : Kernel.Environment) (info : ConstantInfo) : RequestM Kernel.Environment := do
+def declareBlock (find : Lookup) (env : Kernel.Environment) (info : ConstantInfo) : RequestM Kernel.Environment := do
   let some decl := declarationOf find info | refuse "kernel_rejected" s!"{info.name} cannot be declared"
   let env ← kernelAdd env info.name decl
   let some declared := env.find? info.name | refuse "kernel_rejected" s!"the kernel did not declare {info.name}"
@@ -132,9 +132,9 @@ def Terms.admit (t : Terms) (roots : Array Name) : RequestM Kernel.Environment :
   let pending := reached (fun n => if env.constants.contains n then none else t.find n) roots
   let (submitted, imported) := pending.partition (t.submitted.contains ·.name)
   for info in imported do
-    env ← declare t.host.imported env info
+    env ← declareBlock t.host.imported env info
     checkedImports.set env
-  submitted.foldlM (declare t.find) env
+  submitted.foldlM (declareBlock t.find) env
 
 def Terms.hasher (t : Terms) (env : Kernel.Environment) : IO Hasher :=
   return { find := env.find?, isImported := fun n => (t.host.imported n).isSome, imported := importedDigests, submitted := ← IO.mkRef {} }

@@ -5,17 +5,16 @@ import Mcl.Tools.Statement
 open Lean
 namespace Mcl
 
-/-- Proves the equations of the definitions that a statement reaches, for a reviewer to read. -/
+/-- Proves the equations of definitions, for a reviewer to read. It leaves out what the definitions themselves reach. -/
 private def equations (args : Json) : RequestM Json := do
   let env := (← read).env
   let libraries := (← argument (Array String) args "libraries").map Name.mkSimple
-  let own : Lookup := fun n => do
-    guard (libraries.contains (← env.header.modules[(← env.getModuleIdxFor? n).toNat]?).module.getRoot)
-    withoutProofs env.find? n
-  let parts := reached own #[(← argument String args "theorem").toName]
+  let isOwn (n : Name) := (env.getModuleIdxFor? n).all fun i => env.header.modules[i.toNat]?.any (libraries.contains ·.module.getRoot)
+  let parts := reached (fun n => if isOwn n then env.find? n else none) ((← argument (Array String) args "names").map String.toName)
   let (names, env) ← runMeta env (equationsFor parts) (Elab.async.set {} false)
-  let made : Lookup := fun n => if (env.getModuleIdxFor? n).isSome then none else env.find? n
-  return ← IO.ofExcept (writeTerms (env.imports.map (·.module)) made (reached made names))
+  let known : NameSet := parts.foldl (·.insert ·.name) {}
+  let made : Lookup := fun n => if isOwn n && !known.contains n then env.find? n else none
+  return ← IO.ofExcept (writeTerms (env.imports.map (·.module)) env.find? (reached made names))
 
 /-- Prints the types of declarations in the project's own notation. -/
 private def types (args : Json) : RequestM Json := do

@@ -1,4 +1,3 @@
-import Lean.Data.DeclarationRange
 import Mcl.Core.Kernel
 
 /-! Which module declares what, read as plain data. -/
@@ -13,7 +12,6 @@ structure Modules where
   owners : Std.HashMap Name Name
 
 initialize knownModules : IO.Ref (Option Modules) ← IO.mkRef none
-initialize knownLines : IO.Ref (Std.HashMap Name (Std.HashMap Name Nat)) ← IO.mkRef {}
 
 def loadModules : RequestM Modules := do
   if let some known ← knownModules.get then return known
@@ -32,27 +30,6 @@ def Modules.owner? (m : Modules) (n : Name) : Option Name :=
     guard (m.host.env.toKernelEnv.constants.contains n)
     return (← m.host.env.header.modules[(← m.host.env.getModuleIdxFor? n).toNat]?).module
 
-/-- A module's entries in one of Lean's tables of declarations, which hold values of type `α`. -/
-def entriesOf (α) (data : ModuleData) (table : Name) : Array (Name × α) :=
-  (data.entries.find? (·.1 == table)).elim #[] fun (_, entries) => unsafe unsafeCast entries
-
-/-- The line of each declaration that the module's source spells out. -/
-def linesIn (data : ModuleData) : Std.HashMap Name Nat :=
-  (entriesOf DeclarationRanges data `Lean.declRangeExt).foldl (fun all (n, ranges) => all.insert n ranges.selectionRange.pos.line) {}
-
-/-- The line of `n`, or of the declaration that Lean made it for. -/
-def Modules.lineOf (m : Modules) (module n : Name) : IO Nat := do
-  let lines := (← knownLines.get)[module]?.getD ((m.data? module).elim {} linesIn)
-  knownLines.modify (·.insert module lines)
-  let rec search : Name → Nat
-    | .anonymous => 0
-    | n@(.str p _) | n@(.num p _) => lines[n]?.getD (search p)
-  return search n
-
-def Modules.place (m : Modules) (n : Name) : IO (List (String × Json)) := do
-  let some module := m.owner? n | return [("name", toString n)]
-  return [("name", toString n), ("module", toString module), ("line", ← m.lineOf module n)]
-
 def kindOf : ConstantInfo → String
   | .axiomInfo _ => "axiom" | .defnInfo _ => "def" | .thmInfo _ => "theorem" | .opaqueInfo _ => "opaque"
   | .quotInfo _ => "quot" | .inductInfo _ => "inductive" | .ctorInfo _ => "constructor" | .recInfo _ => "recursor"
@@ -60,17 +37,6 @@ def kindOf : ConstantInfo → String
 def valueOf : ConstantInfo → List Expr
   | .defnInfo v => [v.value] | .thmInfo v => [v.value] | .opaqueInfo v => [v.value]
   | _ => []
-
-/-- Lean proves equation lemmas on demand, so two modules may hold the same one. -/
-private def isSameAs (data : ModuleData) (info seen : ConstantInfo) : Bool :=
-  (unsafe ptrEq info seen) || info.isTheorem && seen.isTheorem && info.type == seen.type &&
-    info.levelParams == seen.levelParams && !(entriesOf DeclarationRanges data `Lean.declRangeExt).any (·.1 == info.name)
-
-/-- The untrusted modules that cannot be read here, since another module took a name of theirs or of their imports. -/
-def Modules.shadowed (m : Modules) : NameSet :=
-  m.host.modules.foldl (init := {}) fun shadowed (module, data) =>
-    if data.imports.any (shadowed.contains ·.module) || !data.constants.all fun c => (m.host.imported c.name).any (isSameAs data c)
-    then shadowed.insert module else shadowed
 
 /-- Libraries, known as Lean knows them: by the first part of their modules' names. -/
 def librariesIn (args : Json) : IO (Name → Bool) := do

@@ -143,6 +143,13 @@ private def render (args : Json) : RequestM Json := do
     return (← (presentFrom find target target).run ({}, #[]) |>.run detail).2.2
   return Json.mkObj [("parts", .arr (← runMeta (← read).env action options).1)]
 
-initialize register .worker "render" render
+/-- Renders several statements that have the same imports. One that fails gets no parts. -/
+private def renderEach (args : Json) : RequestM Json := do
+  Json.arr <$> (← IO.ofExcept args.getArr?).mapM fun one => do
+    return ((← (render one (← read)).run.toBaseIO).toOption.bind (·.toOption)).getD (Json.mkObj [])
+
+initialize
+  register .worker "render" render
+  register .worker "renderEach" renderEach
 
 end Mcl

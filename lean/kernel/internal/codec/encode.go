@@ -10,6 +10,9 @@ import (
 // An Encoder encodes the declarations of one store. It is for one goroutine,
 // only reads the store, and keeps its memory from one call to the next.
 type Encoder struct {
+	// Anonymous leaves out the names and kinds of binders, which no kernel reads.
+	Anonymous bool
+
 	store                *term.Store
 	out                  []byte
 	terms                table
@@ -173,17 +176,22 @@ func (e *Encoder) term(x term.Expr, depth int) uint32 {
 func (e *Encoder) parts(n *term.Node, depth int) (k key) {
 	begin := func(op uint32) { k.op, e.out = op, append(e.out, byte(op)) }
 	name := func(n term.Name) { k.c = uint32(n); e.name(n) }
+	binder := func(op, info uint32, called term.Name) {
+		if e.Anonymous {
+			info, called = 0, term.Anonymous
+		}
+		begin(op + info)
+		name(called)
+	}
 	switch n.Kind() {
 	case term.App:
 		begin(opApp)
 		k.a, k.b = e.term(n.Fn(), depth), e.term(n.Arg(), depth)
 	case term.Lam, term.Pi:
-		begin(opLam + 4*bit(n.Kind() == term.Pi) + uint32(n.Info()))
-		name(n.Name())
+		binder(opLam+4*bit(n.Kind() == term.Pi), uint32(n.Info()), n.Name())
 		k.a, k.b = e.term(n.Type(), depth), e.term(n.Body(), depth)
 	case term.Let:
-		begin(opLet + bit(n.NonDep()))
-		name(e.store.LetName(n))
+		binder(opLet, bit(n.NonDep()), e.store.LetName(n))
 		k.a, k.d, k.b = e.term(n.Type(), depth), e.term(e.store.LetValue(n), depth), e.term(n.Body(), depth)
 	case term.Const:
 		begin(opConst)

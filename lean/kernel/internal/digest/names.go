@@ -49,14 +49,14 @@ func (h *Hasher) identity(name term.Name) sum {
 // out a name that Lean chose can never make two different definitions alike.
 func (h *Hasher) label(name term.Name) sum {
 	parts := h.store.NameParts(name)
-	if isAuxiliary(parts) || h.erase != nil && slices.ContainsFunc(term.WithoutPrivate(parts), isInstance) {
+	if IsAuxiliary(parts) || h.erase != nil && slices.ContainsFunc(term.WithoutPrivate(parts), isInstance) {
 		name = term.Anonymous
 	}
 	return h.name(name)
 }
 
-// isAuxiliary is Lean's `hasMacroScopes`, or `isInternalDetail` without the private prefix.
-func isAuxiliary(parts []term.NamePart) bool {
+// IsAuxiliary is Lean's `hasMacroScopes`, or `isInternalDetail` without the private prefix.
+func IsAuxiliary(parts []term.NamePart) bool {
 	last := len(parts) - 1
 	for last >= 0 && parts[last].IsNum {
 		last--

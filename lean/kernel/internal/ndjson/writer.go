@@ -25,6 +25,8 @@ var errTooDeep = errors.New("a term is nested too deeply to write")
 type Writer struct {
 	// Renamed gives constants other names. It must be set before they are written.
 	Renamed map[term.Name]term.Name
+	// Exact keeps the names and kinds of all binders, for a reader that shows terms to people.
+	Exact bool
 
 	out      *bufio.Writer
 	store    *term.Store
@@ -40,6 +42,8 @@ type entryShape struct {
 	kind    term.Kind
 	a, b, c int
 	text    string
+	binder  term.Name
+	info    term.BinderInfo
 }
 
 // NewWriter returns a writer of terms in store, and writes the first line. It ignores meta.Format.
@@ -205,6 +209,11 @@ func (w *Writer) expr(e term.Expr, depth int) int {
 
 func (w *Writer) shapeOf(n *term.Node, depth int) entryShape {
 	s := entryShape{kind: n.Kind()}
+	if w.Exact && s.kind == term.Let {
+		s.binder, s.info = w.store.LetName(n), n.Info()
+	} else if w.Exact && (s.kind == term.Lam || s.kind == term.Pi) {
+		s.binder, s.info = n.Name(), n.Info()
+	}
 	switch s.kind {
 	case term.App:
 		s.a, s.b = w.expr(n.Fn(), depth), w.expr(n.Arg(), depth)
@@ -238,7 +247,7 @@ func (w *Writer) entry(i int, s entryShape, n *term.Node) {
 	case term.Pi:
 		w.line(`{"forallE":{"binderInfo":"%s","body":%d,"name":%d,"type":%d},"ie":%d}`, binderInfos[n.Info()], s.b, w.name(n.Name(), 0), s.a, i)
 	case term.Let:
-		w.line(`{"ie":%d,"letE":{"body":%d,"name":%d,"nondep":false,"type":%d,"value":%d}}`, i, s.b, w.name(w.store.LetName(n), 0), s.a, s.c)
+		w.line(`{"ie":%d,"letE":{"body":%d,"name":%d,"nondep":%t,"type":%d,"value":%d}}`, i, s.b, w.name(w.store.LetName(n), 0), s.info != 0, s.a, s.c)
 	case term.Const:
 		w.line(`{"const":{"name":%d,"us":%s},"ie":%d}`, s.a, s.text, i)
 	case term.BVar:

@@ -23,11 +23,13 @@ type Root struct {
 type Closure struct {
 	members []member // each after its imports
 	index   map[nameHash]Place
+	clashes bool
 	axioms  axiomSearch
 }
 
 type member struct {
 	*Module
+	name    string
 	trusted bool
 }
 
@@ -83,7 +85,7 @@ func (im *importer) add(module string, depth int) error {
 	if err != nil {
 		return err
 	}
-	defer func() { im.closure.members = append(im.closure.members, member{m, root.Trusted}) }()
+	defer func() { im.closure.members = append(im.closure.members, member{m, module, root.Trusted}) }()
 	im.trusted[module] = root.Trusted
 	for _, imported := range m.Imports {
 		if err := im.add(imported, depth+1); err != nil {
@@ -135,7 +137,9 @@ func (c *Closure) buildIndex() error {
 			}
 			err := m.guard(func() {
 				for j, h := range m.hashes {
-					if _, taken := c.index[h]; !taken || trusted && m.isTheorem(j) {
+					first, taken := c.index[h]
+					c.clashes = c.clashes || taken && !(m.isTheorem(j) && c.members[first.module].isTheorem(int(first.constant)))
+					if !taken || trusted && m.isTheorem(j) {
 						c.index[h] = Place{int32(i), int32(j)}
 					}
 				}

@@ -43,6 +43,7 @@ type Module struct {
 	size      int64
 	gmp       bool
 	constants array
+	tables    pointer    // what Lean's extensions have recorded
 	hashes    []nameHash // of each constant's name
 	byHash    func() map[nameHash]int
 }
@@ -126,6 +127,7 @@ func (m *Module) readRoot(root object) {
 	if m.constants = m.array(root.field(2)); m.constants.len != names.len {
 		fail("its constants and their names differ in number")
 	}
+	m.tables = root.field(4)
 	m.hashes = make([]nameHash, names.len)
 	for i := range m.hashes {
 		for p := names.item(i); p != boxedZero; {
