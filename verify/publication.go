@@ -106,6 +106,16 @@ func Blockers(g object.Graph, record object.Record) ([]Blocker, error) {
 			block(BlockUnpinned, "does not pin %s%s", dependency.Name, after(": ", dependency.Unpinned))
 		}
 	}
+	if record.Of == object.KindSnapshot && data != nil {
+		snapshot, err := object.Load[*object.Snapshot](g, record.Body)
+		if err != nil || snapshot.Libraries {
+			return blockers, err // Each library keeps the licence that it has where its environment pins it.
+		}
+		pins, err := Blockers(g, object.Record{CID: snapshot.Environment, Version: &object.Version{Of: object.KindEnvironment, Name: "of the snapshot", Body: snapshot.Environment}})
+		if blockers = append(blockers, pins...); err != nil {
+			return nil, err
+		}
+	}
 	if !needsLicense(record.Of) {
 		return blockers, nil
 	}
@@ -124,7 +134,7 @@ func Blockers(g object.Graph, record object.Record) ([]Blocker, error) {
 
 // needsLicense is false for the kinds that hold only facts about other objects.
 func needsLicense(kind object.Kind) bool {
-	return !slices.Contains([]object.Kind{object.KindEnvironment, object.KindEdge, object.KindCampaign, object.KindRelease}, kind)
+	return !slices.Contains([]object.Kind{object.KindEnvironment, object.KindEdge, object.KindCampaign, object.KindRelease, object.KindCheckout}, kind)
 }
 
 // claimBlockers covers the claim, what is recorded about it, its sources and its environments.

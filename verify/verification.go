@@ -55,7 +55,7 @@ func (s *Statement) weighResult(file *dossier, item filedEvidence, policy Policy
 	result := file.weighResult(item, policy)
 	if result.Past = s.isPast(file, item.body.Check); result.stands() && item.body.Environment != s.Body.Environment {
 		result.Standing, result.Why = Outdated, "the statement has since moved to another environment"
-	} else if result.Past && result.Standing != AgainstPolicy {
+	} else if result.Past && result.stands() {
 		result.Standing, result.Why = Outdated, "it is not the proof that the current snapshot has"
 		result.next = "in the built Lake project, run `mcl check`"
 	}

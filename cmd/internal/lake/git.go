@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/mathclaim/mcl/object"
 )
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {
@@ -30,7 +32,7 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 
 // A checkout is the state of a git working tree.
 type checkout struct {
-	revision string
+	revision, branch string
 	// dirty means that a tracked file has changed, or that there is Lean source that is not tracked.
 	dirty bool
 }
@@ -41,6 +43,8 @@ func inspect(ctx context.Context, dir string) (checkout, error) {
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if revision, ok := strings.CutPrefix(entry, "# branch.oid "); ok {
 			state.revision = revision
+		} else if branch, ok := strings.CutPrefix(entry, "# branch.head "); ok && branch != "(detached)" {
+			state.branch = branch
 		} else if untracked, ok := strings.CutPrefix(entry, "? "); ok {
 			state.dirty = state.dirty || path.Ext(untracked) == ".lean"
 		} else if entry != "" && entry[0] != '#' {
@@ -48,4 +52,13 @@ func inspect(ctx context.Context, dir string) (checkout, error) {
 		}
 	}
 	return state, err
+}
+
+// Moment says which commit the project's sources are. Outside git it is empty.
+func (p *Project) Moment(ctx context.Context) object.Moment {
+	state, err := inspect(ctx, p.Dir)
+	if err != nil || state.revision == "(initial)" {
+		return object.Moment{}
+	}
+	return object.Moment{Commit: state.revision, Dirty: state.dirty, Branch: state.branch}
 }

@@ -1,14 +1,20 @@
 package lake
 
 import (
+	"cmp"
+	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/zeebo/blake3"
 )
 
 // A Module is one built Lean file.
@@ -16,6 +22,8 @@ type Module struct {
 	Name string
 	// File is its source, from its package's folder.
 	File string
+	// Dir is the folder of built modules that it is in.
+	Dir string
 	// Stamp changes when it is built again.
 	Stamp string
 
@@ -40,12 +48,36 @@ func Built(dir string) []Module {
 		}
 		stamp := fmt.Sprintf("%d@%d;", info.Size(), info.ModTime().UnixNano())
 		if !isPrivatePart {
-			modules = append(modules, Module{Name: nameOf(stem), File: stem + ".lean", Stamp: stamp, path: stem})
+			modules = append(modules, Module{Name: nameOf(stem), Dir: dir, File: stem + ".lean", Stamp: stamp, path: stem})
 		} else if last := len(modules) - 1; last >= 0 && modules[last].path == stem {
 			modules[last].Stamp += stamp
 		}
 	})
 	return modules
+}
+
+// Digest is a hash of the module's built files.
+func (m Module) Digest() (string, error) {
+	hash := blake3.New()
+	for _, ending := range []string{".olean", ".olean.server", ".olean.private"} {
+		part, err := os.Open(filepath.Join(m.Dir, filepath.FromSlash(m.path)+ending))
+		if ending != ".olean" && errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		_, err = io.Copy(hash, part)
+		if err = cmp.Or(err, part.Close()); err != nil {
+			return "", err
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+// IsBuiltIn reports whether a folder of built modules has that one.
+func IsBuiltIn(dir, module string) bool {
+	file := filepath.FromSlash(PathOf(module)) + ".olean"
+	return filepath.IsLocal(file) && exists(filepath.Join(dir, file))
 }
 
 // PathOf turns a module's name into the path of its file, with no extension.

@@ -103,6 +103,16 @@ func (s *Store) viewOf(reader *refs.Reader) index.View {
 	return index.View{Reader: reader}
 }
 
+// Unveiled returns the same hold with nothing hidden, for work that must cover what is restricted and shows none of it.
+func (s *Store) Unveiled() *Store {
+	if !s.Agent {
+		return s
+	}
+	whole := *s
+	whole.Agent, whole.View, whole.Trail = false, index.View{Reader: s.View.Reader.Whole()}, &Trail{}
+	return &whole
+}
+
 // As returns another caller's hold on the same store.
 func (s *Store) As(caller Caller) (*Store, error) {
 	other := NewStore(caller, s.Notes)
@@ -175,3 +185,6 @@ func (s *Store) ChangePolicy(change func(*verify.Policy) error) error {
 
 // ReplyTable is the local table that maps idempotency keys to their replies.
 const ReplyTable = "replies"
+
+// DerivedTable is the local table of what is derived from declarations: their outlines, and the kernels' receipts.
+const DerivedTable = "declarations"

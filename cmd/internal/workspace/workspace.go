@@ -20,7 +20,7 @@ import (
 )
 
 // Format is the version of the store's layout that this release writes.
-const Format = 1
+const Format = 2
 
 // DirName is the name of a store's folder.
 const DirName = ".mcl"
@@ -32,8 +32,6 @@ const (
 	CodeStoreExists = "store_exists"
 	// codeNewerStore means that a later mcl wrote the store.
 	codeNewerStore = "newer_store"
-	// codeOlderStore means that the store needs `mcl migrate`.
-	codeOlderStore = "older_store"
 )
 
 // A Root is the absolute path of a folder that holds a store.
@@ -151,11 +149,9 @@ type Workspace struct {
 
 // Open opens a store. It fails with [refs.CodeLocked] while another process has it.
 func Open(root Root, readOnly bool) (*Workspace, error) {
-	if format, err := root.Format(); err != nil {
+	format, err := root.Format()
+	if err != nil {
 		return nil, err
-	} else if format < Format {
-		return nil, object.Errorf(object.BadInput, codeOlderStore, "the store has format %d, and this mcl writes %d", format, Format).
-			WithRemedy("run `mcl migrate`")
 	}
 	options := refs.Options{ReadOnly: readOnly, Indexers: index.Indexers()}
 	if !readOnly {
@@ -167,7 +163,11 @@ func Open(root Root, readOnly bool) (*Workspace, error) {
 	}
 	opened := &Workspace{Root: root, Store: store, ReadOnly: readOnly}
 	if signer, writes := options.Journal.(*journalSigner); writes {
-		if err := cmp.Or(opened.noteLoss(), signer.load(store)); err != nil {
+		// Format 2 only adds kinds of object. The mark keeps an older mcl, which would misjudge bound claims, from opening the store.
+		if format < Format {
+			err = WriteFile(root.Path("format"), []byte(strconv.Itoa(Format)+"\n"), 0o644)
+		}
+		if err := cmp.Or(err, opened.noteLoss(), signer.load(store)); err != nil {
 			return nil, errors.Join(err, store.Close())
 		}
 	}

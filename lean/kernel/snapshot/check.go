@@ -23,7 +23,9 @@ type Kernels struct {
 	LeanVersion string
 	// Ours asks our own. If it runs out of a limit Lean's verdict stands, unless ours is Demanded.
 	Ours, Demanded bool
-	Jobs           int
+	// Share, if set, picks the modules to check. The others are then taken as right.
+	Share func(module string) bool
+	Jobs  int
 	// Memory bounds our kernel's work on one declaration.
 	Memory int64
 	// Progress is told how many declarations wait for the kernels, and returns what to tell of those that are done.
@@ -82,11 +84,11 @@ func (c *Code) Check(ctx context.Context, roots []*Declaration, kernels Kernels)
 		kernels.Ours, kernels.Demanded = true, true
 	}
 	k := &checking{Code: c, Kernels: kernels, tasks: map[*Declaration]*task{}, done: func(int) {}}
-	all := slices.DeleteFunc(Reached(roots...), func(d *Declaration) bool { return d.standing != nil })
+	all := reached(roots, func(d *Declaration) bool { return d.standing != nil })
 	var waiting []*task
 	shared := map[sum]*task{}
 	for _, d := range all {
-		if d.trusted || d.Unsafe || d.fault != nil || d.runsCode() {
+		if d.trusted || d.Unsafe || d.fault != nil || d.runsCode() || k.Share != nil && !k.Share(d.module.name) {
 			continue
 		}
 		key := k.receiptKey(d, false)
@@ -287,6 +289,11 @@ func (k Kernels) accepting() (answers []object.KernelAnswer) {
 	return answers
 }
 
+// Names lists the kernels that check.
+func (k Kernels) Names() []object.KernelName {
+	return each(k.accepting(), func(a object.KernelAnswer) object.KernelName { return a.Name })
+}
+
 // Answers returns what the kernels that checked a declaration said of it and of all that it reaches, if none refused.
 func (k Kernels) Answers(d *Declaration) []object.KernelAnswer {
 	answers := k.accepting()
@@ -301,4 +308,9 @@ func (d *Declaration) Fault() *Fault { return d.fault }
 
 // Cause returns a declaration at fault that a checked one is or reaches, or nil if the kernels accept them all.
 // Their axioms are for the caller to judge.
-func (d *Declaration) Cause() *Declaration { return d.standing.cause }
+func (d *Declaration) Cause() *Declaration {
+	if d.trusted {
+		return nil
+	}
+	return d.standing.cause
+}

@@ -65,9 +65,11 @@ type module struct {
 	world    *world
 	// lacking means that something which it might cite is withheld or was not brought along.
 	lacking bool
-	fault   *Fault
-	built   *olean.Module
-	notes   []object.DeclarationNote
+	// incomplete means that some of its own declarations could not be read.
+	incomplete bool
+	fault      *Fault
+	built      *olean.Module
+	notes      []object.DeclarationNote
 }
 
 // Open reads the outlines of some modules. The caller must close the code.
@@ -136,7 +138,7 @@ func (c *Code) load(ctx context.Context, m *module) error {
 		if err == nil {
 			outlines, err = c.outlinesOf(ctx, parts[0], body, m.isTerms, reader)
 		}
-		switch {
+		switch m.incomplete = m.incomplete || err != nil; {
 		case errors.Is(err, codec.ErrMalformed):
 			m.fault = refusal("the module %s is malformed: %v", m.name, err)
 		case object.HasCode(err, object.CodeMissingObject):

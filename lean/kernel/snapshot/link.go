@@ -78,6 +78,11 @@ func (d *Declaration) Constants() []string { return d.constants }
 // Module returns the name of its module.
 func (d *Declaration) Module() string { return d.module.name }
 
+// Imports digests the library modules that its terms would import.
+func (d *Declaration) Imports() string {
+	return fmt.Sprintf("%x", blake3.Sum256([]byte(d.module.name+"\n"+strings.Join(d.module.frontier, "\n"))))
+}
+
 // Source returns the path of its module's source, if that is known.
 func (d *Declaration) Source() string { return d.module.File }
 
@@ -110,8 +115,19 @@ func (d *Declaration) Keyword() string {
 // States reports whether two declarations say the same, whatever their proofs and the definitions behind them.
 func (d *Declaration) States(other *Declaration) bool { return d.Shape == other.Shape }
 
+// Means reports whether two linked declarations say the same, with the same definitions behind them.
+func (d *Declaration) Means(other *Declaration) bool { return d.face == other.face }
+
 // Uses returns what a linked declaration cites. A trusted one cites nothing.
 func (d *Declaration) Uses() []*Declaration { return d.uses }
+
+// Next returns the steps from a linked declaration toward what it assumes: its uses, or for a trusted one the axioms behind it.
+func (d *Declaration) Next() []*Declaration {
+	if d.trusted {
+		return slices.DeleteFunc(slices.Clone(d.assumes), func(a *Declaration) bool { return a == d })
+	}
+	return d.uses
+}
 
 // Assumes returns the axioms and the unsafe declarations that a linked declaration is or rests on.
 func (d *Declaration) Assumes() []*Declaration { return d.assumes }
@@ -233,11 +249,7 @@ func (d *Declaration) Paths(hinders func(assumption *Declaration) bool, limit in
 	seen := map[*Declaration]bool{d: true}
 	for queue := [][]*Declaration{{d}}; len(queue) > 0 && len(paths) < limit; queue = queue[1:] {
 		last := queue[0][len(queue[0])-1]
-		next := last.uses
-		if last.trusted {
-			next = last.assumes
-		}
-		for _, used := range next {
+		for _, used := range last.Next() {
 			switch path := append(slices.Clip(queue[0]), used); {
 			case (last.trusted || slices.Contains(used.assumes, used)) && hinders(used):
 				paths = append(paths, path)
@@ -250,12 +262,16 @@ func (d *Declaration) Paths(hinders func(assumption *Declaration) bool, limit in
 }
 
 // Reached returns linked declarations with all that they reach, each after what it uses.
-func Reached(roots ...*Declaration) (all []*Declaration) {
+func Reached(roots ...*Declaration) []*Declaration {
+	return reached(roots, func(*Declaration) bool { return false })
+}
+
+func reached(roots []*Declaration, stopsAt func(*Declaration) bool) (all []*Declaration) {
 	seen := map[*Declaration]bool{}
 	var visit func([]*Declaration)
 	visit = func(declarations []*Declaration) {
 		for _, d := range declarations {
-			if !seen[d] {
+			if !seen[d] && !stopsAt(d) {
 				seen[d] = true
 				visit(d.uses)
 				all = append(all, d)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mathclaim/mcl/lean/kernel/internal/digest"
 	"github.com/mathclaim/mcl/lean/kernel/internal/term"
 )
 
@@ -79,6 +80,14 @@ func Written(name string) string {
 	}
 	return spell(term.WithoutPrivate(parse(name)))
 }
+
+// Spoken returns a name as its author knows it, without what a submitted file or [Code.Assert] adds.
+func Spoken(name string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(name, submittedPrefix), definedSuffix)
+}
+
+// IsAuxiliary reports whether a name is one that Lean gives to what it makes by itself.
+func IsAuxiliary(name string) bool { return digest.IsAuxiliary(parse(name)) }
 
 // Canonical spells the name of a constant or a module as this package does.
 func Canonical(name string) string { return spell(parse(name)) }

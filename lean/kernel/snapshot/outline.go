@@ -146,7 +146,12 @@ func (o *outline) lists() [5]*[]string {
 	return [...]*[]string{&o.constants, &o.stated, &o.proof, &o.implied, &o.impliedInProof}
 }
 
-func outlinesKey(module object.CID) []byte { return module.Append([]byte("outlines 1 ")) }
+// AboutModules starts the key of whatever a [Store] remembers that is true only while some module is stored whole.
+const AboutModules = "modules: "
+
+func outlinesKey(module object.CID) []byte {
+	return module.Append([]byte(AboutModules + "outlines 1 "))
+}
 
 func packOutlines(outlines []*outline) []byte {
 	var packed packedOutlines

@@ -34,17 +34,17 @@ const (
 	rightward = 2
 )
 
+// An infix is written between the last two of so many arguments.
 var infixes = map[string]struct {
-	symbol     string
-	precedence int
-	grouping   int
+	symbol                          string
+	arguments, precedence, grouping int
 }{
-	"Iff": {"↔", 20, 0}, "Or": {"∨", 30, rightward}, "And": {"∧", 35, rightward}, "Prod": {"×", 35, rightward},
-	"Eq": {"=", 50, 0}, "Ne": {"≠", 50, 0}, "BEq.beq": {"==", 50, 0}, "LT.lt": {"<", 50, 0}, "LE.le": {"≤", 50, 0},
-	"GT.gt": {">", 50, 0}, "GE.ge": {"≥", 50, 0}, "Dvd.dvd": {"∣", 50, 0}, "HasSubset.Subset": {"⊆", 50, 0},
-	"Membership.mem": {"∈", 50, 0}, "HAdd.hAdd": {"+", 65, leftward}, "HSub.hSub": {"-", 65, leftward},
-	"HAppend.hAppend": {"++", 65, leftward}, "List.cons": {"::", 67, rightward}, "HMul.hMul": {"*", 70, leftward},
-	"HDiv.hDiv": {"/", 70, leftward}, "HMod.hMod": {"%", 70, leftward}, "HPow.hPow": {"^", 75, rightward},
+	"Iff": {"↔", 2, 20, 0}, "Or": {"∨", 2, 30, rightward}, "And": {"∧", 2, 35, rightward}, "Prod": {"×", 2, 35, rightward},
+	"Eq": {"=", 3, 50, 0}, "Ne": {"≠", 3, 50, 0}, "BEq.beq": {"==", 4, 50, 0}, "LT.lt": {"<", 4, 50, 0}, "LE.le": {"≤", 4, 50, 0},
+	"GT.gt": {">", 4, 50, 0}, "GE.ge": {"≥", 4, 50, 0}, "Dvd.dvd": {"∣", 4, 50, 0}, "HasSubset.Subset": {"⊆", 4, 50, 0},
+	"Membership.mem": {"∈", 5, 50, 0}, "HAdd.hAdd": {"+", 6, 65, leftward}, "HSub.hSub": {"-", 6, 65, leftward},
+	"HAppend.hAppend": {"++", 6, 65, leftward}, "List.cons": {"::", 3, 67, rightward}, "HMul.hMul": {"*", 6, 70, leftward},
+	"HDiv.hDiv": {"/", 6, 70, leftward}, "HMod.hMod": {"%", 6, 70, leftward}, "HPow.hPow": {"^", 6, 75, rightward},
 }
 
 func (p *printer) write(texts ...string) {
@@ -192,10 +192,10 @@ func (p *printer) application(head term.Expr, needed int) {
 	slices.Reverse(args)
 	name := ""
 	if n := p.store.Node(head); n.Kind() == term.Const {
-		name, args = Written(p.spell(n.Name())), p.explicit(n.Name(), args)
-	}
-	if p.typeOf != nil && p.notation(name, args, needed) {
-		return
+		if name = Written(p.spell(n.Name())); p.notation(name, args, needed) {
+			return
+		}
+		args = p.explicit(n.Name(), args)
 	}
 	if len(args) == 0 {
 		needed = lowest
@@ -230,8 +230,8 @@ func (p *printer) explicit(function term.Name, args []term.Expr) (shown []term.E
 
 func (p *printer) notation(name string, args []term.Expr, needed int) bool {
 	switch infix, isInfix := infixes[name]; {
-	case isInfix && len(args) == 2:
-		if name == "Membership.mem" {
+	case isInfix && len(args) == infix.arguments:
+		if args = args[len(args)-2:]; name == "Membership.mem" {
 			slices.Reverse(args)
 		}
 		p.within(needed, infix.precedence, func() {
@@ -239,17 +239,15 @@ func (p *printer) notation(name string, args []term.Expr, needed int) bool {
 			p.write(" ", infix.symbol, " ")
 			p.term(args[1], infix.precedence+1-infix.grouping&rightward/rightward)
 		})
-	case len(args) != 1:
-		return false
-	case name == "OfNat.ofNat" && p.store.Node(args[0]).Kind() == term.NatLit:
-		p.term(args[0], needed)
-	case name == "Not":
+	case name == "OfNat.ofNat" && len(args) == 3 && p.store.Node(args[1]).Kind() == term.NatLit:
+		p.term(args[1], needed)
+	case name == "Not" && len(args) == 1:
 		p.within(needed, negation, func() {
 			p.write("¬")
 			p.term(args[0], negation)
 		})
-	case name == "Exists" && p.store.Node(args[0]).Kind() == term.Lam:
-		p.within(needed, lowest, func() { p.binders("∃", p.store.Node(args[0]), ", ") })
+	case name == "Exists" && len(args) == 2 && p.store.Node(args[1]).Kind() == term.Lam:
+		p.within(needed, lowest, func() { p.binders("∃", p.store.Node(args[1]), ", ") })
 	default:
 		return false
 	}
@@ -281,7 +279,7 @@ func (p *printer) declaration(d *term.Declaration, keyword string) string {
 	return p.out.String()
 }
 
-// Print writes an encoded declaration with every argument. It is false if data encodes none.
+// Print writes an encoded declaration with no other at hand. It is false if data encodes none.
 func Print(data []byte) (string, bool) {
 	s := term.NewStore()
 	d, err := codec.NewDecoder(s).Decode(data)

@@ -85,7 +85,7 @@ func (c *Code) Hashes(ctx context.Context, r Result, refuted bool) (hashes kerne
 	of := r.Constant
 	if refuted && r.general != nil {
 		// Its negation rests on the root's constants too.
-		if _, err := c.hashType(Constant{r.Root.name, r.Root}); err != nil {
+		if _, err := c.HashType(Constant{r.Root.name, r.Root}); err != nil {
 			return hashes, err
 		}
 		of = Constant{r.general.name, r.general}
@@ -114,7 +114,8 @@ func (c *Code) Hashes(ctx context.Context, r Result, refuted bool) (hashes kerne
 	return hashes, ctx.Err()
 }
 
-func (c *Code) hashType(of Constant) (string, error) {
+// HashType returns the statement hash of a linked constant's type.
+func (c *Code) HashType(of Constant) (string, error) {
 	v, constant, err := c.readConstant(of)
 	if err != nil {
 		return "", err
@@ -130,7 +131,7 @@ func (c *Code) Axiom(d *Declaration) (axiom object.Axiom, err error) {
 			err = v.checkFoundations()
 		}
 		if err == nil {
-			d.axiomHash, err = c.hashType(Constant{d.name, d})
+			d.axiomHash, err = c.HashType(Constant{d.name, d})
 		}
 		if err != nil {
 			return axiom, err

@@ -18,6 +18,16 @@ import (
 // Its statement hash covers the definition, and it holds if the definition does.
 const definedSuffix = "._defined"
 
+// StandsForDefinition reports whether a file holds such a theorem, which is no module's.
+func StandsForDefinition(from object.Getter, file object.CID) bool {
+	data, err := object.LoadFile(from, file)
+	if err != nil {
+		return false
+	}
+	o, err := newOutliner(term.NewStore()).decode(file, data)
+	return err == nil && strings.HasSuffix(o.constants[0], definedSuffix) && slices.Equal(o.proof, []string{"True.intro"})
+}
+
 // An Assertion is what a claim that is bound to a constant says in Lean.
 type Assertion struct {
 	// Theorem is the name by which terms and evidence know it.
@@ -62,6 +72,9 @@ func (c *Code) Assert(ctx context.Context, of Constant) (Assertion, error) {
 	return a, err
 }
 
+// IsDefinition reports whether it says only that a constant is well defined.
+func (a Assertion) IsDefinition() bool { return a.Proof != nil && a.Proof.isDerived }
+
 func (c *Code) isProof(ctx context.Context, of Constant) bool {
 	v, err := c.read(of.module.world, of.Declaration)
 	if err != nil {
@@ -102,7 +115,7 @@ func (c *Code) derive(ctx context.Context, beside Constant, s *term.Store, made 
 
 // Hash returns the statement hash. It has a meaning only once the kernels have accepted the statement.
 func (c *Code) Hash(a Assertion) (string, error) {
-	return c.hashType(Constant{a.Statement.name, a.Statement})
+	return c.HashType(Constant{a.Statement.name, a.Statement})
 }
 
 // shown returns the definitions behind a statement that no trusted library has, each after those that it uses.
@@ -179,7 +192,7 @@ func (c *Code) ProofTerms(a Assertion) (object.CID, error) {
 	return c.prune(a.of.module, []*Declaration{a.Proof})
 }
 
-// prune lists each module's part apart, so that results which reach the same of a module share that list.
+// prune keeps the roots in the module itself. It lists each module's part apart, so that results which reach the same of a module share that list.
 func (c *Code) prune(in *module, roots []*Declaration) (object.CID, error) {
 	terms := &object.Module{Name: term.Submission, Imports: in.frontier}
 	if in.built != nil {
@@ -190,7 +203,7 @@ func (c *Code) prune(in *module, roots []*Declaration) (object.CID, error) {
 	for _, d := range Reached(roots...) {
 		switch {
 		case !d.IsStored() || taken[d.name]:
-		case d.isDerived || d.module.isTerms:
+		case d.isDerived || d.module.isTerms || slices.Contains(roots, d):
 			own, taken[d.name] = append(own, d.outline), true
 		default:
 			parts[d.module.name], taken[d.name] = append(parts[d.module.name], d.outline), true

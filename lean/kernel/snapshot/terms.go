@@ -119,9 +119,40 @@ func LoadTerms(from object.Getter, terms object.CID, theorem string, imports ...
 	return out.Bytes(), stated, err
 }
 
+// Roots links the declarations of one of Contents.Terms and returns them, with its theorem wherever that is.
+func (c *Code) Roots(ctx context.Context, terms object.CID, theorem string) []*Declaration {
+	roots := slices.Clone(c.terms[terms].declarations)
+	if r, fault := c.Result(ctx, terms, theorem); fault == nil && r.module != c.terms[terms] {
+		roots = append(roots, r.Declaration)
+	}
+	for _, d := range roots {
+		c.link(ctx, d)
+	}
+	return roots
+}
+
+// StandAlone stores one of Contents.Terms again, with all that it reaches in Contents.Brought.
+func (c *Code) StandAlone(ctx context.Context, terms object.CID, theorem string) (object.CID, error) {
+	whole, err := c.prune(c.terms[terms], c.Roots(ctx, terms, theorem))
+	return whole, cmp.Or(c.err, err)
+}
+
+// Incomplete returns the name of a module of which not every declaration could be read, or "".
+func (c *Code) Incomplete() string {
+	for _, m := range c.modules {
+		if m.incomplete {
+			return m.name
+		}
+	}
+	return ""
+}
+
 // Gather stores all that linked declarations reach in the libraries, proofs included, and returns
 // those libraries' modules. Each keeps its imports, and of its declarations only these.
 func (c *Code) Gather(ctx context.Context, roots []*Declaration) ([]object.SnapshotModule, error) {
+	if err := c.Link(ctx, roots...); err != nil {
+		return nil, err
+	}
 	parts, seen := map[string][]*outline{}, map[object.CID]bool{}
 	pending := slices.DeleteFunc(Reached(roots...), (*Declaration).IsStored)
 	for met := map[*Declaration]bool{nil: true}; len(pending) > 0 && ctx.Err() == nil; {

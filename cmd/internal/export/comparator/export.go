@@ -83,12 +83,17 @@ func pack(r *export.Release, claim *export.Claim) (files map[string][]byte, lack
 			}
 			for _, proof := range export.Settled(&statement, false) {
 				var texts [4]string
+				var imports [4][]string
 				for i, file := range []object.CID{statement.Body.Source, proof.Check.Proof, statement.Body.Terms, proof.Check.Terms} {
-					if texts[i], err = r.Text(file); err != nil {
+					if module, _ := object.Load[*object.Module](r, file); module != nil {
+						imports[i] = module.Imports
+					} else if texts[i], err = r.Text(file); err == nil && i >= 2 {
+						imports[i] = importsOf(texts[i])
+					} else if err != nil {
 						return nil, "", err
 					}
 				}
-				if lack = "its source is in the author's own project"; standsAlone(texts[0], texts[2]) && standsAlone(texts[1], texts[3]) {
+				if lack = "its source is in the author's own project"; standsAlone(texts[0], imports[2]) && standsAlone(texts[1], imports[3]) {
 					files, err = filesOf(r, claim, &statement, proof, texts[0], texts[1])
 					return files, "", err
 				}
@@ -99,11 +104,16 @@ func pack(r *export.Release, claim *export.Claim) (files map[string][]byte, lack
 }
 
 // standsAlone reports whether a file imports only what its terms do, which is never the author's own project.
-func standsAlone(source, terms string) bool {
+func standsAlone(source string, imports []string) bool {
+	return source != "" && !slices.ContainsFunc(lake.ImportsIn([]byte(source)), func(module string) bool { return !slices.Contains(imports, module) })
+}
+
+// importsOf reads the first line of terms that are stored as text.
+func importsOf(terms string) []string {
 	first, _, _ := strings.Cut(terms, "\n")
 	var line struct{ Meta struct{ Imports []string } }
-	return source != "" && json.Unmarshal([]byte(first), &line) == nil &&
-		!slices.ContainsFunc(lake.ImportsIn([]byte(source)), func(module string) bool { return !slices.Contains(line.Meta.Imports, module) })
+	_ = json.Unmarshal([]byte(first), &line) // Terms that say nothing import nothing.
+	return line.Meta.Imports
 }
 
 type lakefile struct {

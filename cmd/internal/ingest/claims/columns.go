@@ -10,7 +10,7 @@ import (
 )
 
 // known lists the columns that mean something. Any other is kept as a property of the claim.
-var known = []string{"name", "text", "lean", "theorem", "license", "tags", "header", "proof", "status", "reported_by", "depends_on", "obligation_of"}
+var known = []string{"name", "text", "lean", "decl", "theorem", "license", "tags", "header", "proof", "status", "reported_by", "depends_on", "obligation_of"}
 
 // columns maps the file's names for columns to ours.
 type columns struct {

@@ -66,6 +66,8 @@ func (r reader) add(at ingest.Place, fields []ingest.Field) error {
 	switch {
 	case claimName == "":
 		return object.Invalidf("the record has no %s", r.columns.theirs("name")).WithRemedy("name it")
+	case row.text("lean") != "" && row.text("decl") != "":
+		return object.Invalidf("%s has both a Lean statement and a declaration", claimName).WithRemedy("leave one of the two empty")
 	case text == "" && row.text("lean") == "":
 		return object.Invalidf("%s has no %s", claimName, r.columns.theirs("text")).WithRemedy("state it")
 	}
@@ -88,6 +90,12 @@ func (r reader) add(at ingest.Place, fields []ingest.Field) error {
 		})
 		record.Counts["statements"]++
 	} else {
+		if decl := row.text("decl"); strings.ContainsAny(decl, ",;\n") || strings.Contains(decl, " ") && !strings.Contains(decl, "«") {
+			return object.Invalidf("%s: %q is not the name of one declaration", claimName, decl).WithRemedy("give each declaration a row of its own")
+		} else if decl != "" {
+			subject = record.Statement("statement", &object.Formalization{Theorem: decl, Needs: "a check of its project"})
+			record.Counts["statements"]++
+		}
 		claim.Properties = append(claim.Properties, ingest.Properties("theorem", row.text("theorem"), "header", row.text("header"), "proof", row.text("proof"))...)
 	}
 	if status := row.text("status"); status != "" || proof != "" {

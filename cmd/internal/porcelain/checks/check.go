@@ -22,9 +22,12 @@ func init() {
 		Help: `A proof is a Lean file that repeats the statement's definitions and proves the theorem of
 that name. Every attempt on a claim is recorded, accepted or not.
 
-With no proof it checks what is waiting, for one claim or for all: the built declarations that
-claims are bound to, where they have changed, and the proofs that came with imports. With no
-NAME it also records which claims use which, and holds a blueprint against the project.
+In a built Lake project, check with no proof takes a snapshot and judges the declarations that
+claims are bound to. Their status is then as of that snapshot. It also tries the proofs that came
+with imports, records which claims use which, and holds a blueprint against the project.
+
+--all checks every declaration, and reports each sorry, each axiom outside the policy and each
+refusal, with all that rests on it. It exits 1 for a refusal or such an axiom, and 0 for sorry.
 
 A recorded result goes through Lean's kernel and mcl's own, and is undecided if they disagree.
 --batch and --statement use Lean's alone unless given --kernels.
@@ -40,6 +43,7 @@ mcl check odd-sum --by "intro n; omega"
 mcl check prime-odd Refutation.lean --refute
 mcl check prime-odd --witness 2
 mcl check
+mcl check --all
 mcl check --statement Statement.lean Proof.lean
 mcl check --batch attempts.jsonl --jobs 8 --timeout 20s`,
 	}, check, printChecked)
@@ -56,9 +60,11 @@ type checkInput struct {
 	Statement  work.File `json:"statement" help:"check against this Lean statement, and record nothing"`
 	Theorem    string    `json:"theorem" help:"the statement's theorem, if several end in sorry"`
 	Restricted bool      `json:"restricted" help:"keep this proof out of everything public"`
-	Batch      work.Path `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
-	NoCache    bool      `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
-	Jobs       int       `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
+	All        bool      `json:"all" only:"cli" help:"check every declaration of the built Lake project"`
+
+	Batch   work.Path `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
+	NoCache bool      `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
+	Jobs    int       `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
 	porcelain.Limits
 	porcelain.KernelFlags
 	porcelain.ShardFlags
@@ -90,13 +96,21 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 	}
 	attempt := judge.Attempt{Proof: in.Proof, Tactics: in.By, Refute: in.Refute, Details: judge.Details{Restricted: in.Restricted}}
 	switch {
+	case in.All && (in.Ref != "" || in.Batch != "" || in.Statement.Given() || in.By != "" || in.Witness != "" || in.isSharded()):
+		return nil, work.Usagef("--all checks the whole project, so it takes no claim and no proof")
+	case in.All:
+		report, err := projects.Check(ctx, j, "", true)
+		if err != nil {
+			return nil, err
+		}
+		return report.Whole(), nil
 	case in.Batch != "":
 		return porcelain.Streamed{}, checkBatch(ctx, s, j, in)
 	case in.isSharded():
 		return nil, work.Usagef("shards divide a batch, so they need --batch")
 	case !in.Proof.Given() && in.By == "" && in.Witness == "" && len(in.Answers) == 0 && !in.Statement.Given():
 		if in.Ref == "" || projects.IsDeclared(s.View, in.Ref) {
-			return projects.Check(ctx, j, in.Ref)
+			return projects.Check(ctx, j, in.Ref, false)
 		}
 		return proofs.CheckOffered(ctx, j, in.Ref, in.Refute, in.Restricted)
 	case in.Witness != "" && (in.Proof.Given() || in.By != "" || in.Statement.Given()):
@@ -147,6 +161,8 @@ func printChecked(p *porcelain.Printer, result any) {
 	switch result := result.(type) {
 	case judge.Result:
 		p.Verdict(result)
+	case projects.WholeReport:
+		printWhole(p, result)
 	case projects.Report:
 		printReport(p, result)
 	}

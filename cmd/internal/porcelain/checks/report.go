@@ -14,7 +14,7 @@ import (
 )
 
 func printReport(p *porcelain.Printer, r projects.Report) {
-	if len(r.Items)+len(r.Findings)+r.Absent == 0 {
+	if len(r.Items)+len(r.Findings)+r.Absent+r.Wanted == 0 {
 		p.Linef("nothing to check: no claim is bound to a declaration, and no proof is waiting")
 		p.Linef(`next: mcl add NAME "informal text" --decl My.theorem, or mcl check NAME Proof.lean`)
 		return
@@ -24,8 +24,17 @@ func printReport(p *porcelain.Printer, r projects.Report) {
 }
 
 func printItems(p *porcelain.Printer, r projects.Report) {
+	quiet := 0
 	for _, item := range r.Items {
+		if item.Verdict == object.Accepted && !item.Unchanged && !item.StatementChanged && len(item.Conditions) == 0 {
+			if quiet++; quiet > maxAccepted {
+				continue
+			}
+		}
 		printItem(p, item)
+	}
+	if quiet > maxAccepted {
+		p.Linef("%s %d more", p.Good(object.Accepted), quiet-maxAccepted)
 	}
 	for _, finding := range r.Findings {
 		p.Linef("%s %s", p.Warn("blueprint:"), finding)
@@ -39,6 +48,12 @@ func printSummary(p *porcelain.Printer, r projects.Report) {
 	}
 	p.Linef("%d accepted, %d rejected, %d undecided; %d checked, %d unchanged",
 		r.Counts[object.Accepted], r.Counts[object.Rejected], r.Counts[object.Undecided], r.Checked, len(r.Items)-r.Checked)
+	if r.Wanted > 0 {
+		p.Linef("%s still wanted", text.Count(r.Wanted, "proof"))
+	}
+	if r.At != nil {
+		p.Linef("as of %s", r.At)
+	}
 	if len(kinds) > 0 {
 		p.Linef("by kind: %s", strings.Join(kinds, ", "))
 	}
@@ -75,7 +90,25 @@ func printItem(p *porcelain.Printer, i projects.Item) {
 	case i.Verdict == object.Accepted && !i.Unchanged:
 		p.Linef("%s %s", p.Good(i.Verdict), strings.TrimSuffix(subject+": "+i.Detail, ": "))
 	}
+	if i.LastHeld != nil {
+		p.Linef("  %s: it last held at %s", p.Bad("broken"), i.LastHeld)
+	}
 	if len(i.Path) > 2 {
 		p.Linef("  %s", strings.Join(i.Path, " → "))
+	}
+}
+
+// maxAccepted keeps good news from pushing the bad off the screen.
+const maxAccepted = 20
+
+func printWhole(p *porcelain.Printer, r projects.WholeReport) {
+	printItems(p, r.Claims)
+	p.Findings(r.Findings)
+	if len(r.Claims.Items)+r.Claims.Wanted > 0 {
+		r.Claims.At = nil
+		p.Linef("%s", p.Bold("claims"))
+		printSummary(p, r.Claims)
+	} else {
+		p.Linef("next: make claims of its theorems with `mcl import declarations`")
 	}
 }

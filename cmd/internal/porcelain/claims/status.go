@@ -67,6 +67,8 @@ func printList(p *porcelain.Printer, o claims.Listing) {
 	var rows [][]any
 	for _, item := range o.Results {
 		switch {
+		case item.Broken != nil:
+			rows = append(rows, []any{item.Name, p.Research(item.Research), item.Fidelity, p.Bad("broken: " + item.Broken.String())})
 		case o.Kind == object.KindClaim:
 			rows = append(rows, []any{item.Name, p.Research(item.Research), item.Fidelity, item.Verification})
 		case item.Retracted:

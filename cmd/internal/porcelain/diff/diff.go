@@ -15,12 +15,14 @@ import (
 func init() {
 	porcelain.Register(porcelain.Action{
 		Name: "diff", Needs: porcelain.Reading, DocumentedResult: changes.Changes{},
-		Summary: "Show what changed between two releases, or two objects",
+		Summary: "Show what changed between two releases, two snapshots or two objects",
 		Help: `A and B are each a release's tag, a .mclpack file, or "." for this store, which is also the
 default for B. It lists flipped verdicts, added, removed and reworded claims, and new decisions.
+A side may also be a commit, a branch or a snapshot that was checked here. Where both snapshots
+are at hand it lists the changed statements and definitions too, apart from the changed proofs.
 
 Any other names are objects, and it shows their text as a patch. One such name is compared with its parent.`,
-		Example: "mcl diff v1\nmcl diff v1.mclpack v2.mclpack --markdown\nmcl diff odd-sum/lean odd-sum/integers",
+		Example: "mcl diff v1\nmcl diff main HEAD\nmcl diff v1.mclpack v2.mclpack --markdown\nmcl diff odd-sum/lean odd-sum/integers",
 	}, func(ctx context.Context, s *porcelain.Session, in diffInput) (any, error) {
 		switch {
 		case changes.IsSide(s.Store, in.A), in.B != "" && changes.IsSide(s.Store, in.B):

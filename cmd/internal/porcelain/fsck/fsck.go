@@ -3,6 +3,7 @@ package fsck
 
 import (
 	"context"
+	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
@@ -23,6 +24,7 @@ runs nothing, so every result is only reported.
 
 --replay sends each stored proof through your Lean's kernel and mcl's own, under your own axioms,
 and runs none of its author's code. In a store it records the verdicts, which then count there.
+A self-contained release needs no Lean: mcl's kernel then replays it alone, and the report says so.
 
 --challenge takes a Lean statement that you wrote, and exits 0 only if your kernel accepts a proof
 of just that from the pack. Libraries are listed with their revisions, and never fetched.
@@ -71,12 +73,14 @@ func (in *fsckInput) AdjustNeeds(needs *porcelain.Needs) {
 
 func check(ctx context.Context, s *porcelain.Session, in fsckInput) (*fsck.Report, error) {
 	choice := shards.Choice(in.ShardFlags)
-	j, err := s.Judge(in.Limits).WithKernels(in.Kernels)
+	j, err := s.Judge(in.Limits).ForReplay(in.Kernels)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(in.Kernels) > 0 && !in.Replay && !in.Challenge.Given():
 		return nil, work.Usagef("--kernels needs --replay or --challenge")
+	case in.Challenge.Given() && len(in.Kernels) > 0 && !slices.Contains(in.Kernels, object.KernelLean):
+		return nil, work.Usagef("a challenge is Lean text, so --kernels must include lean")
 	case in.Repair && (in.Pack != "" || in.Replay) || !in.Repair && len(in.From) > 0:
 		return nil, work.Usagef("--repair is for a store, and takes only --from")
 	case in.Repair:

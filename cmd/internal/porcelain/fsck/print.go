@@ -41,6 +41,7 @@ func printReport(p *porcelain.Printer, r *fsck.Report) {
 	s.section("signatures", signatureLines(r)...)
 	if r.FaultCount == 0 {
 		s.section("libraries", r.Libraries()...)
+		s.section("snapshot", snapshotLines(r)...)
 		s.section("replay", replayLines(r)...)
 		s.section("kernels", kernelLines(r)...)
 		s.section("axioms", axiomLine(r))
@@ -203,4 +204,26 @@ func challengeLine(c *fsck.ChallengeReport) string {
 		return fmt.Sprintf("could not tell whether %s is proved (%s): %s", c.Theorem, c.Reason, c.Detail)
 	}
 	return fmt.Sprintf("your statement %s is NOT proved (%s): %s", c.Theorem, c.Reason, c.Detail)
+}
+
+func snapshotLines(r *fsck.Report) (lines []string) {
+	for _, s := range r.Snapshots {
+		switch {
+		case s.Unavailable != "":
+			lines = append(lines, s.Project+" could not be replayed: "+s.Unavailable)
+		case s.Replay == nil:
+			lines = append(lines, fmt.Sprintf("%s, %s at %s; not replayed", s.Project, text.Count(s.Modules, "module"), s.At))
+		default:
+			lines = append(lines, s.Replay.Summary()...)
+			for _, hole := range s.Replay.Holes {
+				lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s (%s): %s", hole.Kind, hole.Name, hole.Place, hole.Detail), ": "))
+			}
+		}
+	}
+	for _, claim := range r.Claims {
+		if claim.Snapshot != nil {
+			return append(lines, "the publisher gives the bound claims as of "+claim.Snapshot.String())
+		}
+	}
+	return lines
 }

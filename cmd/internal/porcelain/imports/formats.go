@@ -49,6 +49,7 @@ func init() {
 		`Reads CSV, TSV, JSON Lines, JSON or YAML with the columns name and text, and optionally:
 
   lean           a theorem, a bare proposition, or the path of a .lean file beside the table
+  decl           in place of lean, the full name of a declaration of your Lake project
   theorem        the theorem's name, if the Lean leaves several unproved
   header         Lean that goes before it
   proof          tactics or a whole file, for mcl check to try

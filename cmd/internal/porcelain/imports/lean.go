@@ -6,6 +6,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/imports"
 	"github.com/mathclaim/mcl/cmd/internal/work/projects"
 )
 
@@ -26,6 +27,32 @@ Importing again reads only the modules that were built again, and finishes an in
 	}, func(ctx context.Context, s *porcelain.Session, in leanInput) (projects.Catalogued, error) {
 		return projects.Catalogue(ctx, s.Judge(in.Limits), string(in.Path), in.Modules)
 	}, printCatalogued)
+	porcelain.Register(porcelain.Action{
+		Name: "import declarations", Needs: porcelain.LeanWriting,
+		Summary: "Make claims of a Lake project's theorems, with their docstrings as text",
+		Help: `Each theorem whose full name matches a GLOB becomes a claim of that name, bound to it. With no
+GLOB it takes every public theorem. Each proof_wanted becomes an open claim.
+
+A theorem that a claim is bound to already is left alone. Importing again follows changed
+docstrings. Nothing is checked until mcl check.`,
+		Example: "mcl import declarations\nmcl import declarations 'List.*' --documented --license Apache-2.0",
+	}, func(ctx context.Context, s *porcelain.Session, in declarationsInput) (imports.Imported, error) {
+		result, err := projects.BindAll(ctx, s.Judge(porcelain.Limits{}), projects.Selection(in))
+		return imports.Imported{Result: result, DryRun: s.DryRun}, err
+	}, func(p *porcelain.Printer, o imports.Imported) {
+		if printImported(p, o); o.Added > 0 {
+			p.Linef("next: mcl check")
+		}
+	})
+}
+
+type declarationsInput struct {
+	Globs       []string `json:"globs" arg:"[GLOB...]" help:"full names, in which * stands for anything"`
+	Modules     []string `json:"modules" flag:"module" help:"take only this module, and those under it"`
+	Definitions bool     `json:"definitions" help:"take definitions, instances and types too"`
+	Documented  bool     `json:"documented" help:"take only what has a docstring"`
+	Campaign    string   `json:"campaign" help:"put the claims in this campaign"`
+	License     string   `json:"license" help:"the SPDX licence of the claims"`
 }
 
 type leanInput struct {

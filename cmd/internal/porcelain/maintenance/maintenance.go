@@ -34,10 +34,10 @@ func init() {
 		Name: "gc", Needs: porcelain.Needs{Store: porcelain.Writes, Terminal: true},
 		Summary: "Remove the objects that nothing reaches",
 		Help: `These are what interrupted commands left, and blocks stored by plumbing that no ref points at.
-History is never removed. It refuses to run on a store that fails fsck.`,
-		Example: "mcl gc --dry-run\nmcl gc",
-	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (packs.Collected, error) {
-		return packs.Collect(ctx, s.Store)
+A claim's history is never removed, nor any proof of it. It refuses to run on a store that fails fsck.`,
+		Example: "mcl gc --dry-run\nmcl gc\nmcl gc --snapshots",
+	}, func(ctx context.Context, s *porcelain.Session, in gcInput) (packs.Collected, error) {
+		return packs.Collect(ctx, s.Store, in.Snapshots)
 	}, printCollected)
 	porcelain.Register(porcelain.Action{
 		Name: "migrate", Needs: porcelain.Needs{Terminal: true}, Attributed: true,
@@ -47,6 +47,10 @@ History is never removed. It refuses to run on a store that fails fsck.`,
 	}, func(ctx context.Context, s *porcelain.Session, _ struct{}) (backups.Migrated, error) {
 		return backups.Migrate(ctx, s.Store, s, backups.Migrations)
 	}, printMigrated)
+}
+
+type gcInput struct {
+	Snapshots bool `json:"snapshots" help:"also drop every snapshot but the current one and those in a release"`
 }
 
 type backupInput struct {
@@ -67,6 +71,9 @@ func printCopied(p *porcelain.Printer, c backups.Copied) {
 }
 
 func printCollected(p *porcelain.Printer, c packs.Collected) {
+	if c.Snapshots > 0 {
+		p.Linef("dropped %s", text.Count(c.Snapshots, "old snapshot"))
+	}
 	p.Linef("removed %s (%s)", text.Count(c.Removed, "unreachable object"), text.Count(c.Bytes, "byte"))
 }
 

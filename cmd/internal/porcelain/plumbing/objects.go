@@ -3,12 +3,14 @@ package plumbing
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/inspect"
+	"github.com/mathclaim/mcl/cmd/internal/work/snapshots"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -24,7 +26,7 @@ func init() {
 	porcelain.Register(porcelain.Action{
 		Name: "cat-object", DocumentedResult: inspect.BlockView{}, Needs: porcelain.Reading,
 		Summary: "Print an object",
-		Help: `A DAG-CBOR block is shown as JSON, and a file as it is. With --raw the stored bytes are printed,
+		Help: `A DAG-CBOR block is shown as JSON, a declaration as Lean text, and any other file as it is. With --raw the stored bytes are printed,
 and a chunked file whole.
 
 --batch reads one name a line and prints "CID TYPE SIZE", the block and a line break, or "NAME missing".
@@ -74,13 +76,21 @@ func catObject(ctx context.Context, s *porcelain.Session, in catInput) (done por
 	if in.Batch {
 		return done, inspect.CatBatch(ctx, s.View, s.Stdin, s.Stdout)
 	}
+	if d, err := snapshots.Named(ctx, s.Store, in.Ref); err != nil {
+		return done, err
+	} else if d != nil {
+		in.Ref = d.CID.String()
+	}
 	block, err := inspect.Block(s.View, in.Ref, in.Part != "")
 	if err != nil {
 		return done, err
 	}
+	declaration, isDeclaration := inspect.DeclarationIn(s.View, block)
 	switch isFile := block.CID.Codec() == object.Raw; {
 	case in.Part == "payload" || in.Part == "signature":
 		return done, inspect.CatSigned(s.Stdout, block, in.Part == "payload")
+	case isDeclaration && !in.Raw && !s.JSON:
+		_, err = fmt.Fprintln(s.Stdout, text.Sanitize(declaration))
 	case s.JSON || !in.Raw && !isFile:
 		return done, catJSON(s, block, in.Raw)
 	case isFile && !in.Raw && s.Screen:

@@ -15,16 +15,17 @@ func init() {
 	porcelain.Register(porcelain.Action{
 		Name: "show", Needs: porcelain.Reading, MCP: "query.get",
 		Summary: "Show anything, with its Lean text and what is recorded about it",
-		Example: "mcl show odd-sum\nmcl show odd-sum/lean",
-	}, func(_ context.Context, s *porcelain.Session, in objectInput) (inspect.Shown, error) {
-		return inspect.Show(s.Store, in.Ref)
+		Help:    "A declaration of the current snapshot is shown by its full name, or as HEAD:NAME if a claim has that name too. COMMIT:NAME is from another snapshot.",
+		Example: "mcl show odd-sum\nmcl show odd-sum/lean\nmcl show HEAD:My.theorem",
+	}, func(ctx context.Context, s *porcelain.Session, in objectInput) (inspect.Shown, error) {
+		return inspect.Show(ctx, s.Store, in.Ref)
 	}, printShown)
 	porcelain.Register(porcelain.Action{
 		Name: "log", Needs: porcelain.Reading, Summary: "Show what was recorded, newest first",
-		Help:    "With a name, it shows that entity's versions and then all that was recorded about it.",
+		Help:    "With a name, it shows that entity's versions and then all that was recorded about it. For a declaration, or HEAD:NAME, it shows each snapshot that changed it.",
 		Example: "mcl log\nmcl log odd-sum",
-	}, func(_ context.Context, s *porcelain.Session, in logInput) (inspect.History, error) {
-		return inspect.Log(s.Store, in.Ref, in.Limit)
+	}, func(ctx context.Context, s *porcelain.Session, in logInput) (inspect.History, error) {
+		return inspect.Log(ctx, s.Store, in.Ref, in.Limit)
 	}, printLog)
 	porcelain.Register(porcelain.Action{
 		Name: "rev-list", Needs: porcelain.Reading, Summary: "List a version and its ancestors",
@@ -55,6 +56,10 @@ func printShown(p *porcelain.Printer, o inspect.Shown) {
 			p.Linef("%s", strings.Join(marks, ", "))
 		}
 	}
+	if d := o.Declaration; d != nil {
+		p.Linef("%s, at %s\n", d.Place, d.At)
+		p.Block("  ", strings.TrimSpace(d.Doc+"\n\n"+d.Text))
+	}
 	if o.Withheld {
 		p.Linef("its body is withheld")
 	} else if o.Body != nil {
@@ -73,7 +78,11 @@ func printShown(p *porcelain.Printer, o inspect.Shown) {
 
 func printLog(p *porcelain.Printer, o inspect.History) {
 	printLogged(p, slices.Concat(o.Versions, o.About))
-	if len(o.Versions) == 0 {
+	var rows [][]any
+	for _, change := range o.Changes {
+		rows = append(rows, []any{change.Time.UTC().Format("2006-01-02 15:04"), change.At, change.What, p.Dim(change.CID.Short())})
+	}
+	if p.Table(rows); len(o.Versions)+len(rows) == 0 {
 		p.Linef("nothing has been recorded yet")
 	} else if o.More {
 		p.Linef("… and more; -n shows as many as you like")

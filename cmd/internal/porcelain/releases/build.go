@@ -29,7 +29,7 @@ or a clone of the release, gives the same CID. A conflict stops a release.
 
 --public also demands a known licence that allows redistribution, pinned dependencies, and
 nothing restricted or quarantined. Otherwise restricted bodies are left out, with a signed notice.`,
-		Example: "mcl release build v1 -o v1.mclpack\nmcl release build v1 odd-sum -o v1.mclpack --public --key ~/.ssh/id_ed25519",
+		Example: "mcl release build v1 -o v1.mclpack\nmcl release build v1 --snapshot --self-contained\nmcl release build v1 odd-sum -o v1.mclpack --public --key ~/.ssh/id_ed25519",
 	}, build, printBuilt)
 	porcelain.Register(porcelain.Action{
 		Name: "release preview", MCP: "release.preview", Needs: porcelain.Reading,
@@ -47,7 +47,9 @@ type choice struct {
 	Public             bool           `json:"public" help:"fail unless everything in it may be published"`
 	WithholdRestricted bool           `json:"withhold_restricted" only:"cli" help:"with --public, leave restricted bodies out instead of failing"`
 	IncludeRestricted  bool           `json:"include_restricted" only:"cli" help:"put restricted bodies in a private release"`
-	SelfContained      bool           `json:"self_contained" help:"carry the library terms too, so that a bare toolchain replays it"`
+	Snapshot           bool           `json:"snapshot" only:"cli" help:"carry every declaration of the current snapshot"`
+	License            string         `json:"license" only:"cli" help:"the SPDX licence of that snapshot"`
+	SelfContained      bool           `json:"self_contained" help:"carry what it needs of the libraries and of Lean, so that it replays with no Lean"`
 	Profile            object.Profile `json:"profile" help:"publication also demands --public's checks and a clean build of each result"`
 }
 

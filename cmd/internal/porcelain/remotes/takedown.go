@@ -57,6 +57,9 @@ func printTakenDown(p *porcelain.Printer, o remotes.TakenDown) {
 	for _, name := range o.Remaining {
 		p.Linef("%s %s may repeat it, and needs a takedown of its own", p.Warn("stays:"), name)
 	}
+	if len(o.Spared) > 0 {
+		p.Linef("%s %s kept, since the current snapshot or another proof has them too; --json lists them, and each can be taken down by its CID", p.Warn("shared:"), text.Count(len(o.Spared), "declaration"))
+	}
 	printKept(p, o.Kept)
 	for _, r := range o.Remotes {
 		switch {

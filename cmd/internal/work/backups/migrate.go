@@ -10,7 +10,9 @@ import (
 
 // Migrations[i] turns a store of format i+1 into one of format i+2. There is
 // one for each format before [workspace.Format].
-var Migrations []func(workspace.Root) error
+var Migrations = []func(workspace.Root) error{
+	func(workspace.Root) error { return nil }, // Format 2 reads all of format 1 as it is.
+}
 
 // Migrated gives a store's old and new format, and where the original is.
 type Migrated struct {

@@ -237,7 +237,13 @@ func (r *repairing) link(heads []object.CID) error {
 	}
 	return r.store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) (err error) {
 		for _, ref := range r.salvaged.Refs {
-			if err == nil && !strings.HasPrefix(ref.Name, refs.JournalPrefix) {
+			switch {
+			case err != nil || strings.HasPrefix(ref.Name, refs.JournalPrefix):
+			case ref.Name == refs.Head:
+				err = tx.SetHead(ref.Targets[0])
+			case strings.HasPrefix(ref.Name, refs.SnapshotPrefix):
+				err = tx.KeepSnapshot(ref.Targets[0], true)
+			default:
 				err = tx.SetRef(ref.Name, ref.Targets[0])
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/decisions"
 	"github.com/mathclaim/mcl/cmd/internal/work/scope"
+	"github.com/mathclaim/mcl/cmd/internal/work/snapshots"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -29,8 +30,10 @@ type Changes struct {
 	Removed   []claimState        `json:"removed"`
 	Edited    []edit              `json:"edited"`
 	Decisions []decisions.Decided `json:"decisions"`
-	Reported  bool                `json:"reported,omitempty"`
-	Markdown  string              `json:"markdown,omitempty"`
+	// Declarations is set if both sides have their snapshots at hand.
+	Declarations *snapshots.Differences `json:"declarations,omitempty"`
+	Reported     bool                   `json:"reported,omitempty"`
+	Markdown     string                 `json:"markdown,omitempty"`
 }
 
 type claimState struct {
@@ -41,8 +44,10 @@ type claimState struct {
 type flip struct {
 	Name string      `json:"name"`
 	Axis verify.Axis `json:"axis"`
-	From string      `json:"from"`
-	To   string      `json:"to"`
+	// Broken says why a bound claim holds no more.
+	Broken *verify.Broken `json:"broken,omitempty"`
+	From   string         `json:"from"`
+	To     string         `json:"to"`
 }
 
 type edit struct {
@@ -53,20 +58,21 @@ type edit struct {
 
 var comparedAxes = []verify.Axis{verify.AxisResearch, verify.AxisVerification, verify.AxisFidelity, verify.AxisNovelty}
 
-// A snapshot is all that a diff keeps of a claim on its older side.
-type snapshot struct {
+// A state is all that a diff keeps of a claim on its older side.
+type state struct {
 	claimState
 	axes      []string
 	body      object.CID
 	pins      []object.Pin
 	decisions []verify.Decision
 	retracted bool
+	broken    *verify.Broken
 }
 
-func snapshotOf(sc scope.Scope, status verify.Status) (snapshot, error) {
+func stateOf(sc scope.Scope, status verify.Status) (state, error) {
 	made, err := verify.DecisionsOn(sc.Graph, sc.Policy, status)
-	shot := snapshot{
-		claimState: claimState{status.Name, status.Research}, body: status.Head.Body, decisions: made.All, retracted: status.Head.Retracted,
+	shot := state{
+		claimState: claimState{status.Name, status.Research}, body: status.Head.Body, decisions: made.All, retracted: status.Head.Retracted, broken: status.Broken,
 		axes: []string{string(status.Research), string(status.Verification), string(status.Fidelity), string(status.Novelty)},
 	}
 	for _, statement := range status.Statements {
@@ -78,45 +84,79 @@ func snapshotOf(sc scope.Scope, status verify.Status) (snapshot, error) {
 	return shot, err
 }
 
-// IsSide reports whether a word names the store, a pack or a release.
+// IsSide reports whether a word names the store, a pack, a release or a snapshot.
 func IsSide(s *work.Store, word string) bool {
 	if word == thisStore || scope.IsPackName(word) {
 		return true
 	}
 	tagged, err := s.View.Named(word, object.KindRelease)
-	return err == nil && len(tagged) > 0
+	_, isChecked := checkoutNamed(s, word)
+	return err == nil && len(tagged) > 0 || isChecked
 }
 
-func eachSnapshot(ctx context.Context, s *work.Store, word string, policy work.Path, visit func(object.EntityID, snapshot)) (reported bool, err error) {
-	var sc scope.Scope
-	switch {
-	case word == thisStore:
-		sc, err = scope.Choice{Policy: policy}.Open(ctx, s)
-	case scope.IsPackName(word):
-		sc, err = scope.Choice{Refs: []string{word}, Policy: policy}.Open(ctx, s)
-	default:
-		sc, err = scope.OfRelease(s, word, policy)
+// checkoutNamed lets any entity's name come first.
+func checkoutNamed(s *work.Store, word string) (snapshots.Checkout, bool) {
+	if named, err := s.View.Named(word); len(named) > 0 || err != nil {
+		return snapshots.Checkout{}, false
 	}
-	if err != nil {
-		return false, err
+	c, found, err := snapshots.Find(s.View, word)
+	return c, found && err == nil
+}
+
+func openSide(ctx context.Context, s *work.Store, word string, policy work.Path) (scope.Scope, error) {
+	if scope.IsPackName(word) {
+		return scope.Choice{Refs: []string{word}, Policy: policy}.Open(ctx, s)
 	}
-	defer sc.Close()
-	return sc.Reported, sc.EachStatus(ctx, func(status verify.Status) error {
-		shot, err := snapshotOf(sc, status)
+	checkout, isChecked := checkoutNamed(s, word)
+	if word != thisStore && !isChecked {
+		return scope.OfRelease(s, word, policy)
+	}
+	sc, err := scope.Choice{Policy: policy}.Open(ctx, s)
+	if isChecked {
+		sc.Graph = snapshots.AsOf(sc.Graph, checkout)
+	}
+	return sc, err
+}
+
+func eachState(ctx context.Context, sc scope.Scope, visit func(object.EntityID, state)) error {
+	return sc.EachStatus(ctx, func(status verify.Status) error {
+		shot, err := stateOf(sc, status)
 		visit(status.Entity, shot)
 		return err
 	})
 }
 
+// snapshotOf takes a side's snapshot from the store if it is there, as that of a release with only some claims may be.
+func snapshotOf(s *work.Store, sc scope.Scope) (side snapshots.Side) {
+	if checkout, _ := object.CheckoutOf(sc.Graph); checkout != nil {
+		side.Snapshot = checkout.At.Snapshot.CID
+	}
+	if side.From = sc.Graph; s.Workspace != nil {
+		if here, _ := s.View.Has(side.Snapshot); here {
+			side.From = s.View
+		}
+	}
+	return side
+}
+
 // Between compares two sides.
 func Between(ctx context.Context, s *work.Store, in Request) (Changes, error) {
-	before := map[object.EntityID]snapshot{}
-	olderReported, err := eachSnapshot(ctx, s, in.A, in.Policy, func(id object.EntityID, shot snapshot) { before[id] = shot })
+	older, err := openSide(ctx, s, in.A, in.Policy)
 	if err != nil {
 		return Changes{}, err
 	}
+	defer older.Close()
+	newer, err := openSide(ctx, s, cmp.Or(in.B, thisStore), in.Policy)
+	if err != nil {
+		return Changes{}, err
+	}
+	defer newer.Close()
+	before := map[object.EntityID]state{}
+	if err := eachState(ctx, older, func(id object.EntityID, shot state) { before[id] = shot }); err != nil {
+		return Changes{}, err
+	}
 	out := Changes{Flipped: []flip{}, Added: []claimState{}, Removed: []claimState{}, Edited: []edit{}, Decisions: []decisions.Decided{}}
-	newerReported, err := eachSnapshot(ctx, s, cmp.Or(in.B, thisStore), in.Policy, func(id object.EntityID, now snapshot) {
+	err = eachState(ctx, newer, func(id object.EntityID, now state) {
 		was, known := before[id]
 		out.compare(was, now, known && !was.retracted)
 		delete(before, id)
@@ -126,14 +166,16 @@ func Between(ctx context.Context, s *work.Store, in Request) (Changes, error) {
 			out.Removed = append(out.Removed, was.claimState)
 		}
 	}
-	out.Reported = olderReported || newerReported
+	if out.Reported = older.Reported || newer.Reported; err == nil {
+		out.Declarations, err = snapshots.Compare(ctx, s, snapshotOf(s, older), snapshotOf(s, newer))
+	}
 	if out.sort(); in.Markdown {
 		out.Markdown = out.markdown()
 	}
 	return out, err
 }
 
-func (c *Changes) compare(was, now snapshot, existed bool) {
+func (c *Changes) compare(was, now state, existed bool) {
 	for _, decision := range now.decisions {
 		if !slices.ContainsFunc(was.decisions, func(old verify.Decision) bool {
 			return old.Hash == decision.Hash && (old.Ended || !decision.Ended || !old.Type.IsAcceptance())
@@ -150,7 +192,7 @@ func (c *Changes) compare(was, now snapshot, existed bool) {
 	default:
 		for i, axis := range comparedAxes {
 			if was.axes[i] != now.axes[i] {
-				c.Flipped = append(c.Flipped, flip{now.Name, axis, was.axes[i], now.axes[i]})
+				c.Flipped = append(c.Flipped, flip{now.Name, axis, now.broken, was.axes[i], now.axes[i]})
 			}
 		}
 		if change := (edit{now.Name, was.body != now.body, !slices.Equal(was.pins, now.pins)}); change.Wording || change.Statement {

@@ -8,6 +8,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work/decisions"
 	"github.com/mathclaim/mcl/cmd/internal/work/scope"
+	"github.com/mathclaim/mcl/verify"
 )
 
 // A Section lists the changes of one kind.
@@ -27,6 +28,14 @@ func sectionOf[T any](heading string, items []T, line func(T) string) []Section 
 	return []Section{s}
 }
 
+func (f flip) String() string {
+	line := fmt.Sprintf("%s: %s %s → %s", f.Name, f.Axis, f.From, f.To)
+	if f.Broken != nil && f.Axis == verify.AxisVerification {
+		line += ", broken: " + f.Broken.String()
+	}
+	return line
+}
+
 func (e edit) String() string {
 	switch {
 	case !e.Statement:
@@ -41,7 +50,7 @@ func (e edit) String() string {
 func (c Changes) Sections() (sections []Section, notes []string) {
 	state := func(s claimState) string { return fmt.Sprintf("%s (%s)", s.Name, s.Research) }
 	sections = slices.Concat(
-		sectionOf("Flipped verdicts", c.Flipped, func(f flip) string { return fmt.Sprintf("%s: %s %s → %s", f.Name, f.Axis, f.From, f.To) }),
+		sectionOf("Flipped verdicts", c.Flipped, flip.String),
 		sectionOf("Added", c.Added, state),
 		sectionOf("Removed", c.Removed, state),
 		sectionOf("Edited", c.Edited, edit.String),
@@ -49,6 +58,13 @@ func (c Changes) Sections() (sections []Section, notes []string) {
 	)
 	if len(sections) == 0 {
 		notes = append(notes, "No claim changed.")
+	}
+	if d := c.Declarations; d != nil {
+		name := func(name string) string { return name }
+		sections = slices.Concat(sections,
+			sectionOf("Changed statements", d.Statements, name), sectionOf("Changed definitions", d.Definitions, name),
+			sectionOf("Statements that rest on a changed definition", d.Affected, name), sectionOf("Changed proofs", d.Proofs, name),
+			sectionOf("New declarations", d.Added, name), sectionOf("Removed declarations", d.Removed, name))
 	}
 	if c.Reported {
 		notes = append(notes, scope.ReportedNote)

@@ -28,6 +28,7 @@ type Listed struct {
 	Research     verify.Research     `json:"research,omitempty"`
 	Fidelity     verify.Fidelity     `json:"fidelity,omitempty"`
 	Verification verify.Verification `json:"verification,omitempty"`
+	Broken       *verify.Broken      `json:"broken,omitempty"`
 	Retracted    bool                `json:"retracted,omitempty"`
 }
 
@@ -55,7 +56,7 @@ func List(ctx context.Context, s *work.Store, in Filter) (Listing, error) {
 			return out, err
 		}
 		head, _ := object.Current(heads)
-		if in.Glob != "" && !doublestar.MatchUnvalidated(in.Glob, head.Label()) {
+		if head.IsReading() || in.Glob != "" && !doublestar.MatchUnvalidated(in.Glob, head.Label()) {
 			continue
 		}
 		item := Listed{Name: head.Label(), Entity: id, CID: head.CID, Retracted: head.Retracted}
@@ -64,7 +65,7 @@ func List(ctx context.Context, s *work.Store, in Filter) (Listing, error) {
 			if err != nil {
 				return out, err
 			}
-			item.Research, item.Fidelity, item.Verification = status.Research, status.Fidelity, status.Verification
+			item.Research, item.Fidelity, item.Verification, item.Broken = status.Research, status.Fidelity, status.Verification, status.Broken
 		}
 		if in.Status == "" || in.Status == item.Research {
 			out.Results = append(out.Results, item)

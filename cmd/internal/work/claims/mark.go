@@ -1,9 +1,11 @@
 package claims
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -23,6 +25,9 @@ func Mark(s *work.Store, ref string, in Marking) (_ work.Written, err error) {
 		if in.License, err = verify.NormalizeLicense(in.License); err != nil {
 			return work.Written{}, err
 		}
+	}
+	if in.Restricted {
+		defer func() { err = cmp.Or(err, packs.WarnOfSharing(s)) }()
 	}
 	return amend(s, ref, func(w *work.Writer, head object.Record) (work.Draft, error) {
 		draft := work.Draft{Name: in.Rename, License: in.License, Restricted: in.Restricted, Tags: in.Tags, Edit: in.edit}

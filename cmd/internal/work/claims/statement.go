@@ -173,6 +173,9 @@ func Elaborate(ctx context.Context, j *judge.Judge, ref string, repin bool) (Ela
 	if err != nil {
 		return Elaborated{}, err
 	}
+	if target, err = target.Current(s); err != nil {
+		return Elaborated{}, err
+	}
 	if target.Body.Elaborated() && !repin {
 		statement, err := j.Describe(ctx, s.View, target.Body, target.Formalization.About)
 		return Elaborated{work.Unchanged(target.Formalization), statement.Theorem, statement.Hash, statement.Rendering}, err

@@ -69,7 +69,7 @@ func Terms(ctx context.Context, j *judge.Judge, in Request) (Result, error) {
 func standingResults(status verify.Status) (results []verify.Result) {
 	for _, statement := range status.Statements {
 		for _, result := range statement.Results {
-			if !result.Record.Retracted {
+			if !result.Record.Retracted && !result.Past {
 				results = append(results, result)
 			}
 		}

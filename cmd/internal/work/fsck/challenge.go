@@ -106,7 +106,7 @@ func (a *audit) mayAnswer(ctx context.Context, own judge.Environment, version ob
 	}
 	// Evidence of format 1 has no meaning hash, but its statement's terms give one.
 	if body, unread := object.Load[*object.Formalization](a.graph, evidence.Subject); meaning == "" && unread == nil {
-		if meaning, err = a.judge.MeaningIn(ctx, own, a.graph, body, body.Terms); meaning == "" && err == nil {
+		if meaning, err = a.judge.MeaningIn(ctx, own, a.graph, body); meaning == "" && err == nil {
 			meaning, err = a.judge.MeaningOf(ctx, a.graph, body, version.About)
 		}
 	}

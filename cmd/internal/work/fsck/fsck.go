@@ -42,7 +42,11 @@ type audit struct {
 	// release is nil for a store and for a pack of loose objects.
 	release *pack.Release
 	// graph is nil until a pack's claims must be weighed.
-	graph object.Graph
+	graph     object.Graph
+	replaying *judge.Replaying
+	// modules are those that shards divide.
+	modules     []string
+	hasSnapshot bool
 	// records is set where a replay's verdicts are kept.
 	records bool
 
@@ -69,6 +73,8 @@ func (a *audit) visit(block object.Block, body object.Body) error {
 		}
 	case *object.Environment:
 		a.takeDependencies(body)
+	case *object.Snapshot:
+		a.hasSnapshot = true
 	case *object.Review:
 		a.decisive[block.CID] = true
 	case *object.Version:
@@ -146,12 +152,15 @@ func (a *audit) checkPack(ctx context.Context, r *pack.Reader) (err error) {
 		return nil
 	}
 	claims := a.candidates()
-	if len(claims) > 0 {
+	if len(claims) > 0 || a.hasSnapshot {
 		if a.graph, err = r.Graph(ctx); err != nil {
 			return err
 		}
 	}
 	if err := a.weigh(ctx, claims); err != nil {
+		return err
+	}
+	if err := a.replaySnapshots(ctx, len(claims)); err != nil {
 		return err
 	}
 	if err := a.challenge(ctx, claims); err != nil {

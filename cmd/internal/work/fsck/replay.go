@@ -1,6 +1,7 @@
 package fsck
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -23,6 +24,7 @@ const claimsAtOnce = 1024
 
 // weigh reports on each claim of this shard, and replays its results if asked.
 func (a *audit) weigh(ctx context.Context, claims []object.EntityID) error {
+	a.replaying = a.judge.Replaying(a.graph)
 	var reports []*claimReport
 	for i, claim := range claims {
 		if a.in.Shard.Has(i) {
@@ -66,7 +68,7 @@ func (a *audit) weighClaim(c *claimReport, reported verify.Policy) ([]judge.Stor
 	if err != nil {
 		return nil, err
 	}
-	c.Name, c.Retracted = status.Name, status.Head.Retracted
+	c.Name, c.Retracted, c.Snapshot, c.Broken = status.Name, status.Head.Retracted, status.Snapshot, status.Broken
 	if a.release != nil {
 		theirs, err := verify.Assess(a.graph, reported, c.Entity)
 		if err != nil {
@@ -95,7 +97,7 @@ func (a *audit) weighClaim(c *claimReport, reported verify.Policy) ([]judge.Stor
 
 // replay takes the results in the order in which the claims list them.
 func (a *audit) replay(ctx context.Context, claims []*claimReport, results []judge.Stored, progress *work.Progress) error {
-	replayed, err := a.judge.Replay(ctx, a.graph, results, judge.ReplayOptions{Record: a.records, Done: func() { progress.Add(1) }})
+	replayed, err := a.replaying.Results(ctx, results, judge.ReplayOptions{Record: a.records, Done: func() { progress.Add(1) }})
 	if err != nil {
 		return err
 	}
@@ -156,13 +158,22 @@ func (a *audit) saveShard(r *pack.Reader, total int) error {
 	if a.release != nil {
 		subject = fmt.Sprintf("release %s in %s", a.release.CID, subject)
 	}
-	job := shards.Job{Command: shards.Replay, Subject: subject, Axioms: a.policy.Allowlist(), Items: total}
+	job := shards.Job{Command: shards.Replay, Subject: subject, Axioms: a.policy.Allowlist(), Items: total + len(a.modules)}
 	for _, claim := range a.Claims {
 		encoded, err := json.Marshal(claim)
 		if err != nil {
 			return err
 		}
 		if err := a.in.Shard.Add(shards.Item{Position: claim.position, Exit: claim.ExitCode(), Text: claim.Name + ": " + claim.Summary(true), Result: encoded}); err != nil {
+			return err
+		}
+	}
+	for i, module := range a.modules {
+		if !a.in.Shard.Has(total + i) {
+			continue
+		}
+		item, err := a.moduleItem(total+i, module)
+		if err = cmp.Or(err, a.in.Shard.Add(item)); err != nil {
 			return err
 		}
 	}

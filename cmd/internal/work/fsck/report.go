@@ -29,6 +29,7 @@ type Report struct {
 	Axioms       []string            `json:"axioms"`
 	Claims       []*claimReport      `json:"claims"`
 	Dependencies []object.Dependency `json:"dependencies,omitempty"`
+	Snapshots    []*SnapshotReport   `json:"snapshots,omitempty"`
 	Challenge    *ChallengeReport    `json:"challenge,omitempty"`
 	// Unmet lists what "release verify" demands and the release lacks.
 	Unmet []string `json:"unmet,omitempty"`
@@ -82,6 +83,9 @@ type claimReport struct {
 	Conditions []string        `json:"conditions,omitempty"`
 	Results    []resultReport  `json:"results"`
 	Reviews    []verify.Review `json:"reviews"`
+	// Snapshot is what a bound claim stands as of.
+	Snapshot *object.Moment `json:"snapshot,omitempty"`
+	Broken   *verify.Broken `json:"broken,omitempty"`
 	// Withheld is set by a replay that lacked evidence which could have mattered.
 	Withheld bool `json:"withheld,omitempty"`
 
@@ -187,7 +191,11 @@ func (r *Report) takeResult(result resultReport) {
 		return
 	}
 	r.warn(verify.KernelWarning(result.Kernel))
-	r.Replay.Kernels[object.KernelLean]++
+	if result.Kernel != "" {
+		r.Replay.Kernels[object.KernelLean]++
+	} else {
+		r.warn(withoutLean)
+	}
 	for _, answer := range result.Kernels {
 		if answer.Result != object.Accepted {
 			r.warn(fmt.Sprintf("the kernel %s gave no answer on %s, so Lean's stands: %s", answer.Name, result.Theorem, answer.Detail))
@@ -196,6 +204,8 @@ func (r *Report) takeResult(result resultReport) {
 		}
 	}
 }
+
+const withoutLean = "this was replayed by mcl's own kernel alone; Lean's was not asked"
 
 func (r *Report) warn(warning string) {
 	if warning != "" && !slices.Contains(r.Warnings, warning) {
@@ -206,12 +216,15 @@ func (r *Report) warn(warning string) {
 // ExitCode is 1 for damage or a failed proof, 2 for a newer format, and 3 if a proof could not be replayed.
 func (r *Report) ExitCode() int {
 	newer := func(f verify.Fault) bool { return f.Code == object.CodeUnknownSchema }
+	exits := func(code object.Class) bool {
+		return slices.ContainsFunc(r.Snapshots, func(s *SnapshotReport) bool { return s.exitCode("") == int(code) })
+	}
 	switch {
 	case r.FaultCount > 0 && !slices.ContainsFunc(r.Faults, func(f verify.Fault) bool { return !newer(f) }):
 		return int(object.BadInput)
-	case r.FaultCount > 0 || r.Replay.Rejected > 0 || len(r.Unmet) > 0 || r.Challenge != nil && r.Challenge.Verdict == object.Rejected:
+	case r.FaultCount > 0 || r.Replay.Rejected > 0 || len(r.Unmet) > 0 || exits(object.No) || r.Challenge != nil && r.Challenge.Verdict == object.Rejected:
 		return int(object.No)
-	case r.Replay.Undecided+r.Replay.Withheld > 0 || r.Challenge != nil && r.Challenge.Verdict == object.Undecided:
+	case r.Replay.Undecided+r.Replay.Withheld > 0 || exits(object.Unknown) || r.Challenge != nil && r.Challenge.Verdict == object.Undecided:
 		return int(object.Unknown)
 	}
 	return 0
@@ -254,12 +267,18 @@ func (c *claimReport) Summary(replayed bool) string {
 		return "retracted"
 	case c.Withheld:
 		return "could not tell: some of its evidence is withheld"
+	case c.Broken != nil:
+		return "broken: " + c.Broken.String()
 	case len(c.Results) == 0:
 		return "no proof or refutation"
 	case len(c.Conditions) > 0:
 		return fmt.Sprintf("%s, assuming %s", c.Research, strings.Join(c.Conditions, ", "))
 	case slices.Contains(settled, c.Research):
-		return fmt.Sprintf("%s: replayed here, and reviewed by a key trusted here", c.Research)
+		by := ""
+		if c.Results[0].Kernel == "" {
+			by = " by mcl's kernel alone"
+		}
+		return fmt.Sprintf("%s: replayed here%s, and reviewed by a key trusted here", c.Research, by)
 	case replayed && c.Fidelity != verify.Verified:
 		return fmt.Sprintf("%s replayed here; the statement is %s, with no accepting review that counts here", c.Results[0].noun(), c.Fidelity)
 	case replayed:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/snapshots"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -29,7 +30,9 @@ type History struct {
 	Versions []Logged `json:"versions"`
 	// About lists what was recorded about the entity.
 	About []Logged `json:"about,omitzero"`
-	More  bool     `json:"more"`
+	// Changes is set in place of the others for a declaration.
+	Changes []snapshots.Change `json:"changes,omitempty"`
+	More    bool               `json:"more"`
 }
 
 func logged(g object.Graph, records []object.Record) []Logged {
@@ -41,8 +44,13 @@ func logged(g object.Graph, records []object.Record) []Logged {
 }
 
 // Log lists an entity's versions and all that is about it, or with no name the store's latest.
-func Log(s *work.Store, ref string, limit int) (out History, err error) {
+func Log(ctx context.Context, s *work.Store, ref string, limit int) (out History, err error) {
 	limit = cmp.Or(limit, 100)
+	if ref != "" {
+		if changes, err := snapshots.History(ctx, s, ref); len(changes) > 0 || err != nil {
+			return History{Versions: []Logged{}, Changes: changes[:min(len(changes), limit)], More: len(changes) > limit}, err
+		}
+	}
 	var versions, about []object.Record
 	if ref == "" {
 		if versions, err = recent(s.View, limit+1); err != nil {

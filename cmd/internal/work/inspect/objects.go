@@ -8,6 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -105,6 +106,15 @@ func Block(view index.View, word string, body bool) (object.Block, error) {
 	return blockAt(view, version.Body)
 }
 
+// DeclarationIn prints the declaration that a file holds, if it holds one.
+func DeclarationIn(from object.Getter, file object.Block) (string, bool) {
+	data := file.Data
+	if object.KindOf(file) == object.KindChunks {
+		data, _ = object.LoadFile(from, file.CID) // What cannot be read is none.
+	}
+	return snapshot.Print(data)
+}
+
 // CatSigned writes the signature of a signed body, or the payload that was signed.
 func CatSigned(to io.Writer, block object.Block, payload bool) error {
 	body, err := object.Decode(block.Data)
@@ -133,7 +143,9 @@ type BlockView struct {
 	// Content is a typed body or, for a block of another program's, its DAG-JSON.
 	Content any    `json:"content,omitempty"`
 	Words   string `json:"text,omitempty"`
-	Base64  string `json:"base64,omitempty"`
+	// Declaration is set for a file that holds one, which it prints.
+	Declaration string `json:"declaration,omitempty"`
+	Base64      string `json:"base64,omitempty"`
 }
 
 func typeOf(block object.Block) string {
@@ -150,8 +162,9 @@ func typeOf(block object.Block) string {
 // ViewOf decodes a block, unless it is wanted raw.
 func ViewOf(block object.Block, raw bool) (shown BlockView, err error) {
 	shown = BlockView{CID: block.CID, Type: typeOf(block), Size: len(block.Data)}
+	shown.Declaration, _ = snapshot.Print(block.Data)
 	switch isFile := block.CID.Codec() == object.Raw; {
-	case isFile && utf8.Valid(block.Data):
+	case isFile && shown.Declaration == "" && utf8.Valid(block.Data):
 		shown.Words = string(block.Data)
 	case isFile || raw:
 		shown.Base64 = base64.StdEncoding.EncodeToString(block.Data)

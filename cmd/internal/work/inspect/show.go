@@ -2,12 +2,14 @@
 package inspect
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/snapshots"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
@@ -18,8 +20,9 @@ type Shown struct {
 	Kind string     `json:"kind"`
 	Name string     `json:"name,omitempty"`
 	// Version is set if the object is one; Body is then the version's body.
-	Version *object.Version `json:"version,omitempty"`
-	Body    any             `json:"body,omitempty"`
+	Version     *object.Version        `json:"version,omitempty"`
+	Body        any                    `json:"body,omitempty"`
+	Declaration *snapshots.Declaration `json:"declaration,omitempty"`
 	// Withheld is set if the body is not here.
 	Withheld bool        `json:"withheld,omitempty"`
 	Files    []shownFile `json:"files,omitempty"`
@@ -61,7 +64,12 @@ func Marks(v *object.Version) []string {
 const maxAbout = 30
 
 // Show reads whatever word names.
-func Show(s *work.Store, word string) (out Shown, err error) {
+func Show(ctx context.Context, s *work.Store, word string) (out Shown, err error) {
+	if d, err := snapshots.Named(ctx, s, word); err != nil {
+		return out, err
+	} else if d != nil {
+		return Shown{CID: d.CID, Kind: "declaration", Name: d.Name, Declaration: d}, nil
+	}
 	target, err := s.View.Resolve(word)
 	if err != nil {
 		return out, err
@@ -91,7 +99,10 @@ func (o *Shown) read(view index.View, c object.CID) error {
 		return err
 	}
 	o.CID, o.Kind = c, typeOf(block)
-	if c.Codec() == object.Raw {
+	if text, isDeclaration := DeclarationIn(view, block); isDeclaration {
+		o.Kind, o.Files = "declaration", []shownFile{{"declaration", c, text}}
+		return nil
+	} else if c.Codec() == object.Raw {
 		return o.addFile(view, "content", c)
 	}
 	content, err := ViewOf(block, false)

@@ -18,7 +18,7 @@ func summarize(g object.Graph, record object.Record) string {
 	}
 	if record.Name != "" {
 		text = strings.TrimSuffix(record.Name+": "+text, ": ")
-	} else if len(record.About) == 1 {
+	} else if len(record.About) == 1 || record.IsReading() {
 		text = strings.TrimSuffix(labelOf(g, record.About[0])+": "+text, ": ")
 	}
 	if record.Retracted {
@@ -37,6 +37,10 @@ func describe(g object.Graph, body object.Body) string {
 		return body.Text
 	case *object.Formalization:
 		return body.Theorem
+	case *object.Checkout:
+		return "checked " + body.At.String()
+	case *object.Snapshot:
+		return fmt.Sprintf("%s, %d modules", body.Project, len(body.Modules))
 	case *object.Environment:
 		return fmt.Sprintf("Lean %s with %d dependencies", body.LeanVersion, len(body.Dependencies))
 	case *object.Edge:

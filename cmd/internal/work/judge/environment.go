@@ -135,39 +135,3 @@ func DescribeDependency(d object.Dependency) string {
 	}
 	return text
 }
-
-// locateTerms is [Judge.Locate] for some stored terms. Where their libraries are absent and a
-// self-contained release has brought them along, it returns that file, with a bare toolchain.
-func (j *Judge) locateTerms(ctx context.Context, g object.Graph, recorded, terms object.CID, claims []object.EntityID) (Environment, object.CID, error) {
-	environment, absence := j.Locate(ctx, g, recorded)
-	if absence == nil || len(claims) == 0 {
-		return environment, terms, absence
-	}
-	whole, found := SelfContainedTerms(g, claims[0], terms)
-	if !found {
-		return environment, terms, absence
-	}
-	pinned, err := object.Load[*object.Environment](g, recorded)
-	if err == nil {
-		environment, err = j.Bare(ctx)
-	}
-	if err == nil {
-		environment, err = environment.Narrow(&object.Environment{LeanVersion: pinned.LeanVersion})
-	}
-	if err != nil {
-		return Environment{}, terms, err
-	}
-	environment.Pinned = *pinned
-	return environment, whole, nil
-}
-
-// SelfContainedTerms returns the file that holds a claim's terms with all their library declarations, if there is one.
-func SelfContainedTerms(g object.Graph, claim object.EntityID, terms object.CID) (object.CID, bool) {
-	heads, _ := g.Heads(object.ClosureID(claim, terms))
-	for _, head := range heads {
-		if closure, err := object.Load[*object.Closure](g, head.Body); err == nil && !head.Retracted {
-			return closure.Whole, true
-		}
-	}
-	return object.CID{}, false
-}

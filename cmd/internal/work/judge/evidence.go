@@ -10,6 +10,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -40,10 +41,15 @@ type Judged struct {
 	theorem string
 	// replays, proof and terms are the evidence that was replayed, and its files.
 	replays, proof, terms object.CID
+	// onBrought means that it rests on library terms which came with a release.
+	onBrought bool
 }
 
 // Verdict returns what the judge said.
 func (j Judged) Verdict() lean.Verdict { return j.verdict }
+
+// Terms returns the stored terms of an accepted declaration.
+func (j Judged) Terms() object.CID { return j.terms }
 
 // Kernel returns the version of Lean that gave the verdict.
 func (j Judged) Kernel() string { return j.environment.Lean.Toolchain.Version }
@@ -120,7 +126,7 @@ func (j Judged) evidence(w *work.Writer) (*object.Evidence, error) {
 		}
 	}
 	if len(j.verdict.Terms) > 0 {
-		if evidence.Check.Terms, err = object.SaveFile(w.Tx, j.verdict.Terms); err != nil {
+		if evidence.Check.Terms, err = saveTerms(w.Tx, j.verdict.Terms); err != nil {
 			return nil, err
 		}
 	}
@@ -132,6 +138,20 @@ func (j Judged) evidence(w *work.Writer) (*object.Evidence, error) {
 		evidence.Artifacts = append(evidence.Artifacts, file)
 	}
 	return evidence, nil
+}
+
+// saveTerms stores each declaration apart, so that results share what they have in common. Lean's
+// verdict stands even on terms that our kernel cannot hold, and those are kept as the text that Lean read.
+func saveTerms(to object.Putter, terms []byte) (object.CID, error) {
+	blocks := object.Blocks{}
+	module, err := snapshot.SaveTerms(blocks, terms)
+	if err != nil {
+		return object.SaveFile(to, terms)
+	}
+	for c, data := range blocks {
+		err = cmp.Or(err, to.Put(object.Block{CID: c, Data: data}))
+	}
+	return module, err
 }
 
 // Bounds that keep evidence within one block.

@@ -41,3 +41,27 @@ func (j *Judge) offRecord() *lean.Judge {
 	}
 	return j.forRecord()
 }
+
+// ForReplay is [Judge.WithKernels] for a judge that only replays, which our own kernel can do alone.
+func (j Judge) ForReplay(names []object.KernelName) (*Judge, error) {
+	if slices.Equal(names, []object.KernelName{object.KernelMcl}) {
+		j.kernels = names
+		return &j, nil
+	}
+	return j.WithKernels(names)
+}
+
+func (j *Judge) isWithoutLean() bool {
+	return len(j.kernels) > 0 && !slices.Contains(j.kernels, object.KernelLean)
+}
+
+func (j *Judge) asks(kernel object.KernelName) bool {
+	return len(j.kernels) == 0 || slices.Contains(j.kernels, kernel)
+}
+
+// asksShipped reports whether a checker that Lean ships must see each result.
+func (j *Judge) asksShipped() bool {
+	return slices.ContainsFunc(slices.Concat(j.kernels, j.Demanded()), func(name object.KernelName) bool {
+		return name != object.KernelLean && name != object.KernelMcl
+	})
+}

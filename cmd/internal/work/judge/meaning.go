@@ -18,18 +18,22 @@ func (j *Judge) MeaningOf(ctx context.Context, g object.Graph, body *object.Form
 	if body.Terms.IsZero() {
 		return "", nil
 	}
-	environment, file, err := j.locateTerms(ctx, g, body.Environment, body.Terms, claims)
+	l, err := j.locateTerms(ctx, g, body.Environment, Terms{body.Terms, body.Theorem}, claims, false)
 	if err != nil {
 		return "", ctx.Err()
 	}
-	return j.MeaningIn(ctx, environment, g, body, file)
+	return j.meaningAt(ctx, l, body)
 }
 
-// MeaningIn is [Judge.MeaningOf] for that file of terms, in any environment that gives them the statement's hash.
-func (j *Judge) MeaningIn(ctx context.Context, environment Environment, from object.Getter, body *object.Formalization, file object.CID) (string, error) {
-	terms, err := object.LoadFile(from, file)
+// MeaningIn is [Judge.MeaningOf] in any environment that gives the terms the statement's hash.
+func (j *Judge) MeaningIn(ctx context.Context, environment Environment, from object.Getter, body *object.Formalization) (string, error) {
+	l, err := loadTerms(from, environment, Terms{body.Terms, body.Theorem})
 	if err != nil {
-		return "", nil
+		return "", ctx.Err()
 	}
-	return j.Meaning(ctx, Elaborated{Statement: lean.Statement{Theorem: body.Theorem, Hash: body.StatementHash, Terms: terms}, Environment: environment})
+	return j.meaningAt(ctx, l, body)
+}
+
+func (j *Judge) meaningAt(ctx context.Context, l located, body *object.Formalization) (string, error) {
+	return j.Meaning(ctx, Elaborated{Statement: lean.Statement{Theorem: l.theorem, Hash: body.StatementHash, Terms: l.text}, Environment: l.Environment})
 }

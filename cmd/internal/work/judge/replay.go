@@ -54,7 +54,7 @@ func ResultsOf(status verify.Status) (distinct []Stored) {
 	}
 	for i, statement := range status.Statements {
 		for _, result := range statement.Results {
-			if !result.Record.Retracted {
+			if !result.Record.Retracted && !result.Past {
 				add(Stored{result, status.Name, &status.Statements[i]})
 			}
 		}
@@ -100,16 +100,31 @@ const perUpdate = 256
 // none of their author's code. What is wrong with one result is in its verdict. An
 // error is what would befall them all, such as having no Lean.
 func (j *Judge) Replay(ctx context.Context, g object.Graph, results []Stored, options ReplayOptions) ([]Replayed, error) {
-	all := make([]Replayed, len(results))
+	return j.Replaying(g).Results(ctx, results, options)
+}
+
+// Results is [Judge.Replay], as one step of a longer replay.
+func (p *Replaying) Results(ctx context.Context, results []Stored, options ReplayOptions) ([]Replayed, error) {
+	j, g, all := p.judge, p.graph, make([]Replayed, len(results))
+	for i := range all {
+		all[i].Stored = results[i]
+	}
+	for some := range slices.Chunk(all, 4*perUpdate) {
+		if err := p.together(ctx, some, options); err != nil {
+			return nil, err
+		}
+	}
 	for from := 0; from < len(all); from += perUpdate {
 		some := all[from:min(from+perUpdate, len(all))]
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		for i := range some {
-			some[i].Stored = results[from+i]
 			group.Go(func() error {
 				if options.Done != nil {
 					defer options.Done()
+				}
+				if some[i].Verdict.Outcome != "" {
+					return nil
 				}
 				return some[i].explain(ctx, j.replay(ctx, g, &some[i], options))
 			})
@@ -162,74 +177,67 @@ func mismatch(detail string) error {
 
 func (j *Judge) replayWhereItBelongs(ctx context.Context, g object.Graph, r Stored, options ReplayOptions) (Judged, error) {
 	if own := options.Prefer; own != nil {
-		judged, err := j.replayTerms(ctx, *own, g, r.Record, r.Evidence, r.Evidence.Check.Terms)
+		judged, err := j.replayIn(ctx, *own, g, r.Record, r.Evidence)
 		if err != nil || judged.verdict.Outcome == object.Accepted || judged.verdict.Reason != object.ReasonUnavailable && len(own.Pinned.Dependencies) == 0 {
 			return judged, err
 		}
 	}
-	environment, terms, err := j.locateTerms(ctx, g, r.environment(), r.Evidence.Check.Terms, r.Record.About)
-	if options.AnyLean && object.HasCode(err, CodeUnavailable) {
-		if pinned, unread := object.Load[*object.Environment](g, r.environment()); unread == nil && len(pinned.Dependencies) == 0 {
-			environment, err = j.Bare(ctx)
-			environment.Pinned = *pinned
-		}
-	}
-	if err != nil {
-		return Judged{}, err
-	}
-	if terms != r.Evidence.Check.Terms {
-		j = j.Generous()
-	}
-	return j.replayTerms(ctx, environment, g, r.Record, r.Evidence, terms)
+	return j.replayTerms(ctx, g, r.Record, r.Evidence, func(terms Terms) (located, error) {
+		return j.locateTerms(ctx, g, r.environment(), terms, r.Record.About, options.AnyLean)
+	})
 }
 
 // ReplayIn is one step of [Judge.Replay], in an environment that a result is being moved to.
 func (j *Judge) ReplayIn(ctx context.Context, environment Environment, version object.Record, evidence *object.Evidence) (Judged, error) {
-	return j.replayTerms(ctx, environment, j.store.View, version, evidence, evidence.Check.Terms)
+	return j.replayIn(ctx, environment, j.store.View, version, evidence)
 }
 
-// replayTerms checks file, which holds the evidence's terms and perhaps their libraries too. Whether
-// they are a proof or a refutation is the verdict's to say, not the record's.
-func (j *Judge) replayTerms(ctx context.Context, environment Environment, from object.Graph, version object.Record, evidence *object.Evidence, file object.CID) (Judged, error) {
+func (j *Judge) replayIn(ctx context.Context, environment Environment, g object.Graph, version object.Record, evidence *object.Evidence) (Judged, error) {
+	return j.replayTerms(ctx, g, version, evidence, func(terms Terms) (located, error) { return loadTerms(g, environment, terms) })
+}
+
+// replayTerms has Lean's checker read the evidence's terms. Whether they
+// are a proof or a refutation is the verdict's to say, not the record's.
+func (j *Judge) replayTerms(ctx context.Context, g object.Graph, version object.Record, evidence *object.Evidence, load func(Terms) (located, error)) (Judged, error) {
 	check := evidence.Check
-	terms, err := object.LoadFile(from, file)
+	l, err := load(Terms{check.Terms, check.Theorem})
 	if err != nil {
 		return Judged{}, err
 	}
-	replay := lean.Replay{
-		Env: environment.Lean, Terms: terms, Theorem: check.Theorem, StatementHash: check.StatementHash, Axioms: j.policy.Allowlist(), Limits: j.bounds(),
+	if l.isWhole {
+		j = j.Generous()
 	}
+	replay := lean.Replay{Env: l.Lean, Terms: l.text, Theorem: l.theorem, StatementHash: check.StatementHash, Axioms: j.policy.Allowlist(), Limits: j.bounds()}
 	verdict, err := j.forRecord().Replay(ctx, replay)
 	if err == nil && verdict.Reason == object.ReasonStatementMismatch {
 		// The terms may have only the meaning hash of their statement, whose own terms will tell.
-		if replay.Statement, err = statementTerms(from, version, evidence, file != check.Terms); len(replay.Statement) > 0 {
-			verdict, err = j.forRecord().Replay(ctx, replay)
+		var subject object.Body
+		subject, err = object.Load[object.Body](g, evidence.Subject)
+		if body, _ := subject.(*object.Formalization); body != nil && !body.Terms.IsZero() && body.StatementHash == check.StatementHash {
+			var statement located
+			if statement, err = load(Terms{body.Terms, check.Theorem}); err == nil {
+				replay.Statement = statement.text
+				verdict, err = j.forRecord().Replay(ctx, replay)
+			}
 		}
 	}
 	if err != nil {
 		return Judged{}, err
 	}
-	judged, err := j.seal(ctx, environment, verdict, Details{
-		Witness: check.Witness, Facts: check.Facts, Minimality: check.Minimality, Restricted: version.Restricted, License: version.License,
-	})
-	judged.about, judged.subject, judged.theorem = version.About, evidence.Subject, check.Theorem
-	judged.replays, judged.proof, judged.terms, judged.verdict.Terms = version.Body, check.Proof, check.Terms, nil
-	return judged, err
+	judged, err := j.seal(ctx, l.Environment, verdict, detailsOf(version, check))
+	return judged.replaying(version, evidence, l.isWhole), err
 }
 
-// statementTerms returns the terms of the statement that evidence is about, if it has any.
-func statementTerms(g object.Graph, version object.Record, evidence *object.Evidence, selfContained bool) ([]byte, error) {
-	subject, err := object.Load[object.Body](g, evidence.Subject)
-	body, _ := subject.(*object.Formalization)
-	if body == nil || body.Terms.IsZero() || body.StatementHash != evidence.Check.StatementHash {
-		return nil, err
-	}
-	if selfContained {
-		if whole, found := SelfContainedTerms(g, version.About[0], body.Terms); found {
-			return object.LoadFile(g, whole)
-		}
-	}
-	return object.LoadFile(g, body.Terms)
+func detailsOf(version object.Record, check *object.Check) Details {
+	return Details{Witness: check.Witness, Facts: check.Facts, Minimality: check.Minimality, Restricted: version.Restricted, License: version.License}
+}
+
+// replaying makes a verdict one on the terms of some evidence.
+func (j Judged) replaying(version object.Record, evidence *object.Evidence, onBrought bool) Judged {
+	check := evidence.Check
+	j.about, j.subject, j.theorem, j.onBrought = version.About, evidence.Subject, check.Theorem, onBrought
+	j.replays, j.proof, j.terms, j.verdict.Terms = version.Body, check.Proof, check.Terms, nil
+	return j
 }
 
 // explain turns an error about one result into its verdict.
@@ -256,7 +264,7 @@ func recordAll(w *work.Writer, replayed []Replayed) (err error) {
 		case r.judged == nil || r.Verdict.Outcome == object.Undecided && r.Verdict.Reason != object.ReasonKernelsDisagree:
 		case accepted && (r.Standing == verify.Counts || r.Standing == verify.Withdrawn) && r.Result.Kernel == r.Kernel:
 			r.Now = work.Unchanged(r.Record) // Trusted evidence says just that already.
-		case accepted || !r.judged.onOtherLean(): // Another Lean may only lack a lemma.
+		case accepted || !r.judged.onOtherLean() && !r.judged.onBrought: // Another Lean may only lack a lemma.
 			if r.Now, err = r.judged.Record(w); err != nil {
 				return err
 			}

@@ -65,6 +65,7 @@ func (s *Scratch) Assess(policy verify.Policy, claim object.EntityID) (verify.St
 		return verify.Status{}, err
 	}
 	policy.Keys = slices.DeleteFunc(slices.Clone(policy.Keys), func(k verify.TrustedKey) bool { return k.Role == verify.Verifier })
+	policy.OwnKernelSuffices = true // The report says which kernels ran.
 	policy.Keys = append(policy.Keys, verify.TrustedKey{Principal: "this replay", Role: verify.Verifier, Kind: object.Process, Key: object.KeyOf(key.PublicKey())})
 	return verify.Assess(s, policy, claim)
 }

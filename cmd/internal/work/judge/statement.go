@@ -23,6 +23,8 @@ type Elaborated struct {
 	Module string
 	// Answers is set for a question from [Judge.Pose].
 	Answers []string
+	// stored holds the terms of a declaration, in place of Terms.
+	stored object.CID
 }
 
 // Elaborate reads a statement file in the caller's environment.
@@ -74,7 +76,9 @@ func (e Elaborated) Save(w *work.Writer, body *object.Formalization) error {
 	if body.Definitions, err = object.SaveFile(w.Tx, e.Definitions); err != nil {
 		return err
 	}
-	body.Terms, err = object.SaveFile(w.Tx, e.Terms)
+	if body.Terms = e.stored; e.stored.IsZero() {
+		body.Terms, err = object.SaveFile(w.Tx, e.Terms)
+	}
 	return err
 }
 
@@ -123,15 +127,12 @@ func (j *Judge) Describe(ctx context.Context, from object.Graph, body *object.Fo
 		return lean.Statement{}, object.Errorf(object.BadInput, codeUnelaborated, "Lean has not read the statement of %s yet", body.Theorem).
 			WithRemedy("run `mcl formalization elaborate` on it, in a project that has its libraries")
 	}
-	environment, file, err := j.locateTerms(ctx, from, body.Environment, body.Terms, claims)
+	l, err := j.locateTerms(ctx, from, body.Environment, Terms{body.Terms, body.Theorem}, claims, false)
 	if err != nil {
 		return lean.Statement{}, err
 	}
-	terms, err := object.LoadFile(from, file)
-	if err != nil {
-		return lean.Statement{}, err
-	}
-	statement, err := j.lean.Describe(ctx, environment.Lean, terms, body.Theorem, j.bounds())
+	statement, err := j.lean.Describe(ctx, l.Lean, l.text, l.theorem, j.bounds())
+	statement.Theorem = body.Theorem
 	if err == nil && statement.Hash != body.StatementHash {
 		return lean.Statement{}, statementChanged(body)
 	}

@@ -74,3 +74,17 @@ func (t Target) Source(from object.Getter) ([]byte, error) {
 	}
 	return object.LoadFile(from, t.Body.Source)
 }
+
+// Current gives a binding the statement that it has in the current snapshot.
+func (t Target) Current(s *work.Store) (Target, error) {
+	if !t.Body.Source.IsZero() {
+		return t, nil
+	}
+	status, err := s.Status(t.Claim.Entity)
+	for _, statement := range status.Statements {
+		if statement.Entity == t.Formalization.Entity {
+			t.Body = statement.Body
+		}
+	}
+	return t, err
+}

@@ -56,39 +56,20 @@ func (j *Judge) Assemble(ctx context.Context, p Problem, sketch Attempt, proofs 
 
 // Probe looks for signs that a stored statement says less than it seems to.
 func (j *Judge) Probe(ctx context.Context, body *object.Formalization) ([]lean.Probe, error) {
-	environment, terms, err := j.open(ctx, j.store.View, body.Environment, body.Terms)
-	if err != nil {
-		return nil, err
+	l, err := j.locateTerms(ctx, j.store.View, body.Environment, Terms{body.Terms, body.Theorem}, nil, false)
+	if err != nil || l.theorem != body.Theorem {
+		return nil, err // A definition states nothing to probe.
 	}
-	return j.lean.Probe(ctx, environment.Lean, lean.Statement{Terms: terms, Theorem: body.Theorem, AutoBound: body.AutoBound}, j.bounds())
+	return j.lean.Probe(ctx, l.Lean, lean.Statement{Terms: l.text, Theorem: l.theorem, AutoBound: body.AutoBound}, j.bounds())
 }
 
 // ExportTerms writes a result with all that it rests on, for a kernel that has no imports.
 // Where its libraries are absent, it takes them from a self-contained release.
 func (j *Judge) ExportTerms(ctx context.Context, g object.Graph, result verify.Result) ([]byte, error) {
 	check := result.Evidence.Check
-	environment, file, err := j.locateTerms(ctx, g, result.Evidence.Environment, check.Terms, result.Record.About)
+	l, err := j.locateTerms(ctx, g, result.Evidence.Environment, Terms{check.Terms, check.Theorem}, result.Record.About, false)
 	if err != nil {
 		return nil, err
 	}
-	terms, err := object.LoadFile(g, file)
-	if err != nil {
-		return nil, err
-	}
-	return j.lean.Closure(ctx, environment.Lean, terms, check.Theorem, j.bounds())
-}
-
-// SelfContained writes terms again with all that they reach in libraries, so that a bare toolchain can check them.
-func (j *Judge) SelfContained(ctx context.Context, environment Environment, terms []byte, theorem string, statementOnly bool) ([]byte, error) {
-	return j.lean.SelfContained(ctx, environment.Lean, terms, theorem, statementOnly, j.Generous().bounds())
-}
-
-// open loads stored terms, and finds their environment here.
-func (j *Judge) open(ctx context.Context, from object.Getter, recorded, file object.CID) (Environment, []byte, error) {
-	environment, err := j.Locate(ctx, from, recorded)
-	if err != nil {
-		return environment, nil, err
-	}
-	terms, err := object.LoadFile(from, file)
-	return environment, terms, err
+	return j.lean.Closure(ctx, l.Lean, l.text, l.theorem, j.bounds())
 }

@@ -154,7 +154,7 @@ func (n SignedNotice) CarryOut(tx *refs.Tx) error {
 	if err := n.keep(tx); err != nil {
 		return err
 	}
-	if err := tx.WriteLocal(work.ReplyTable).Clear(nil); err != nil {
+	if err := cmp.Or(tx.WriteLocal(work.ReplyTable).Clear(nil), forgetModules(tx)); err != nil {
 		return err
 	}
 	return tx.WriteLocal(takedownTable).Set(n.Block.CID.Bytes(), nil)

@@ -30,7 +30,7 @@ func eachLive(g object.Graph, kind object.Kind, visit func(object.Record) error)
 		if err == nil {
 			head, err = object.Head(g, id)
 		}
-		if err == nil && !head.Retracted {
+		if err == nil && !head.Retracted && !head.IsReading() {
 			err = visit(head)
 		}
 		if err != nil && !isPassedOver(err) {
@@ -72,16 +72,12 @@ func (all *bindings) add(target judge.Target) {
 	}
 }
 
-// wanted returns the names to look up, and the modules in which they were last seen.
-func (all *bindings) wanted() (names, modules []string) {
+// modules returns those in which the bound declarations were last seen.
+func (all *bindings) modules() (modules []string) {
 	for _, target := range all.declared {
-		names, modules = append(names, target.Body.Theorem), append(modules, target.Body.Module)
+		modules = append(modules, target.Body.Module)
 	}
-	for name := range all.defined {
-		names = append(names, name)
-	}
-	slices.Sort(modules)
-	return names, slices.Compact(modules)
+	return slices.Compact(slices.Sorted(slices.Values(modules)))
 }
 
 // namedTargets returns the statements of the claims or formalizations that the words name.

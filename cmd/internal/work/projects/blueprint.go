@@ -2,14 +2,15 @@ package projects
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/ingest/blueprint"
 	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
-	"github.com/mathclaim/mcl/lean"
-	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 )
 
 // BlueprintWarnings holds the imported blueprints against the Lake project around the caller, and records nothing.
@@ -33,63 +34,79 @@ func blueprintFindings(ctx context.Context, j *judge.Judge) ([]blueprint.Finding
 	if err != nil {
 		return nil, err
 	}
+	defer b.close()
 	all, err := readBindings(j.Store().View)
+	if err == nil {
+		err = b.capture(ctx, all.modules(), true)
+	}
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{build: b}
-	if err := p.look(ctx, all); err != nil {
-		return nil, err
-	}
-	return p.compareBlueprints(ctx)
+	return (&pass{build: b}).compareBlueprints(ctx, all)
 }
 
-func (p *pass) compareBlueprints(ctx context.Context) ([]blueprint.Finding, error) {
+func (p *pass) compareBlueprints(ctx context.Context, all bindings) ([]blueprint.Finding, error) {
 	if p.Project == nil {
 		return nil, nil
 	}
-	progress := p.store.Progress("comparing the blueprint", 0)
-	defer progress.Done()
-	return blueprint.Compare(p.store.View, func(name string) (_ blueprint.Declaration, err error) {
-		found := p.found.Found[name]
+	names := slices.Collect(maps.Keys(all.defined))
+	for _, target := range all.declared {
+		if origin := target.Formalization.Origin; origin != nil && origin.Format == blueprint.Format.Name {
+			names = append(names, target.Body.Theorem)
+		}
+	}
+	named := map[*snapshot.Declaration][]string{}
+	for _, name := range names {
+		for _, constant := range p.code.Find(name) {
+			named[constant.Declaration] = append(named[constant.Declaration], name)
+		}
+	}
+	roots := slices.Collect(maps.Keys(named))
+	if err := p.code.Link(ctx, roots...); err != nil {
+		return nil, err
+	}
+	if err := p.code.Check(ctx, slices.DeleteFunc(roots, func(d *snapshot.Declaration) bool { return p.code.Screen(d, false) != nil })...); err != nil {
+		return nil, err
+	}
+	return blueprint.Compare(p.store.View, func(name string) (blueprint.Declaration, error) {
+		found := p.code.Find(name)
+		d := blueprint.Declaration{Found: len(found) > 0}
 		if len(found) != 1 {
-			return blueprint.Declaration{Found: len(found) > 0, Uses: p.found.Uses[name]}, nil
+			return d, nil
 		}
-		progress.Add(1)
-		d := blueprint.Declaration{Found: true, Uses: p.found.Uses[found[0].Name]}
-		switch item, judged := p.verdicts[name]; {
-		case !judged || item.Verdict == object.Undecided:
-			d.Blocker, err = p.blocker(ctx, found[0])
-		case len(item.Path) > 1:
-			d.Blocker = describePath(item.Path)
-		default:
-			d.Blocker = item.Detail
+		for _, used := range found[0].Uses() {
+			if d.Uses = append(d.Uses, named[used]...); used.IsStored() && named[used] == nil {
+				d.Uses = append(d.Uses, used.Name())
+			}
 		}
-		d.Proved = d.Blocker == ""
-		d.Judged = p.isOwn(found[0].Module) || !d.Proved
-		return d, err
+		if named[found[0].Declaration] != nil {
+			d.Blocker = p.blocker(found[0].Declaration)
+			d.Proved = d.Blocker == ""
+			d.Judged = found[0].IsStored() || !d.Proved
+		}
+		return d, nil
 	})
 }
 
-// blocker says what keeps the kernel from accepting a declaration under the policy's axioms, or "".
-func (b *build) blocker(ctx context.Context, d lean.Declaration) (string, error) {
-	var axioms []string
-	for _, axiom := range b.store.Policy.Allowlist() {
-		axioms = append(axioms, axiom.Name)
+// blocker says what keeps the kernel from accepting a declaration under the policy's axioms, or "". If none does, it must have been checked.
+func (b *build) blocker(d *snapshot.Declaration) string {
+	refusal := b.code.Screen(d, false)
+	if refusal == nil {
+		refusal = judge.Refusal(d)
 	}
-	obstacles, err := b.judge.Obstacles(ctx, b.Environment, d, axioms)
-	if len(obstacles.Paths) == 0 {
-		return obstacles.Refusal, err
+	switch {
+	case d.IsWanted():
+		return "its proof is still wanted"
+	case refusal == nil:
+		return ""
+	case len(refusal.Path) > 0:
+		return describePath(refusal.Path)
 	}
-	var path []string
-	for _, place := range obstacles.Paths[0] {
-		path = append(path, place.Name)
-	}
-	return describePath(path), nil
+	return refusal.Detail
 }
 
 // SorryAxiom is what sorry stands for.
-const SorryAxiom = "sorryAx"
+const SorryAxiom = snapshot.Sorry
 
 func describePath(path []string) string {
 	return "it rests on " + Spoken(path[len(path)-1]) + " (" + strings.Join(path, " → ") + ")"

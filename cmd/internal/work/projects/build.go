@@ -3,9 +3,7 @@ package projects
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
+	"errors"
 	"slices"
 	"strings"
 
@@ -14,16 +12,20 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
 )
 
 // A build is an environment whose project, if it has one, Lake has confirmed to be up to date.
 type build struct {
 	judge.Environment
-	judge   *judge.Judge
-	store   *work.Store
-	modules []lake.Module // the project's own
-	files   map[string]string
+	judge *judge.Judge
+	// owner is store with nothing hidden. Nothing that is read through it may be shown.
+	store, owner *work.Store
+	modules      []lake.Module // the project's own
+	own          map[string]bool
+	// code is set by capture.
+	code *judge.Code
 }
 
 func openBuild(ctx context.Context, j *judge.Judge) (*build, error) {
@@ -36,12 +38,12 @@ func openBuild(ctx context.Context, j *judge.Judge) (*build, error) {
 }
 
 func newBuild(j *judge.Judge, environment judge.Environment) *build {
-	b := &build{Environment: environment, judge: j, store: j.Store(), files: map[string]string{}}
+	b := &build{Environment: environment, judge: j, store: j.Store(), owner: j.Store().Unveiled(), own: map[string]bool{}}
 	if b.Project != nil {
 		b.modules = b.Project.Modules()
 	}
 	for _, m := range b.modules {
-		b.files[m.Name] = m.File
+		b.own[m.Name] = true
 	}
 	return b
 }
@@ -53,73 +55,68 @@ func (b *build) checkCurrent(ctx context.Context) error {
 	return b.Project.CheckCurrent(ctx, b.Lean.Toolchain, b.store.Environ, b.modules)
 }
 
-func (b *build) isOwn(module string) bool { return b.files[module] != "" }
-
-func toolchainDir(t lean.Toolchain) string { return filepath.Join(t.Root, "lib", "lean") }
-
-func isBuiltIn(dir, module string) bool {
-	file := filepath.FromSlash(lake.PathOf(module)) + ".olean"
-	_, err := os.Stat(filepath.Join(dir, file))
-	return err == nil && filepath.IsLocal(file)
+func (b *build) close() {
+	if b.code != nil {
+		b.code.Close()
+	}
 }
 
-func (b *build) inToolchain(module string) bool {
-	return isBuiltIn(toolchainDir(b.Lean.Toolchain), module)
-}
+func (b *build) isOwn(module string) bool { return b.own[module] }
 
 // has reports whether a module can be imported here.
 func (b *build) has(module string) bool {
-	return b.isOwn(module) || b.inToolchain(module) ||
-		slices.ContainsFunc(b.Lean.Libraries, func(l lean.Library) bool { return !l.Own && isBuiltIn(l.Dir, module) })
+	return b.isOwn(module) || b.InToolchain(module) ||
+		slices.ContainsFunc(b.Lean.Libraries, func(l lean.Library) bool { return !l.Own && lake.IsBuiltIn(l.Dir, module) })
 }
 
-// survey looks names up in the project, in what it imports and in those of the further modules that are here.
-func (b *build) survey(ctx context.Context, names, further []string) (lean.Survey, error) {
-	further = slices.DeleteFunc(slices.Clone(further), func(module string) bool { return b.isOwn(module) || !b.has(module) })
-	slices.Sort(further)
-	return b.judge.Survey(ctx, b.Environment, append(lake.Names(b.modules), slices.Compact(further)...), names)
+// capture reads the project's declarations, beside those of the further modules that are here.
+func (b *build) capture(ctx context.Context, further []string, keep bool) (err error) {
+	further = slices.DeleteFunc(append(further, "Init"), func(module string) bool { return b.isOwn(module) || !b.has(module) })
+	b.close()
+	b.code, err = b.judge.Capture(ctx, b.Environment, b.modules, further, keep)
+	return err
 }
 
 // choose picks among the declarations of one name. The module decides only between several, so a declaration may move.
-func choose(name, module string, found []lean.Declaration) (lean.Declaration, error) {
-	if i := slices.IndexFunc(found, func(d lean.Declaration) bool { return d.Module == module }); i >= 0 {
+func choose(name, module string, found []snapshot.Constant) (snapshot.Constant, error) {
+	if i := slices.IndexFunc(found, func(c snapshot.Constant) bool { return c.Module() == snapshot.Canonical(module) }); i >= 0 {
 		return found[i], nil
 	}
 	switch len(found) {
 	case 0:
-		return lean.Declaration{}, object.Errorf(object.BadInput, object.CodeNotFound, "no built module here declares %s", name).
+		return snapshot.Constant{}, object.Errorf(object.BadInput, object.CodeNotFound, "no built module here declares %s", name).
 			WithRemedy("give its full name, namespace included, and build its module; for a library that is not imported, add --module")
 	case 1:
 		return found[0], nil
 	}
 	var modules []string
-	for _, d := range found {
-		modules = append(modules, d.Module)
+	for _, c := range found {
+		modules = append(modules, c.Module())
 	}
-	return lean.Declaration{}, object.Errorf(object.BadInput, work.CodeAmbiguousName, "%s is declared in several modules: %s", name, strings.Join(modules, ", ")).
+	return snapshot.Constant{}, object.Errorf(object.BadInput, work.CodeAmbiguousName, "%s is declared in several modules: %s", name, strings.Join(modules, ", ")).
 		WithRemedy("choose one with --module")
 }
 
-// find returns one declaration that a user names.
-func (b *build) find(ctx context.Context, name, module string) (lean.Declaration, error) {
+// find captures the project, and returns one declaration that a user names.
+func (b *build) find(ctx context.Context, name, module string, keep bool) (snapshot.Constant, error) {
 	if module != "" && !b.has(module) {
-		return lean.Declaration{}, object.Errorf(object.BadInput, object.CodeNotFound, "there is no built module %s here", module).
+		return snapshot.Constant{}, object.Errorf(object.BadInput, object.CodeNotFound, "there is no built module %s here", module).
 			WithRemedy("correct its name, or run `lake build +%s`", module)
 	}
-	survey, err := b.survey(ctx, []string{name}, []string{module})
-	if err == nil && module == "" && len(survey.Found[name]) == 0 {
+	err := b.capture(ctx, []string{module}, keep)
+	if err == nil && module == "" && len(b.code.Find(name)) == 0 {
 		if listed := cataloguedIn(b.store.View, name); listed != "" {
-			survey, err = b.survey(ctx, []string{name}, []string{listed})
+			err = b.capture(ctx, []string{listed}, keep)
 		}
 	}
 	if err != nil {
-		return lean.Declaration{}, err
+		return snapshot.Constant{}, err
 	}
-	d, err := choose(name, module, survey.Found[name])
-	if err == nil && module != "" && d.Module != module && b.isOwn(d.Module) {
-		err = object.Errorf(object.BadInput, object.CodeNotFound, "%s is declared in %s, not in %s", name, d.Module, module).WithRemedy("leave out --module")
+	c, err := choose(name, module, b.code.Find(name))
+	if err == nil && module != "" && c.Module() != snapshot.Canonical(module) && c.IsStored() {
+		err = object.Errorf(object.BadInput, object.CodeNotFound, "%s is declared in %s, not in %s", name, c.Module(), module).WithRemedy("leave out --module")
 	}
-	return d, err
+	return c, err
 }
 
 // cataloguedIn returns the module in which `import lean` saw a name, or "".
@@ -143,24 +140,54 @@ func cataloguedIn(view index.View, name string) string {
 	return catalogue.Module
 }
 
-// State reads the statement of a built declaration. The module may be "".
+// An unfixedError says that what a constant asserts has no fixed meaning.
+type unfixedError struct {
+	verdict lean.Verdict
+	reason  object.Reason
+}
+
+func (e *unfixedError) Error() string { return e.verdict.Detail }
+
+// assert returns what a constant asserts, or an [*unfixedError].
+func (b *build) assert(ctx context.Context, constant snapshot.Constant) (snapshot.Assertion, error) {
+	if constant.Keyword(); constant.IsUnsafe() {
+		return snapshot.Assertion{}, &unfixedError{lean.Verdict{Detail: constant.Name + " is unsafe or partial"}, object.ReasonUnsafeDeclaration}
+	}
+	a, err := b.code.Assert(ctx, constant)
+	if err != nil && ctx.Err() == nil {
+		return a, &unfixedError{lean.Verdict{Detail: "its statement cannot be read: " + err.Error()}, lean.CodeBadStatement}
+	} else if err != nil {
+		return a, err
+	}
+	switch unfixed := b.code.Unfixed(a); {
+	case unfixed == nil:
+		return a, nil
+	case a.IsDefinition():
+		return a, &unfixedError{*unfixed, unfixed.Reason}
+	default:
+		unfixed.Detail = "its statement has no fixed meaning: " + unfixed.Detail + " (" + strings.Join(unfixed.Path, " → ") + ")"
+		return a, &unfixedError{*unfixed, lean.CodeBadStatement}
+	}
+}
+
+// State reads the statement of a built declaration, and checks nothing. The module may be "".
 func State(ctx context.Context, j *judge.Judge, name, module string) (judge.Elaborated, error) {
 	b, err := openBuild(ctx, j)
 	if err != nil {
 		return judge.Elaborated{}, err
 	}
-	d, err := b.find(ctx, name, module)
+	defer b.close()
+	constant, err := b.find(ctx, name, module, true)
 	if err != nil {
 		return judge.Elaborated{}, err
 	}
-	return j.StateDeclaration(ctx, b.Environment, d)
-}
-
-// where gives a place as an editor can follow it.
-func (b *build) where(place lean.Place) string {
-	file := cmp.Or(b.files[place.Module], place.Module)
-	if file == "" || place.Line == 0 {
-		return file
+	a, err := b.assert(ctx, constant)
+	if _, isUnfixed := errors.AsType[*unfixedError](err); isUnfixed {
+		return judge.Elaborated{}, object.Errorf(object.BadInput, lean.CodeBadStatement, "%s cannot be bound: %w", name, err).
+			WithRemedy("finish the definitions that it uses; `mcl why %s` shows the way to them", name)
+	} else if err != nil {
+		return judge.Elaborated{}, err
 	}
-	return fmt.Sprintf("%s:%d", file, place.Line)
+	statement, err := b.code.State(ctx, a, constant.Module())
+	return statement, cmp.Or(err, b.code.Save())
 }

@@ -34,6 +34,7 @@ func Bump(ctx context.Context, j *judge.Judge, names []string, trusting bool) (B
 	if err != nil {
 		return Bumped{}, err
 	}
+	defer b.close()
 	out := Bumped{Untrusted: []string{}}
 	if out.Moves, err = b.moves(names); err != nil {
 		return out, err
@@ -49,7 +50,15 @@ func Bump(ctx context.Context, j *judge.Judge, names []string, trusting bool) (B
 	for _, d := range untrusted(s.Policy, b.Pinned.Dependencies) {
 		out.Untrusted = append(out.Untrusted, d.Name)
 	}
-	out.Report, err = (&pass{build: b, moving: true}).run(ctx, names)
+	chosen, err := selectBindings(s, names)
+	if err != nil {
+		return out, err
+	}
+	moving := map[object.EntityID]bool{}
+	for _, target := range slices.Concat(chosen.declared, chosen.written) {
+		moving[target.Formalization.Entity] = true
+	}
+	out.Report, err = (&pass{build: b, moves: func(target judge.Target) bool { return moving[target.Formalization.Entity] }}).run(ctx, names, false)
 	for _, item := range out.Items {
 		if item.StatementChanged {
 			out.ReviewsStale += item.Reviews
@@ -68,6 +77,9 @@ func (b *build) moves(names []string) ([]Move, error) {
 	}
 	moves, seen, now := []Move{}, map[object.CID]bool{}, revisions(&b.Pinned)
 	for _, target := range slices.Concat(all.declared, all.written) {
+		if target, err = target.Current(b.store); err != nil {
+			return nil, err
+		}
 		if !target.Body.Elaborated() || seen[target.Body.Environment] {
 			continue
 		}

@@ -68,7 +68,7 @@ func buildAt(ctx context.Context, j *judge.Judge, path string) (*build, error) {
 		return nil, object.Errorf(object.BadInput, object.CodeNotFound, "there is no folder %s", path).WithRemedy("give a Lake project or a toolchain's folder")
 	}
 	there, dir := j.At(path), lake.FindDir(path)
-	if isBuiltIn(filepath.Join(path, "lib", "lean"), "Init") {
+	if lake.IsBuiltIn(filepath.Join(path, "lib", "lean"), "Init") {
 		there, dir = j.At(path, "MCL_LEAN="+path), ""
 	} else if dir == "" {
 		return nil, object.Invalidf("%s is neither in a Lake project nor a toolchain's folder", path).
@@ -96,7 +96,7 @@ func (b *build) matching(patterns []string) ([]shelved, error) {
 		patterns = []string{"Init", "Std", "Lean"}
 	}
 	if len(patterns) > 0 {
-		shelve(toolchainLibrary, lake.Built(toolchainDir(b.Lean.Toolchain)))
+		shelve(toolchainLibrary, lake.Built(filepath.Join(b.Lean.Toolchain.Root, "lib", "lean")))
 		for _, library := range b.Lean.Libraries {
 			if !library.Own {
 				shelve(library.Name, lake.Built(library.Dir))

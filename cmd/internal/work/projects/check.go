@@ -1,8 +1,8 @@
 package projects
 
 import (
-	"cmp"
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
@@ -15,26 +15,29 @@ import (
 // A pass checks statements against one build.
 type pass struct {
 	*build
-	// moving lets it pin statements of other environments to this one.
-	moving bool
-	found  lean.Survey
-	// verdicts holds the item of each declaration that was judged.
-	verdicts map[string]Item
-	report   Report
+	// moves reports whether a statement of another environment may be pinned to this one. It may be nil.
+	moves  func(judge.Target) bool
+	report Report
 }
 
-// Check judges whatever has changed in the project's declarations, and tries the
-// proofs that came with imports. With a name, it looks at that claim alone.
-func Check(ctx context.Context, j *judge.Judge, name string) (Report, error) {
+func (p *pass) mayMove(target judge.Target) bool { return p.moves != nil && p.moves(target) }
+
+// Check takes a snapshot of the project, judges the declarations that claims are bound to, and tries the
+// proofs that came with imports. With a name, it reports on that claim alone. With all, it checks every declaration.
+func Check(ctx context.Context, j *judge.Judge, name string, all bool) (Report, error) {
 	b, err := openBuild(ctx, j)
 	if err != nil {
 		return Report{}, err
 	}
-	p := &pass{build: b}
-	if name == "" {
-		return p.run(ctx, nil)
+	defer b.close()
+	if all && b.Project == nil {
+		return Report{}, errNoProject(j.Store().Dir)
 	}
-	return p.run(ctx, []string{name})
+	return (&pass{build: b}).run(ctx, slices.DeleteFunc([]string{name}, func(name string) bool { return name == "" }), all)
+}
+
+func errNoProject(dir string) error {
+	return object.Invalidf("%s is in no Lake project", dir).WithRemedy("run it in the folder that holds lakefile.toml or lakefile.lean, after `lake build`")
 }
 
 // IsDeclared reports whether word names a claim or a statement that is bound to a declaration.
@@ -43,22 +46,33 @@ func IsDeclared(view index.View, word string) bool {
 	return slices.ContainsFunc(targets, func(target judge.Target) bool { return target.Body.Source.IsZero() })
 }
 
-func (p *pass) run(ctx context.Context, names []string) (Report, error) {
-	all, err := selectBindings(p.store, names)
+func (p *pass) run(ctx context.Context, names []string, everything bool) (Report, error) {
+	chosen, err := selectBindings(p.store, names)
 	if err != nil {
 		return Report{}, err
 	}
-	if err := p.checkDeclared(ctx, all); err != nil {
+	// The snapshot moves for all bindings or for none, whoever asks and about whichever.
+	all, err := readBindings(p.owner.View)
+	if err != nil {
 		return Report{}, err
 	}
-	if err := p.checkWritten(ctx, all.written); err != nil {
+	current, err := object.CheckoutOf(p.owner.View)
+	if err != nil {
 		return Report{}, err
 	}
-	if len(names) == 0 {
-		if err := p.relate(all); err != nil {
+	if everything || len(all.declared)+len(all.defined) > 0 || current != nil && p.Project != nil {
+		if err := p.checkSnapshot(ctx, current, all, chosen, everything); err != nil {
 			return Report{}, err
 		}
-		if p.report.Findings, err = p.compareBlueprints(ctx); err != nil {
+	}
+	if err := p.checkWritten(ctx, chosen.written); err != nil {
+		return Report{}, err
+	}
+	if len(names) == 0 && p.code != nil {
+		if err := p.relate(ctx, chosen); err != nil {
+			return Report{}, err
+		}
+		if p.report.Findings, err = p.compareBlueprints(ctx, chosen); err != nil {
 			return Report{}, err
 		}
 	}
@@ -77,121 +91,103 @@ func selectBindings(s *work.Store, names []string) (all bindings, err error) {
 	return all, err
 }
 
-func (p *pass) look(ctx context.Context, all bindings) (err error) {
-	p.verdicts = map[string]Item{}
-	if names, modules := all.wanted(); len(names) > 0 {
-		p.found, err = p.survey(ctx, names, modules)
-	}
-	return err
-}
-
-func (p *pass) checkDeclared(ctx context.Context, all bindings) error {
-	if err := p.look(ctx, all); err != nil {
+// checkSnapshot moves the current snapshot last, so that an interrupted check leaves every status as it was.
+func (p *pass) checkSnapshot(ctx context.Context, current *object.Checkout, all, chosen bindings, everything bool) error {
+	if err := p.capture(ctx, all.modules(), true); err != nil {
 		return err
 	}
-	// Lemmas come first, so that each step adds little to what the kernel has seen.
-	order := func(target judge.Target) int {
-		d, _ := p.declarationOf(target)
-		return d.Order
+	next, err := p.checkout(ctx, current)
+	if err != nil {
+		return err
 	}
-	slices.SortStableFunc(all.declared, func(a, b judge.Target) int { return cmp.Compare(order(a), order(b)) })
-	progress := p.store.Progress("checking declarations", int64(len(all.declared)))
-	defer progress.Done()
-	for _, target := range all.declared {
-		progress.Add(1)
-		if p.Project == nil && (target.Body.Module == "" || !p.has(target.Body.Module)) {
-			p.report.Absent++
-			continue
+	if everything {
+		if p.report.All, err = p.code.CheckAll(ctx, next.At); err != nil {
+			return err
 		}
-		item, err := p.checkDeclaration(ctx, target)
-		if err != nil {
-			if item, err = item.failed(err); err != nil {
+	}
+	judged, err := p.judgeBindings(ctx, current, next, all.declared)
+	if err != nil {
+		return err
+	}
+	isChosen := map[object.EntityID]bool{}
+	for _, target := range chosen.declared {
+		isChosen[target.Formalization.Entity] = true
+	}
+	var entries []object.Bound
+	for _, b := range judged {
+		if b.entry.Key != nil {
+			entries = append(entries, b.entry)
+		}
+		switch {
+		case !isChosen[b.Formalization.Entity]:
+		case b.isAbsent:
+			p.report.Absent++
+		case b.entry.Reason == reasonWanted && b.entry.LastHeld == nil:
+			p.report.Wanted++
+		default:
+			p.report.Items = append(p.report.Items, b.item)
+		}
+	}
+	if next == nil {
+		return nil
+	}
+	p.report.At = &next.At
+	return p.moveTo(next, entries)
+}
+
+// checkout stores the snapshot, and returns a checkout of it with no bindings yet. Outside a
+// project the current snapshot stays, and if there is none it returns nil.
+func (p *pass) checkout(ctx context.Context, current *object.Checkout) (*object.Checkout, error) {
+	if p.Project == nil && current == nil {
+		return nil, nil
+	} else if p.Project == nil {
+		return &object.Checkout{At: current.At}, nil
+	}
+	at := p.Project.Moment(ctx)
+	environment, err := object.Save(p.code, &p.Pinned)
+	if err != nil {
+		return nil, err
+	}
+	at.Snapshot.CID, err = object.Save(p.code, &object.Snapshot{Project: p.Project.Name, Environment: environment, Commit: at.Commit, Dirty: at.Dirty, Modules: p.code.Modules})
+	return &object.Checkout{At: at}, err
+}
+
+// moveTo makes a checkout the current one. Each move is an entity of its own, so that no two ever conflict.
+func (p *pass) moveTo(next *object.Checkout, entries []object.Bound) error {
+	if err := p.code.Save(); err != nil {
+		return err
+	}
+	return p.owner.Write(func(w *work.Writer) error {
+		if err := next.SetBindings(w.Tx, entries); err != nil {
+			return err
+		}
+		if p.Project != nil {
+			if err := w.Tx.KeepSnapshot(next.At.Snapshot.CID, true); err != nil {
 				return err
 			}
 		}
-		p.report.Items = append(p.report.Items, item)
-	}
-	return nil
+		if now, err := object.CheckoutOf(w); err != nil || reflect.DeepEqual(now, next) {
+			return err
+		}
+		written, err := w.Put(work.Draft{Entity: object.NewEntityID(), Body: next})
+		if err != nil {
+			return err
+		}
+		return w.Tx.SetHead(written.CID)
+	})
 }
 
-func (p *pass) declarationOf(target judge.Target) (lean.Declaration, error) {
-	return choose(target.Body.Theorem, target.Body.Module, p.found.Found[target.Body.Theorem])
-}
-
-// environmentOf returns the environment to check a target in, or false if that would move it unasked.
+// environmentOf returns the environment to check a statement in, or false if that would move it unasked.
 func (p *pass) environmentOf(target judge.Target) (environment judge.Environment, here bool, err error) {
 	if environment = p.Environment; !target.Body.Elaborated() {
 		return environment, true, nil
 	}
 	recorded, err := object.Load[*object.Environment](p.store.View, target.Body.Environment)
 	if err != nil || !p.Is(recorded) {
-		return environment, p.moving, err
+		return environment, p.mayMove(target), err
 	}
 	environment.Pinned = *recorded
 	return environment, true, nil
-}
-
-func (p *pass) checkDeclaration(ctx context.Context, target judge.Target) (Item, error) {
-	item := newItem(target)
-	environment, here, err := p.environmentOf(target)
-	if err != nil {
-		return item, err
-	} else if !here {
-		return item.with(object.Undecided, reasonOtherEnvironment, "it is pinned to another Lean or other libraries; `mcl bump` moves it to these"), nil
-	}
-	d, err := p.declarationOf(target)
-	if object.HasCode(err, object.CodeNotFound) {
-		return item.with(object.Rejected, string(object.ReasonMissingTheorem), "no built module declares it"), nil
-	} else if err != nil {
-		return item, err
-	}
-	item.Place = p.where(d.Place)
-	inputs := d.Module + " " + d.Fingerprint + " " + pinsOf(environment)
-	if last, ok := p.recall(target, p.key(target, inputs)); ok {
-		last.Place, p.verdicts[target.Body.Theorem] = item.Place, last
-		last.Reviews, err = p.reviewsOf(target)
-		return last, err
-	}
-	statement, err := p.judge.StateDeclaration(ctx, environment, d)
-	if object.HasCode(err, lean.CodeBadStatement) && d.Kind != "theorem" && !target.Body.Elaborated() {
-		return p.checkDefinition(ctx, item, d)
-	} else if err != nil {
-		return item, err
-	}
-	before := target
-	if target, err = p.restate(target, statement, &item); err != nil {
-		return item, err
-	}
-	judged, err := p.judge.TryDeclaration(ctx, environment, target, d, judge.Details{})
-	if err != nil {
-		return item, err
-	}
-	item = item.judged(judged.Verdict(), p.store.Policy)
-	if err = p.record(target, judged, p.key(target, inputs)); err == nil && item.StatementChanged {
-		item.StatementChanged, err = p.meansSomethingElse(ctx, before, target, judged, item.Reviews)
-	}
-	p.verdicts[d.Name] = item
-	return item, err
-}
-
-// meansSomethingElse is false where only a statement's hash has changed: not its meaning hash, nor the reviews that it has.
-func (p *pass) meansSomethingElse(ctx context.Context, before, now judge.Target, judged judge.Judged, reviews int) (bool, error) {
-	meaning, err := p.judge.MeaningOf(ctx, p.store.View, before.Body, nil)
-	if meaning == "" || meaning != judged.Verdict().MeaningHash {
-		return true, err
-	}
-	kept, err := p.reviewsOf(now)
-	return kept < reviews, err
-}
-
-// checkDefinition serves a blueprint's theorem whose \lean names a construction. That is no statement, so nothing is recorded.
-func (p *pass) checkDefinition(ctx context.Context, item Item, d lean.Declaration) (Item, error) {
-	blocker, err := p.blocker(ctx, d)
-	if err == nil && blocker != "" {
-		return item.with(object.Rejected, lean.CodeBadStatement, blocker), nil
-	}
-	item.Unchanged = true
-	return item, err
 }
 
 func pinsOf(environment judge.Environment) string {
@@ -199,18 +195,25 @@ func pinsOf(environment judge.Environment) string {
 	return block.CID.String()
 }
 
+// noteChange says in an item whether a statement differs from what it was, and through which definitions.
+func (item *Item) noteChange(from object.Getter, before *object.Formalization, hash string, definitions []byte) error {
+	if item.StatementChanged = before.Elaborated() && before.StatementHash != hash; !item.StatementChanged || before.Definitions.IsZero() {
+		return nil
+	}
+	was, err := object.LoadFile(from, before.Definitions)
+	if item.Changed = lean.ChangedDefinitions(was, definitions); object.HasCode(err, object.CodeMissingObject) {
+		return nil
+	}
+	return err
+}
+
 // restate records what Lean now reads in a target, and notes in item what that changes.
 func (p *pass) restate(target judge.Target, statement judge.Elaborated, item *Item) (_ judge.Target, err error) {
-	s, before := p.store, target.Body
 	if item.Reviews, err = p.reviewsOf(target); err != nil {
 		return target, err
 	}
-	if item.StatementChanged = before.Elaborated() && before.StatementHash != statement.Hash; item.StatementChanged && !before.Definitions.IsZero() {
-		definitions, err := object.LoadFile(s.View, before.Definitions)
-		if err != nil && !object.HasCode(err, object.CodeMissingObject) {
-			return target, err
-		}
-		item.Changed = lean.ChangedDefinitions(definitions, statement.Definitions)
+	if err := item.noteChange(p.store.View, target.Body, statement.Hash, statement.Definitions); err != nil {
+		return target, err
 	}
 	target, _, err = p.judge.Restate(target, statement)
 	return target, err

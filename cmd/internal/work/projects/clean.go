@@ -11,6 +11,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -21,6 +22,7 @@ type candidate struct {
 	result           verify.Result
 	pinned           *object.Environment
 	statement, proof []byte
+	asOfSnapshot     bool
 }
 
 // A cleanRun is a clean build with what it keeps of itself.
@@ -53,7 +55,8 @@ func CleanBuild(ctx context.Context, j *judge.Judge, ref string) (Report, error)
 	for _, c := range candidates {
 		all.add(c.Target)
 	}
-	if err := run.look(ctx, all); err != nil {
+	defer run.close()
+	if err := run.checkDeclarations(ctx, all); err != nil {
 		return Report{}, err
 	}
 	progress := s.Progress("confirming results", int64(len(candidates)))
@@ -89,7 +92,8 @@ func candidatesFor(s *work.Store, name string) ([]candidate, error) {
 		if len(results) == 0 {
 			continue
 		}
-		c := candidate{Target: target, result: slices.MinFunc(results, func(a, b verify.Result) int { return len(a.Conditions) - len(b.Conditions) })}
+		target.Body = standing.Body
+		c := candidate{Target: target, asOfSnapshot: standing.Snapshot != nil, result: slices.MinFunc(results, func(a, b verify.Result) int { return len(a.Conditions) - len(b.Conditions) })}
 		if err := c.load(s.View); err != nil {
 			return nil, err
 		}
@@ -132,7 +136,7 @@ func (r *cleanRun) prepare(ctx context.Context, j *judge.Judge, candidates []can
 		modules = slices.Concat(modules, c.Body.Imports, lake.ImportsIn(c.proof))
 		needsLibraries = needsLibraries || len(c.pinned.Dependencies) > 0
 	}
-	modules = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(modules, r.inToolchain))))
+	modules = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(modules, r.InToolchain))))
 	if len(modules) == 0 && !needsLibraries {
 		return nil
 	}
@@ -160,6 +164,25 @@ func (r *cleanRun) prepare(ctx context.Context, j *judge.Judge, candidates []can
 	return nil
 }
 
+// checkDeclarations sends all that are bound through the kernels at once.
+func (r *cleanRun) checkDeclarations(ctx context.Context, all bindings) error {
+	if len(all.declared) == 0 {
+		return nil
+	}
+	// It takes no receipt from an earlier check, and leaves none.
+	code, err := r.judge.CaptureAfresh(ctx, r.Environment, r.modules, slices.DeleteFunc(all.modules(), r.isOwn))
+	if r.code = code; err != nil {
+		return err
+	}
+	var roots []*snapshot.Declaration
+	for _, target := range all.declared {
+		for _, constant := range r.code.Find(target.Body.Theorem) {
+			roots = append(roots, constant.Declaration)
+		}
+	}
+	return r.code.Check(ctx, roots...)
+}
+
 func (r *cleanRun) confirm(ctx context.Context, c candidate) (Item, error) {
 	item := newItem(c.Target)
 	environment, err := r.Narrow(c.pinned)
@@ -178,14 +201,20 @@ func (r *cleanRun) confirm(ctx context.Context, c candidate) (Item, error) {
 	}
 	var judged judge.Judged
 	if c.Body.Source.IsZero() {
-		d, lookup := r.declarationOf(c.Target)
-		if lookup != nil {
+		constant, lookup := choose(c.Body.Theorem, c.Body.Module, r.code.Find(c.Body.Theorem))
+		var assertion snapshot.Assertion
+		if lookup == nil {
+			assertion, lookup = r.assert(ctx, constant)
+		}
+		if lookup != nil || assertion.Proof == nil {
 			return item.with(object.Rejected, string(object.ReasonMissingTheorem), "the clean build does not declare it"), nil //nolint:nilerr // That is its verdict.
 		}
 		if !r.Is(c.pinned) {
 			return item.with(object.Undecided, reasonOtherEnvironment, "it is pinned to other libraries; `mcl bump` moves it to these"), nil
 		}
-		judged, err = r.judge.TryDeclaration(ctx, environment, c.Target, d, details)
+		if judged, err = r.code.Try(ctx, assertion, environment.Pinned, details); err == nil {
+			err = r.code.Save()
+		}
 	} else {
 		judged, err = r.judge.Generous().TryProblem(ctx, judge.Problem{Environment: environment, Statement: c.statement, Theorem: c.Body.Theorem},
 			judge.Attempt{Proof: work.File{Data: c.proof}, Refute: c.result.Refutes, Fresh: true, Details: details})
@@ -196,6 +225,9 @@ func (r *cleanRun) confirm(ctx context.Context, c candidate) (Item, error) {
 	verdict := judged.Verdict()
 	if verdict.Outcome == object.Accepted && (verdict.StatementHash != c.Body.StatementHash || verdict.Refutes != c.result.Refutes) {
 		return item.with(object.Rejected, string(object.ReasonStatementMismatch), "the clean build gives another statement than the recorded one"), nil
+	}
+	if verdict.Outcome == object.Accepted && c.asOfSnapshot && judged.Terms() != c.result.Evidence.Check.Terms {
+		return item.with(object.Undecided, string(object.ReasonUnavailable), "the last commit has another proof than the current snapshot; commit, build, and run `mcl check` first"), nil
 	}
 	return item.judged(verdict, r.store.Policy), r.record(c.Target, judged.On(c.Target), "")
 }

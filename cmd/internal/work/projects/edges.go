@@ -1,10 +1,12 @@
 package projects
 
 import (
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -13,27 +15,32 @@ const edgeNote = "found in the Lean code"
 
 // relate records which claims and concepts each claim's declarations use. It looks through
 // the declarations that the store does not name, and no further than those that it does.
-func (p *pass) relate(all bindings) error {
-	named := map[string][]object.Edge{} // each lacks From
+func (p *pass) relate(ctx context.Context, all bindings) error {
+	named := map[*snapshot.Declaration][]object.Edge{} // each lacks From
 	for name, concepts := range all.defined {
-		for _, concept := range concepts {
-			named[name] = append(named[name], object.Edge{Type: object.EdgeUsesDefinition, To: concept, Notes: edgeNote})
+		for _, constant := range p.code.Find(name) {
+			for _, concept := range concepts {
+				named[constant.Declaration] = append(named[constant.Declaration], object.Edge{Type: object.EdgeUsesDefinition, To: concept, Notes: edgeNote})
+			}
 		}
 	}
-	roots, unsure := map[object.EntityID][]string{}, map[object.EntityID]bool{}
+	roots, unsure := map[object.EntityID][]*snapshot.Declaration{}, map[object.EntityID]bool{}
 	for _, target := range all.declared {
-		d, err := p.declarationOf(target)
-		if claim := target.Claim.Entity; err != nil || len(p.found.Found[target.Body.Theorem]) > 1 {
+		claim, found := target.Claim.Entity, p.code.Find(target.Body.Theorem)
+		if len(found) != 1 {
 			unsure[claim] = true
-		} else {
-			roots[claim] = append(roots[claim], d.Name)
-			named[d.Name] = append(named[d.Name], object.Edge{Type: object.EdgeDependsOn, To: claim, Notes: edgeNote})
+			continue
 		}
+		d := found[0].Declaration
+		if err := p.code.Link(ctx, d); err != nil {
+			return err
+		}
+		roots[claim], named[d] = append(roots[claim], d), append(named[d], object.Edge{Type: object.EdgeDependsOn, To: claim, Notes: edgeNote})
 	}
 	var add []object.Edge
 	var retract []object.EntityID
 	for _, claim := range slices.SortedFunc(maps.Keys(roots), object.EntityID.Compare) {
-		wanted := p.nearest(claim, roots[claim], named)
+		wanted := nearest(claim, roots[claim], named)
 		links, err := object.Edges(p.store.View, claim)
 		if err != nil {
 			return err
@@ -64,14 +71,14 @@ func (p *pass) relate(all bindings) error {
 	})
 }
 
-func (p *pass) nearest(claim object.EntityID, roots []string, named map[string][]object.Edge) map[object.EntityID]object.Edge {
-	edges, seen := map[object.EntityID]object.Edge{}, map[string]bool{}
+func nearest(claim object.EntityID, roots []*snapshot.Declaration, named map[*snapshot.Declaration][]object.Edge) map[object.EntityID]object.Edge {
+	edges, seen := map[object.EntityID]object.Edge{}, map[*snapshot.Declaration]bool{}
 	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
-		for _, used := range p.found.Uses[queue[0]] {
+		for _, used := range queue[0].Uses() {
 			if seen[used] {
 				continue
 			}
-			if seen[used] = true; len(named[used]) == 0 {
+			if seen[used] = true; len(named[used]) == 0 && used.IsStored() {
 				queue = append(queue, used)
 			}
 			for _, edge := range named[used] {

@@ -66,9 +66,9 @@ func (p *pass) checkFile(ctx context.Context, target judge.Target) (Item, attent
 	if err != nil {
 		return item, looked, err
 	}
-	moves := target.Body.Elaborated() && p.moving && pinsOf(environment) != target.Body.Environment.String()
+	moves := target.Body.Elaborated() && p.mayMove(target) && pinsOf(environment) != target.Body.Environment.String()
 	follows := here && slices.ContainsFunc(target.Body.Imports, p.isLoose)
-	if len(target.Body.Answers) > 0 && !target.Body.Elaborated() || !moves && !follows && len(offers) == 0 && (!p.moving || len(accepted) == 0) {
+	if len(target.Body.Answers) > 0 && !target.Body.Elaborated() || !moves && !follows && len(offers) == 0 && (!p.mayMove(target) || len(accepted) == 0) {
 		return item, needless, nil
 	}
 	source, err := target.Source(s.View)
@@ -94,7 +94,7 @@ func (p *pass) checkFile(ctx context.Context, target judge.Target) (Item, attent
 			return item, absent, nil //nolint:nilerr // The report counts it.
 		}
 	}
-	if !p.moving && !item.StatementChanged {
+	if !p.mayMove(target) && !item.StatementChanged {
 		accepted = nil
 	}
 	return p.settle(ctx, environment, target, item, moves, append(accepted, offers...))
@@ -102,7 +102,7 @@ func (p *pass) checkFile(ctx context.Context, target judge.Target) (Item, attent
 
 // isLoose reports whether a module can change while the environment stays the same.
 func (b *build) isLoose(module string) bool {
-	return b.isOwn(module) || len(b.Pinned.Unpinned()) > 0 && !b.inToolchain(module)
+	return b.isOwn(module) || len(b.Pinned.Unpinned()) > 0 && !b.InToolchain(module)
 }
 
 // settle tries proofs on a statement that has no result that counts.
@@ -126,7 +126,7 @@ func (p *pass) settle(ctx context.Context, environment judge.Environment, target
 		inputs += fmt.Sprint(proof.file, proof.refutes)
 	}
 	key := p.key(target, inputs)
-	if last, ok := p.recall(target, key); ok && last.Verdict == object.Rejected {
+	if last, _, ok := p.recall(p.store.View, target, key); ok && last.Verdict == object.Rejected {
 		return last, looked, nil
 	}
 	for _, proof := range proofs {
@@ -156,7 +156,9 @@ func standingOf(s *work.Store, target judge.Target) (verify.Statement, error) {
 	status, err := s.Status(target.Claim.Entity)
 	for _, statement := range status.Statements {
 		// A dry run's new version is not in the store.
-		if statement.Entity == target.Formalization.Entity && statement.Body.Environment == target.Body.Environment && statement.StatementHash == target.Body.StatementHash {
+		if statement.Entity == target.Formalization.Entity && statement.Snapshot != nil {
+			return statement, err
+		} else if statement.Entity == target.Formalization.Entity && statement.Body.Environment == target.Body.Environment && statement.StatementHash == target.Body.StatementHash {
 			return statement, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -39,28 +40,27 @@ func (b *build) key(target judge.Target, inputs string) string {
 }
 
 // recall returns the item of the last check, if it had that key and its evidence still stands.
-func (b *build) recall(target judge.Target, key string) (Item, bool) {
-	view := b.store.View
+func (b *build) recall(view index.View, target judge.Target, key string) (Item, *object.Evidence, bool) {
 	var last memo
 	data, found, err := view.Local(memoTable).Get(target.Formalization.Entity[:])
 	if err != nil || !found || json.Unmarshal(data, &last) != nil || last.Key != key {
-		return Item{}, false
+		return Item{}, nil, false
 	}
 	version, err := object.LoadRecord(view, last.Evidence)
 	if err != nil {
-		return Item{}, false
+		return Item{}, nil, false
 	}
 	if head, err := object.Head(view, version.Entity); err != nil || head.Retracted {
-		return Item{}, false
+		return Item{}, nil, false
 	}
 	evidence, err := object.Load[*object.Evidence](view, version.Body)
 	if err != nil || evidence.Check == nil || evidence.Result == object.Undecided {
-		return Item{}, false
+		return Item{}, nil, false
 	}
 	item := newItem(target).with(evidence.Result, string(evidence.Check.Reason), evidence.Check.Detail)
 	item.Conditions, _ = b.store.Policy.Weigh(evidence.Check.Axioms)
 	item.Path, item.Unchanged = evidence.Check.Path, true
-	return item, true
+	return item, evidence, true
 }
 
 // record stores a verdict, and remembers it under key unless that is "".
@@ -70,10 +70,14 @@ func (b *build) record(target judge.Target, judged judge.Judged, key string) err
 		if err != nil || key == "" {
 			return err
 		}
-		data, err := json.Marshal(memo{key, evidence.CID})
-		if err != nil {
-			return err
-		}
-		return w.Tx.WriteLocal(memoTable).Set(target.Formalization.Entity[:], data)
+		return remember(w, target, key, evidence.CID)
 	})
+}
+
+func remember(w *work.Writer, target judge.Target, key string, evidence object.CID) error {
+	data, err := json.Marshal(memo{key, evidence})
+	if err != nil {
+		return err
+	}
+	return w.Tx.WriteLocal(memoTable).Set(target.Formalization.Entity[:], data)
 }

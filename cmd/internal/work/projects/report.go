@@ -18,7 +18,7 @@ type Item struct {
 	Theorem string         `json:"theorem"`
 	Place   string         `json:"place,omitempty"`
 	Verdict object.Outcome `json:"verdict"`
-	// Reason is one of the judge's, or bad_statement, or other_environment.
+	// Reason is one of the judge's, or bad_statement, other_environment or wanted.
 	Reason string   `json:"reason,omitempty"`
 	Detail string   `json:"detail,omitempty"`
 	Path   []string `json:"path,omitempty"`
@@ -31,9 +31,14 @@ type Item struct {
 	Changed          []string `json:"changed,omitempty"`
 	// Reviews counts the reviews that it had before. They are stale if the statement changed.
 	Reviews int `json:"reviews,omitempty"`
+	// LastHeld is set if it is broken: it had a proof at an earlier check.
+	LastHeld *object.Moment `json:"last_held,omitempty"`
 }
 
-const reasonOtherEnvironment = "other_environment"
+const (
+	reasonOtherEnvironment = "other_environment"
+	reasonWanted           = "wanted"
+)
 
 func newItem(target judge.Target) Item {
 	return Item{Claim: target.Claim.Label(), Theorem: target.Body.Theorem}
@@ -78,7 +83,26 @@ type Report struct {
 	EdgesAdded     int                 `json:"edges_added"`
 	EdgesRetracted int                 `json:"edges_retracted"`
 	Findings       []blueprint.Finding `json:"findings"`
+	// Wanted counts the claims that are bound to a `proof_wanted`.
+	Wanted int `json:"wanted,omitempty"`
+	// At is the snapshot that bound claims now stand as of.
+	At *object.Moment `json:"at,omitempty"`
+	// All is set if every declaration was checked.
+	All *judge.Findings `json:"-"`
 }
+
+// A WholeReport is the result of checking every declaration. The bound claims are judged too, and do not decide its verdict.
+type WholeReport struct {
+	Verdict object.Outcome `json:"verdict"`
+	*judge.Findings
+	Claims Report `json:"claims"`
+}
+
+// Whole returns a report in which All is set the other way about.
+func (r Report) Whole() WholeReport { return WholeReport{r.All.Verdict(), r.All, r} }
+
+// ExitCode is that of its verdict.
+func (r WholeReport) ExitCode() int { return judge.ExitCode(r.Verdict) }
 
 func (r *Report) finish() {
 	r.Items, r.Findings = append([]Item{}, r.Items...), append([]blueprint.Finding{}, r.Findings...)

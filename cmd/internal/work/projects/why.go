@@ -8,7 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
-	"github.com/mathclaim/mcl/lean"
+	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -56,6 +56,11 @@ func newObstacle(path []Step, policy verify.Policy) Obstacle {
 func Why(ctx context.Context, j *judge.Judge, ref, module string) (Explanations, error) {
 	s := j.Store()
 	var b *build
+	defer func() {
+		if b != nil {
+			b.close()
+		}
+	}()
 	explain := func(name, module string, strict bool) (_ Explanation, err error) {
 		if b == nil {
 			if b, err = openBuild(ctx, j); err != nil {
@@ -97,30 +102,40 @@ func Why(ctx context.Context, j *judge.Judge, ref, module string) (Explanations,
 
 // explain follows a declaration. Unless strict, the module is only where it was last seen.
 func (b *build) explain(ctx context.Context, name, module string, strict bool) (_ Explanation, err error) {
-	var d lean.Declaration
+	var constant snapshot.Constant
 	if strict {
-		d, err = b.find(ctx, name, module)
-	} else if survey, failure := b.survey(ctx, []string{name}, []string{module}); failure != nil {
-		err = failure
-	} else {
-		d, err = choose(name, module, survey.Found[name])
+		constant, err = b.find(ctx, name, module, false)
+	} else if err = b.capture(ctx, []string{module}, false); err == nil {
+		if constant, err = choose(name, module, b.code.Find(name)); object.HasCode(err, object.CodeNotFound) {
+			return Explanation{Theorem: name, Obstacles: []Obstacle{}, Detail: "no built module declares it"}, nil
+		}
+	}
+	if err == nil {
+		err = b.code.Link(ctx, constant.Declaration)
 	}
 	if err != nil {
 		return Explanation{}, err
 	}
-	policy := b.store.Policy
-	standard := slices.DeleteFunc(object.StandardAxioms(), func(axiom string) bool { return !slices.Contains(policy.Axioms, axiom) })
-	found, err := b.judge.Obstacles(ctx, b.Environment, d, standard)
-	e := Explanation{Theorem: d.Name, Obstacles: []Obstacle{}, Detail: found.Refusal}
-	for _, places := range found.Paths {
-		path := make([]Step, len(places))
-		for i, place := range places {
-			path[i] = Step{place.Name, b.where(place)}
+	policy, e := b.store.Policy, Explanation{Theorem: constant.Name, Obstacles: []Obstacle{}}
+	hinders := func(a *snapshot.Declaration) bool {
+		return !slices.Contains(object.StandardAxioms(), a.Name()) || !slices.Contains(policy.Axioms, a.Name())
+	}
+	for _, steps := range constant.Paths(hinders, maxObstacles) {
+		path := make([]Step, len(steps))
+		for i, d := range steps {
+			path[i] = Step{d.Name(), judge.Where(b.code.Code, snapshot.Constant{Name: d.Name(), Declaration: d})}
 		}
 		e.Obstacles = append(e.Obstacles, newObstacle(path, policy))
 	}
+	if len(e.Obstacles) == 0 {
+		if err = b.code.Check(ctx, constant.Declaration); err == nil {
+			e.Detail = b.blocker(constant.Declaration)
+		}
+	}
 	return e, err
 }
+
+const maxObstacles = 100
 
 // explainRecorded tells what the judge found in the proofs of a statement file.
 func explainRecorded(s *work.Store, target judge.Target) (Explanation, error) {

@@ -71,12 +71,13 @@ func Build(ctx context.Context, j *judge.Judge, in Request) (out Built, err erro
 	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
 		return out, err
 	}
-	if in.SelfContained {
-		if err := contain(ctx, j, in.Choice); err != nil {
-			return out, err
-		}
+	if err := packs.WarnOfSharing(s); err != nil {
+		return out, err
 	}
 	b := &building{store: s, in: in}
+	if b.snapshots, err = prepare(ctx, j, in.Choice); err != nil {
+		return out, err
+	}
 	err = s.Snapshot(func(view index.View) error { return b.write(ctx, view, &out) })
 	if err != nil {
 		return out, err
@@ -88,8 +89,9 @@ type building struct {
 	store *work.Store
 	in    Request
 
-	plan    *plan
-	release object.Release
+	plan      *plan
+	snapshots []object.EntityID
+	release   object.Release
 	// same is an earlier record of this tag and manifest; replaced are those of other manifests.
 	same     *packs.Recorded
 	replaced []packs.Recorded
@@ -97,7 +99,7 @@ type building struct {
 
 func (b *building) write(ctx context.Context, view index.View, out *Built) (err error) {
 	s := b.store
-	if b.plan, err = makePlan(ctx, s, view, b.in.Choice); err != nil {
+	if b.plan, err = makePlan(ctx, s, view, b.in.Choice, b.snapshots); err != nil {
 		return err
 	}
 	if err := b.plan.refusal(); err != nil {

@@ -19,9 +19,13 @@ type Choice struct {
 	Public             bool
 	WithholdRestricted bool
 	IncludeRestricted  bool
+	Snapshot           bool
+	License            string
 	SelfContained      bool
 	Profile            object.Profile
 }
+
+func (in Choice) isPublic() bool { return in.Public || in.Profile == object.ProfilePublication }
 
 type contents struct {
 	// CID is the manifest's, which is the release's identity.
@@ -41,16 +45,17 @@ type plan struct {
 	blocks  object.Blocks
 	signers map[object.PublicKey]bool
 	// takenAsBuilt lists the libraries that some result did not send through the kernel.
-	takenAsBuilt []object.Dependency
+	takenAsBuilt   []object.Dependency
+	withRestricted bool
 }
 
-func makePlan(ctx context.Context, s *work.Store, view index.View, in Choice) (*plan, error) {
-	in.Public = in.Public || in.Profile == object.ProfilePublication
+func makePlan(ctx context.Context, s *work.Store, view index.View, in Choice, snapshots []object.EntityID) (*plan, error) {
+	in.Public = in.isPublic()
 	if in.IncludeRestricted && (in.Public || in.WithholdRestricted) {
 		return nil, work.Usagef("--include-restricted is for a private release that withholds nothing")
 	}
 	view = packs.Whole(view)
-	chosen, err := chosenEntities(view, in.Names)
+	chosen, err := chosenEntities(view, in.Names, in.Snapshot)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +63,7 @@ func makePlan(ctx context.Context, s *work.Store, view index.View, in Choice) (*
 		contents: contents{Public: in.Public, Entities: map[object.Kind]int{}}, gate: newGate(view, in.Public, in.WithholdRestricted),
 		blocks: object.Blocks{}, signers: map[object.PublicKey]bool{},
 	}
-	if !in.WithholdRestricted {
+	if p.withRestricted = in.IncludeRestricted; !in.WithholdRestricted {
 		p.restricted = view.Restricted()
 	}
 	progress := s.Progress("selecting entities", 0)
@@ -73,7 +78,7 @@ func makePlan(ctx context.Context, s *work.Store, view index.View, in Choice) (*
 		}
 		return p.admit(versions, heads)
 	}}
-	if p.selection, err = selector.Select(ctx, chosen); err != nil {
+	if p.selection, err = selector.Select(ctx, append(chosen, snapshots...)); err != nil {
 		return nil, err
 	}
 	if err := p.weighResults(s.Policy); err != nil {
@@ -89,7 +94,7 @@ func makePlan(ctx context.Context, s *work.Store, view index.View, in Choice) (*
 	return p, err
 }
 
-func chosenEntities(view index.View, names []string) ([]object.EntityID, error) {
+func chosenEntities(view index.View, names []string, mayBeNone bool) ([]object.EntityID, error) {
 	var chosen []object.EntityID
 	for _, name := range names {
 		id, err := view.ResolveEntity(name)
@@ -112,7 +117,7 @@ func chosenEntities(view index.View, names []string) ([]object.EntityID, error) 
 		}
 		chosen = append(chosen, id)
 	}
-	if len(chosen) == 0 {
+	if len(chosen) == 0 && !mayBeNone {
 		return nil, object.Errorf(object.BadInput, object.CodeNotFound, "there is no claim to release").WithRemedy("record one with `mcl add`")
 	}
 	// A definition that no claim uses yet, and its lessons, are part of the whole too.
@@ -193,7 +198,18 @@ func Preview(ctx context.Context, s *work.Store, in Choice) (Previewed, error) {
 	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
 		return Previewed{}, err
 	}
-	p, err := makePlan(ctx, s, s.View, in)
+	if in.Snapshot {
+		if _, _, err := currentSnapshot(s, in); err != nil {
+			return Previewed{}, err
+		}
+	}
+	if in.Snapshot || in.SelfContained {
+		s.Notef("this leaves out the snapshot and the libraries, so the release will have another CID")
+	}
+	if err := packs.WarnOfSharing(s); err != nil {
+		return Previewed{}, err
+	}
+	p, err := makePlan(ctx, s, s.View, in, nil)
 	if err != nil {
 		return Previewed{}, err
 	}

@@ -1,95 +1,152 @@
 package releases
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
 
-// contain records the library terms of each statement and result of the chosen claims that rests on a library.
-func contain(ctx context.Context, j *judge.Judge, in Choice) error {
-	s := j.Store()
-	p, err := makePlan(ctx, s, s.View, in)
-	if err != nil {
-		return err
-	} else if err := p.refusal(); err != nil {
-		return err
+// currentSnapshot returns the draft that makes an entity of the current snapshot, so that a release can hold it.
+func currentSnapshot(s *work.Store, in Choice) (draft work.Draft, body *object.Snapshot, err error) {
+	view := packs.Whole(s.View)
+	checkout, err := object.CheckoutOf(view)
+	if err == nil && checkout != nil {
+		body, err = object.Load[*object.Snapshot](view, checkout.At.Snapshot.CID)
 	}
-	progress := s.Progress("gathering library terms", int64(len(p.claims)))
-	defer progress.Done()
-	c := container{j, map[object.CID]judge.Environment{}}
+	if body == nil && (err == nil || object.HasCode(err, object.CodeMissingObject)) {
+		err = object.Errorf(object.BadInput, object.CodeNotFound, "this store holds no current snapshot").WithRemedy("run `mcl check --all` in the built Lake project")
+	}
+	if err != nil {
+		return draft, nil, err
+	}
+	restricted, err := packs.RestrictedBindings(s)
+	if err != nil {
+		return draft, nil, err
+	} else if len(restricted) > 0 && !in.IncludeRestricted {
+		return draft, nil, object.Errorf(object.No, string(verify.BlockRestricted), "a snapshot holds every declaration, and %s is restricted", restricted[0]).
+			WithRemedy("leave out --snapshot, or make a private release with --include-restricted")
+	}
+	draft = work.Draft{Body: body, Restricted: len(restricted) > 0, Merge: true, Edit: work.Restore}
+	if draft.Entity, err = work.FactID(body); in.License != "" && err == nil {
+		draft.License, err = verify.NormalizeLicense(in.License)
+	}
+	if heads, _ := view.Heads(draft.Entity); err == nil && in.isPublic() && draft.License == "" && (len(heads) == 0 || heads[0].License == "") {
+		err = object.Errorf(object.No, string(verify.BlockUnknownLicense), "a public release may not hold a snapshot that has no licence").WithRemedy("give the project's with --license SPDX")
+	}
+	return draft, body, err
+}
+
+// prepare records the snapshots that a choice asks for, once nothing else stops the release, and returns their entities.
+func prepare(ctx context.Context, j *judge.Judge, in Choice) (chosen []object.EntityID, err error) {
+	s := j.Store()
+	if in.License != "" && !in.Snapshot {
+		return nil, work.Usagef("--license is that of a snapshot; give a claim its own with `mcl mark`")
+	} else if !in.Snapshot && !in.SelfContained {
+		return nil, nil
+	}
+	p, err := makePlan(ctx, s, s.View, in, nil)
+	if err != nil {
+		return nil, err
+	} else if err := p.refusal(); err != nil {
+		return nil, err
+	}
+	needs := map[object.CID][]judge.Terms{}
+	var project *object.Snapshot
+	var drafts []work.Draft
+	if in.Snapshot {
+		var draft work.Draft
+		if draft, project, err = currentSnapshot(s, in); err != nil {
+			return nil, err
+		}
+		drafts, needs[project.Environment] = append(drafts, draft), nil
+	}
+	if in.SelfContained {
+		if err := p.noteNeeds(s, needs); err != nil {
+			return nil, err
+		}
+		for _, environment := range slices.SortedFunc(maps.Keys(needs), object.CID.Compare) {
+			brought, err := bring(ctx, j, environment, project, needs[environment])
+			if err != nil {
+				return nil, err
+			}
+			drafts = append(drafts, brought...)
+		}
+	}
+	err = s.Write(func(w *work.Writer) error {
+		for _, draft := range drafts {
+			if _, err := w.Put(draft); err != nil {
+				return err
+			}
+			chosen = append(chosen, draft.Entity)
+		}
+		return nil
+	})
+	return chosen, err
+}
+
+// noteNeeds lists, by environment, the terms that a replay of the chosen claims reads. Those
+// of what stays behind are left out, since what they reach in a library would tell of them.
+func (p *plan) noteNeeds(s *work.Store, needs map[object.CID][]judge.Terms) error {
 	for _, claim := range p.claims {
 		status, err := s.Status(claim)
 		if err != nil {
 			return err
 		}
 		for _, statement := range status.Statements {
-			if err := c.containStatement(ctx, claim, statement); err != nil {
-				return fmt.Errorf("%s: %w", status.Name, err)
+			if body := statement.Body; !body.Terms.IsZero() && p.goes(statement.Head) {
+				needs[body.Environment] = append(needs[body.Environment], judge.Terms{File: body.Terms, Theorem: body.Theorem})
 			}
 		}
-		progress.Add(1)
+		for _, result := range judge.ResultsOf(status) {
+			if check := result.Evidence.Check; !result.LeftBehind() && p.goes(result.Record) {
+				needs[result.Evidence.Environment] = append(needs[result.Evidence.Environment], judge.Terms{File: check.Terms, Theorem: check.Theorem})
+			}
+		}
 	}
 	return nil
 }
 
-type container struct {
-	judge   *judge.Judge
-	located map[object.CID]judge.Environment
+func (p *plan) goes(version object.Record) bool {
+	covered, err := p.restrictions.Covers(version)
+	return err == nil && (!covered || p.withRestricted)
 }
 
-func (c container) containStatement(ctx context.Context, claim object.EntityID, statement verify.Statement) error {
-	body := statement.Body
-	if body == nil || !body.Elaborated() || body.Terms.IsZero() {
-		return nil
+// bring reads the libraries or, where they are absent, passes on what was brought here.
+func bring(ctx context.Context, j *judge.Judge, environment object.CID, project *object.Snapshot, terms []judge.Terms) (drafts []work.Draft, err error) {
+	s := j.Store()
+	progress := s.Progress("gathering library terms", 0)
+	defer progress.Done()
+	var modules []object.SnapshotModule
+	if project != nil && project.Environment == environment {
+		modules = project.Modules
 	}
-	pinned, err := object.Load[*object.Environment](c.judge.Store().View, body.Environment)
-	if err != nil || len(pinned.Dependencies) == 0 {
-		return err
-	}
-	for _, result := range statement.Results {
-		if check := result.Evidence.Check; result.Standing != verify.Withdrawn && result.Evidence.Environment == body.Environment {
-			if err := c.add(ctx, claim, result.Record, body.Environment, check.Terms, check.Theorem, false); err != nil {
-				return err
-			}
+	brought, absence := j.Bring(ctx, environment, modules, terms)
+	bodies := []*object.Snapshot{brought}
+	if absence != nil {
+		if _, bodies, err = judge.Snapshots(s.View, func(s *object.Snapshot) bool { return s.Libraries && s.Environment == environment }); len(bodies) == 0 && !hasClosures(s) {
+			return nil, cmp.Or(err, absence)
 		}
 	}
-	return c.add(ctx, claim, statement.Head, body.Environment, body.Terms, body.Theorem, true)
+	for _, body := range bodies {
+		id, err := work.FactID(body)
+		if drafts = append(drafts, work.Draft{Entity: id, Body: body, Merge: true, Edit: work.Restore}); err != nil {
+			return nil, err
+		}
+	}
+	return drafts, nil
 }
 
-// add gives the library terms the marks of the version that needs them.
-func (c container) add(ctx context.Context, claim object.EntityID, holder object.Record, recorded, terms object.CID, theorem string, statementOnly bool) error {
-	s := c.judge.Store()
-	if _, done := judge.SelfContainedTerms(s.View, claim, terms); done {
-		return nil
+// hasClosures reports whether a self-contained release of format 1 has brought library terms here.
+func hasClosures(s *work.Store) bool {
+	for range s.View.Entities(object.KindClosure) {
+		return true
 	}
-	text, err := object.LoadFile(s.View, terms)
-	if err != nil {
-		return err
-	}
-	if _, known := c.located[recorded]; !known {
-		if c.located[recorded], err = c.judge.Locate(ctx, s.View, recorded); err != nil {
-			return err
-		}
-	}
-	whole, err := c.judge.SelfContained(ctx, c.located[recorded], text, theorem, statementOnly)
-	if err != nil {
-		return err
-	}
-	return s.Write(func(w *work.Writer) error {
-		file, err := object.SaveFile(w.Tx, whole)
-		if err != nil {
-			return err
-		}
-		_, err = w.Put(work.Draft{
-			Entity: object.ClosureID(claim, terms), Body: &object.Closure{Terms: object.Mention{CID: terms}, Whole: file},
-			About: []object.EntityID{claim}, Restricted: holder.Restricted, License: holder.License, Merge: true,
-			Edit: work.Restore,
-		})
-		return err
-	})
+	return false
 }

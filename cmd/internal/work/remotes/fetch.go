@@ -1,6 +1,7 @@
 package remotes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/packs"
+	"github.com/mathclaim/mcl/cmd/internal/work/snapshots"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
@@ -52,6 +54,7 @@ func fetchFrom(ctx context.Context, s *work.Store, near work.Neighbours, source 
 			_ = os.RemoveAll(incoming)
 		}
 	}()
+	defer func() { err = cmp.Or(err, snapshots.Adopt(s)) }()
 	specs, err := parseRefspecs(in.Refspecs)
 	if err != nil {
 		return out, err

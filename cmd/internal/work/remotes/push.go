@@ -1,6 +1,7 @@
 package remotes
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -60,7 +61,7 @@ func Push(ctx context.Context, s *work.Store, in Transfer) (Pushed, error) {
 	if err != nil {
 		return Pushed{}, err
 	}
-	if err := checkPushTarget(target); err != nil {
+	if err := cmp.Or(checkPushTarget(target), packs.WarnOfSharing(s)); err != nil {
 		return Pushed{}, err
 	}
 	v, err := connect(ctx, s, target)

@@ -21,6 +21,8 @@ type TakenDown struct {
 	Originals []object.CID `json:"originals,omitempty"`
 	// Kept lists the evidence of which only the files are erased; see [packs.Spare].
 	Kept []object.CID `json:"kept,omitempty"`
+	// Spared lists the declarations that stay, since the current snapshot or another proof has them too.
+	Spared []object.CID `json:"spared,omitempty"`
 	// Shared names the other entities that hold something that is erased.
 	Shared []string `json:"shared,omitempty"`
 	// Remaining names the statements, proofs and runs that may repeat a claim or a statement, and are not erased with it.
@@ -90,6 +92,9 @@ func (o *TakenDown) choose(s *work.Store, target index.Target) error {
 	if err != nil {
 		return err
 	}
+	if own, err = o.withDeclarations(s.View, own); err != nil {
+		return err
+	}
 	originals, err := originalsOf(s.View, named)
 	if err != nil {
 		return err
@@ -141,6 +146,11 @@ func namedBlocks(view index.View, target index.Target) (named []object.CID, err 
 		return []object.CID{target.CID}, nil
 	}
 	versions, err := view.Versions(target.Entity)
+	if err == nil && len(versions) > 0 && versions[0].Of == object.KindFormalization {
+		var readings []object.Record
+		readings, err = view.About(target.Entity, object.KindFormalization)
+		versions = append(versions, readings...)
+	}
 	for _, version := range versions {
 		named = append(named, version.Body)
 	}
@@ -160,12 +170,15 @@ func withFiles(view index.View, named []object.CID) (found []object.CID, err err
 			return nil, object.Invalidf("%s is a %s, which holds no prose and cannot be taken down", block.CID.Short(), kind).WithRemedy("name a claim, a source or a file")
 		}
 		// Another body that this one links to, such as its environment, is not part of it.
-		if data == nil || seen[block.CID] || i >= len(named) && !packs.IsFile(block) {
+		if data == nil || seen[block.CID] || i >= len(named) && !packs.IsFile(block) && object.KindOf(block) != object.KindModule {
 			continue
 		}
 		links, err := object.Links(block)
 		if err != nil {
 			return nil, err
+		}
+		if object.KindOf(block) == object.KindModule {
+			links = nil // Others may share them.
 		}
 		seen[block.CID], found, pending = true, append(found, block.CID), append(pending, links...)
 	}

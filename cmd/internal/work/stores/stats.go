@@ -41,6 +41,11 @@ func Count(ctx context.Context, s *work.Store) (Stats, error) {
 			if err != nil {
 				return out, err
 			}
+			if kind == object.KindFormalization {
+				if heads, _ := s.View.Heads(id); len(heads) > 0 && heads[0].IsReading() {
+					continue
+				}
+			}
 			if out.Entities[kind]++; kind == object.KindClaim {
 				claims = append(claims, id)
 			}
