@@ -140,19 +140,17 @@ func (c *Code) Axiom(d *Declaration) (axiom object.Axiom, err error) {
 	return object.Axiom{Name: strings.TrimPrefix(d.name, submittedPrefix), Hash: d.axiomHash}, nil
 }
 
-// foundations are the constants that count for their names alone: the standard axioms, negation, what the
-// statement hash leaves out, and what a string literal means. Lean's own Init vouches for them. Code that
+// foundations are the constants that count for their names alone: the standard axioms, negation,
+// and what a string literal means. Lean's own Init vouches for them. Code that
 // stands on no library could declare anything under these names, so it must give them these hashes.
 var foundations = map[string]string{
-	"propext":          "",
-	"Quot.sound":       "",
-	"Classical.choice": "",
-	"False":            "",
-	"Not":              "",
-	"optParam":         "",
-	"autoParam":        "",
-	"Char.ofNat":       "",
-	"String.ofList":    "",
+	"propext":          "7809075a2addbc6d897d2ef7b02e166a412825a14c82925b40329e4247383c6b",
+	"Quot.sound":       "439f60358b2c5da16cf8c2c015c75067386d0fc65817b22674a40676961299a3",
+	"Classical.choice": "20cb419efdc0cc99f279b24014576772f58a7db96dc1556b13262efc020585a7",
+	"False":            "6f9bcbb4fb601b0aaae406c4d56430f4adf865501d51ba28641d4d54a33097d6",
+	"Not":              "6fba2de72c7123a88b166cbfd205cf34301efaec4ec4d53ac8f1d215c87d3331",
+	"Char.ofNat":       "2399fbac75657faf83bd896c0bfec7aaa7ab7754e64f54b334b2f0184cd2a77a",
+	"String.ofList":    "ee1d275484eeba4c9674c52f1a94d071b49e212c960b3bf79a4fc305bea32624",
 }
 
 func (v *view) hash(statement term.Expr) (string, error) {
@@ -163,6 +161,12 @@ func (v *view) hash(statement term.Expr) (string, error) {
 }
 
 func (v *view) checkFoundations() error {
+	// The statement hash takes each of these, with its two arguments, for the first.
+	for _, name := range []string{"optParam", "autoParam"} {
+		if v.named[name] != nil && !v.isFirstOfTwo(name) {
+			return fmt.Errorf("its %s is not Lean's", name)
+		}
+	}
 	for name, known := range foundations {
 		if v.named[name] == nil {
 			continue
@@ -174,6 +178,21 @@ func (v *view) checkFoundations() error {
 		}
 	}
 	return nil
+}
+
+func (v *view) isFirstOfTwo(name string) bool {
+	constant, err := v.constant(v.nameOf(name))
+	if err != nil || constant.Kind != term.Definition {
+		return false
+	}
+	n := v.store.Node(constant.Value)
+	for range 2 {
+		if n.Kind() != term.Lam {
+			return false
+		}
+		n = v.store.Node(n.Body())
+	}
+	return n.Kind() == term.BVar && n.Index() == 1
 }
 
 func (v *view) hashConstant(name string) (string, error) {

@@ -78,7 +78,7 @@ func (c *Code) CheckAll(ctx context.Context, at object.Moment) (*Findings, error
 			if _, known := outside[a]; !known {
 				admitted, err := c.admits(allowed, a)
 				if err != nil {
-					return nil, unreadable(ctx, err)
+					return nil, object.Errorf(object.Unknown, CodeUnavailable, "the axiom %s could not be read: %w", a.Name(), err).WithRemedy("check it where there is Lean")
 				}
 				if outside[a] = !admitted && !isSorry(a) && !a.IsUnsafe(); outside[a] {
 					holes[a] = HoleAxiom

@@ -16,11 +16,13 @@ type Replaying struct {
 	graph object.Graph
 	// scratch starts with no receipts, so that nothing is taken from an earlier check.
 	scratch *snapshot.Memory
+	// checked counts the constants that have been sent through a kernel.
+	checked int
 }
 
 // Replaying returns a replay that has checked nothing yet.
 func (j *Judge) Replaying(g object.Graph) *Replaying {
-	return &Replaying{j, g, &snapshot.Memory{Below: g}}
+	return &Replaying{judge: j, graph: g, scratch: &snapshot.Memory{Below: g}}
 }
 
 // together replays the results that suit it, and leaves the others without a verdict. Where there
@@ -81,6 +83,7 @@ func (p *Replaying) replayAt(ctx context.Context, at site, results []*Replayed) 
 		return err
 	}
 	defer code.Close()
+	defer func() { p.checked += code.Checked }()
 	var roots []*snapshot.Declaration
 	for _, r := range waiting {
 		var fault *snapshot.Fault
@@ -169,6 +172,6 @@ func (p *Replaying) Snapshot(ctx context.Context, version object.Record, body *o
 	if lacking := code.Incomplete(); lacking != "" {
 		return nil, object.Errorf(object.Unknown, CodeUnavailable, "part of the module %s is withheld or cannot be read", lacking).WithRemedy("ask its publisher for all of it")
 	}
-	code.kernels.Share = share
+	code.kernels.Share, code.Checked = share, p.checked
 	return code.CheckAll(ctx, object.Moment{Snapshot: object.Mention{CID: version.Body}, Commit: body.Commit, Dirty: body.Dirty})
 }
