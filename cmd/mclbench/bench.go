@@ -15,6 +15,8 @@ import (
 type bench struct {
 	mcl, dir string
 	scale    float64
+	// project is the Lake project that the user named, if any.
+	project string
 }
 
 // size scales a benchmark's full input size.

@@ -2,6 +2,7 @@
 // ratio of two things measured in the same run, so it carries across machines.
 //
 //	mclbench [-mcl PROGRAM] [-scale FRACTION] [NAME...]
+//	mclbench project [DIR]
 package main
 
 import (
@@ -13,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // benchmarks holds each benchmark by name. Each file adds its own from init.
@@ -21,8 +23,17 @@ var benchmarks = map[string]func(*bench) error{}
 func main() {
 	program := flag.String("mcl", "", "the mcl program (default: the one beside mclbench, else on the PATH)")
 	scale := flag.Float64("scale", 1, "shrink every input by this factor, for a quick trial")
+	alone := flag.String("snapshot", "", "check these parts of Lean's library and end, as the benchmark project has it do")
 	flag.Parse()
-	if err := runAll(cmp.Or(*program, findProgram()), *scale, flag.Args()); err != nil {
+	b, names := bench{mcl: cmp.Or(*program, findProgram()), scale: *scale}, flag.Args()
+	if len(names) == 2 && names[0] == "project" && benchmarks[names[1]] == nil {
+		b.project, names = names[1], names[:1]
+	}
+	run := func() error { return runAll(b, names) }
+	if *alone != "" {
+		run = func() error { return checkSnapshot(strings.Split(*alone, ",")) }
+	}
+	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "mclbench:", err)
 		os.Exit(1)
 	}
@@ -36,12 +47,12 @@ func findProgram() string {
 	return "mcl"
 }
 
-func runAll(program string, scale float64, names []string) error {
-	program, err := exec.LookPath(program)
+func runAll(b bench, names []string) error {
+	program, err := exec.LookPath(b.mcl)
 	if err != nil {
 		return err
 	}
-	if program, err = filepath.Abs(program); err != nil {
+	if b.mcl, err = filepath.Abs(program); err != nil {
 		return err
 	}
 	all := slices.Sorted(maps.Keys(benchmarks))
@@ -55,19 +66,20 @@ func runAll(program string, scale float64, names []string) error {
 	}
 	for _, name := range names {
 		fmt.Println("##", name)
-		if err := runOne(benchmarks[name], program, scale); err != nil {
+		if err := runOne(benchmarks[name], b); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func runOne(benchmark func(*bench) error, program string, scale float64) error {
+func runOne(benchmark func(*bench) error, b bench) error {
 	dir, err := os.MkdirTemp("", "mclbench-")
 	if err != nil {
 		return err
 	}
 	// The daemons exit when their sockets go.
 	defer func() { _ = os.RemoveAll(dir) }()
-	return benchmark(&bench{mcl: program, dir: dir, scale: scale})
+	b.dir = dir
+	return benchmark(&b)
 }

@@ -287,8 +287,9 @@ func (c *Code) chooseWorlds(all []*module) {
 		}
 		return takes(w, m)
 	}
+	shared := c.worldOf(sortedSet(union))
 	for _, m := range all {
-		m.world = c.worldOf(sortedSet(union))
+		m.world = shared
 		if m.world.err == nil && (m.world.closure == nil || !m.world.closure.Clashes() && clash(m.world, m) == "") {
 			continue
 		}

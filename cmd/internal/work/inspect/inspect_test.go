@@ -26,7 +26,7 @@ func reworded(t *testing.T) *work.Store {
 func TestHistoryIsListedNewestFirst(t *testing.T) {
 	s := reworded(t)
 	for _, ref := range []string{"", "one"} {
-		if log := Must(inspect.Log(s, ref, 1)); !log.More || log.Versions[0].Summary != "one: A zebra." {
+		if log := Must(inspect.Log(t.Context(), s, ref, 1)); !log.More || log.Versions[0].Summary != "one: A zebra." {
 			t.Errorf("the log of %q is %+v", ref, log)
 		}
 	}
@@ -44,7 +44,7 @@ func TestHistoryIsListedNewestFirst(t *testing.T) {
 func TestAnAgentIsShownNeitherARestrictedPastNorNotesOnItsEdges(t *testing.T) {
 	s := reworded(t)
 	other := Must(claims.Add(t.Context(), Judge(s), claims.Claim{Ref: "other", Text: "Open."}))
-	first := Must(inspect.Log(s, "one", 0)).Versions[1]
+	first := Must(inspect.Log(t.Context(), s, "one", 0)).Versions[1]
 	Check(s.Write(func(w *work.Writer) error {
 		_, err := w.Relate(object.Edge{Type: object.EdgeDependsOn, From: other.Entity, To: first.Entity, Notes: "as the zebra shows"})
 		return err
@@ -52,13 +52,13 @@ func TestAnAgentIsShownNeitherARestrictedPastNorNotesOnItsEdges(t *testing.T) {
 	Must(claims.Mark(s, "one", claims.Marking{Marks: claims.Marks{Restricted: true}}))
 	agent := AsAgent(s, "bot")
 	for _, word := range []string{"one", first.CID.String()} {
-		_, err := inspect.Show(agent, word)
+		_, err := inspect.Show(t.Context(), agent, word)
 		Refused(t, query.CodeRestricted, err)
 	}
 	_, err := queries.Context(s, "one", 0, false)
 	Refused(t, query.CodeRestricted, err)
 	hits := Must(work.Ask(agent, func(e query.Engine) (query.Hits, error) { return e.Search(query.Search{Text: "zebra"}, query.Page{}) }))
-	if shown := Must(inspect.Show(agent, "other")); len(shown.About)+len(hits.Results) != 0 || len(Must(inspect.Show(s, "other")).About) != 1 {
+	if shown := Must(inspect.Show(t.Context(), agent, "other")); len(shown.About)+len(hits.Results) != 0 || len(Must(inspect.Show(t.Context(), s, "other")).About) != 1 {
 		t.Errorf("an agent found %+v and %+v", shown.About, hits)
 	}
 }

@@ -41,10 +41,10 @@ func TestLooseObjectsAreGarbageUntilTheyAreAdopted(t *testing.T) {
 		t.Errorf("measured %+v, and wrote %+v", measured, packed)
 	}
 	Must(packs.UnpackObjects(ctx, bob, "", bytes.NewReader(Must(os.ReadFile(path)))))
-	if removed := Must(packs.Collect(ctx, bob)).CIDs; !slices.Contains(removed, claim.Body) {
+	if removed := Must(packs.Collect(ctx, bob, false)).CIDs; !slices.Contains(removed, claim.Body) {
 		t.Errorf("gc removed %v", removed)
 	}
-	if Must(adopt(t, bob, path)).Versions != 1 || Must(packs.Collect(ctx, bob)).Removed != 0 {
+	if Must(adopt(t, bob, path)).Versions != 1 || Must(packs.Collect(ctx, bob, false)).Removed != 0 {
 		t.Error("what was adopted is not history")
 	}
 }

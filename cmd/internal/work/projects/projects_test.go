@@ -37,7 +37,7 @@ func TestAStoreFollowsItsProject(t *testing.T) {
 	Prove(t, s, "filed", "rfl")
 	Review(t, s, Trust(t, s, "bob", verify.Reviewer), "main_thm", true)
 
-	first := Must(projects.Check(ctx, j, ""))
+	first := Must(projects.Check(ctx, j, "", false))
 	if first.Counts[object.Accepted] != 2 || first.Breaks["sorry"] != 1 || first.EdgesAdded != 1 || first.ExitCode() != 1 || !projects.IsDeclared(s.View, "low") {
 		t.Errorf("%+v", first)
 	}
@@ -58,7 +58,7 @@ func TestAStoreFollowsItsProject(t *testing.T) {
 	low := filepath.Join(dir, "P", "Low.lean")
 	Check(os.WriteFile(low, []byte(strings.Replace(string(Must(os.ReadFile(low))), "n + n", "n + n + 0", 1)), 0o666))
 	build(t, s)
-	for _, item := range Must(projects.Check(ctx, j, "")).Items {
+	for _, item := range Must(projects.Check(ctx, j, "", false)).Items {
 		if !item.StatementChanged || len(item.Changed) != 1 || item.Changed[0] != "double" {
 			t.Errorf("%+v", item)
 		}

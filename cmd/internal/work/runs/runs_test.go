@@ -40,7 +40,7 @@ func (h *host) Open(_ context.Context, caller work.Caller, _ io.Writer, use func
 
 func (h *host) Call(_ context.Context, caller work.Caller, _ string, _ []byte) runs.Answer {
 	s := Must(h.store.As(caller))
-	shown := Must(inspect.Show(s, "one"))
+	shown := Must(inspect.Show(t.Context(), s, "one"))
 	return runs.Answer{JSON: Must(work.MarshalJSON(shown)), Err: h.fault, Sources: s.Trail.Sources()}
 }
 
@@ -134,7 +134,7 @@ func TestRunsOnARestrictedStatementShowAnAgentNoText(t *testing.T) {
 		observed, errObserve := s.Observe("one", 0, true, 0)
 		shown, errJob := s.ShowJob(ctx, job, 0)
 		return asJSON(work.AsError(errStart), observed, errObserve, shown, errJob,
-			Must(s.Report(ctx, runs.ReportRequest{Quick: true})), Must(s.Lease(ctx, runs.LeaseRequest{})), Must(inspect.Show(s.Store, "one")),
+			Must(s.Report(ctx, runs.ReportRequest{Quick: true})), Must(s.Lease(ctx, runs.LeaseRequest{})), Must(inspect.Show(t.Context(), s.Store, "one")),
 			Must(work.Ask(s.Store, func(e query.Engine) (query.Hits, error) { return e.Search(query.Search{Text: "zebra"}, query.Page{}) })),
 			Must(work.Ask(s.Store, func(e query.Engine) (query.Failures, error) { return e.Failures(query.FailureSearch{}, query.Page{}) })))
 	}
