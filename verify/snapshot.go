@@ -54,7 +54,12 @@ func (d *dossier) readBinding(binding *filed[*object.Formalization]) (here bool,
 	}
 	bound, _, err := d.checkout.Find(d.graph, object.BoundKey(binding.Entity, binding.body))
 	if d.bound[binding.Entity] = bound; !bound.Reading.IsZero() {
-		binding.body = d.history.bodyOf(bound.Reading.CID)
+		binding.body = nil
+		for _, version := range d.history {
+			if version.CID == bound.Reading.CID && version.IsReading() && version.About[1] == binding.Entity {
+				binding.body = version.body
+			}
+		}
 	}
 	return binding.body != nil, err
 }

@@ -94,6 +94,9 @@ func (d *dossier) weighResult(item filedEvidence, policy Policy) Result {
 	case library != "":
 		result.Standing, result.Why = Outdated, "it took the library "+library+" as built, and the policy does not trust that revision"
 		result.next = "send that library through the kernel with `mcl verify replay --stale`, or trust it with `mcl bump --trust`"
+	case !check.AcceptedBy(object.KernelLean) && !policy.OwnKernelSuffices:
+		result.Standing, result.Why = Outdated, "only mcl's own kernel has accepted it, and the policy asks for Lean's"
+		result.next = "replay it where there is Lean, or let that kernel suffice with `mcl policy set --own-kernel suffices`"
 	case policy.missingKernel(check) != "":
 		result.Standing, result.Why = Outdated, "the policy demands the kernel "+string(policy.missingKernel(check))+", which has not accepted it"
 		result.next = "send it through that kernel with `mcl verify replay --stale`"

@@ -38,6 +38,7 @@ type setPolicyInput struct {
 	Axioms        []string            `json:"axioms" split:"true" help:"the axioms that proofs may use"`
 	MinimumKernel string              `json:"minimum_kernel" help:"the oldest Lean whose verdicts count, or none"`
 	Kernels       []object.KernelName `json:"kernels" split:"true" help:"the kernels that must all have accepted a result; lean alone is the default"`
+	OwnKernel     trust.OwnKernel     `json:"own_kernel" help:"whether a replay by mcl's kernel counts where there is no Lean"`
 	Withdraw      []string            `json:"withdraw" help:"an environment whose evidence should turn stale"`
 	Restore       []string            `json:"restore" help:"an environment to count again"`
 }

@@ -16,6 +16,7 @@ type Settings struct {
 	Axioms        []string
 	MinimumKernel string
 	Kernels       []object.KernelName
+	OwnKernel     OwnKernel
 	Withdraw      []string
 	Restore       []string
 }
@@ -42,6 +43,9 @@ func Set(s *work.Store, in Settings) (verify.Policy, error) {
 			policy.MinimumKernel = ""
 		} else if in.MinimumKernel != "" {
 			policy.MinimumKernel = in.MinimumKernel
+		}
+		if in.OwnKernel != "" {
+			policy.OwnKernelSuffices = in.OwnKernel == suffices
 		}
 		if len(in.Kernels) > 0 {
 			// Lean's goes without saying, and an older mcl can then still read the file.
@@ -120,3 +124,11 @@ func Assume(ctx context.Context, j *judge.Judge, in Assumption) (Assumed, error)
 		return nil
 	})
 }
+
+// OwnKernel says what the word of our own kernel is worth.
+type OwnKernel string
+
+const suffices OwnKernel = "suffices"
+
+// Values lists the choices.
+func (OwnKernel) Values() []string { return []string{string(suffices), "second-opinion"} }
