@@ -60,13 +60,18 @@ func TestAMigrationKeepsTheOriginal(t *testing.T) {
 	migrate := func(steps ...func(workspace.Root) error) (backups.Migrated, error) {
 		return backups.Migrate(t.Context(), s, Neighbours{}, steps)
 	}
-	Reopen(s, func() {
+	older := func() { Check(os.WriteFile(s.Root.Path("format"), []byte("1\n"), 0o600)) }
+	Reopen(s, older, func() {
 		if _, err := migrate(func(draft workspace.Root) error { return os.RemoveAll(draft.Path("db")) }); err == nil {
 			t.Error("a migration that lost the database passed")
 		}
 	})
 	Must(s.Head("c0"))
+	if format, _ := s.Root.Format(); format != 2 {
+		t.Errorf("a store that was opened for writing has format %d", format)
+	}
 	Check(s.Workspace.Close())
+	older()
 	done := Must(migrate(func(draft workspace.Root) error { return os.WriteFile(draft.Path("migrated"), nil, 0o600) }))
 	Must(os.Stat(s.Root.Path("migrated")))
 	if format, _ := s.Root.Format(); format != 2 || done.To != 2 {
