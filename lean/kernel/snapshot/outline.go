@@ -91,9 +91,10 @@ func (o *outliner) outline(file object.CID, data []byte, d *term.Declaration) (_
 		out.proof, out.impliedInProof = o.cites(o.walker.Exprs(first.Value))
 	}
 	out.stated, out.implied = o.cites(o.walker.Declaration(public))
-	if first.Kind == term.Inductive {
+	switch first.Kind {
+	case term.Inductive:
 		out.stated = slices.DeleteFunc(out.stated, func(name string) bool { return slices.Contains(out.constants, name) })
-	} else if first.Kind == term.Quotient {
+	case term.Quotient:
 		out.implied = append(out.implied, "Eq")
 	}
 	out.proof = slices.DeleteFunc(out.proof, func(name string) bool {

@@ -40,7 +40,7 @@ func (h *host) Open(_ context.Context, caller work.Caller, _ io.Writer, use func
 
 func (h *host) Call(_ context.Context, caller work.Caller, _ string, _ []byte) runs.Answer {
 	s := Must(h.store.As(caller))
-	shown := Must(inspect.Show(t.Context(), s, "one"))
+	shown := Must(inspect.Show(context.Background(), s, "one"))
 	return runs.Answer{JSON: Must(work.MarshalJSON(shown)), Err: h.fault, Sources: s.Trail.Sources()}
 }
 

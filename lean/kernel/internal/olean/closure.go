@@ -138,7 +138,7 @@ func (c *Closure) buildIndex() error {
 			err := m.guard(func() {
 				for j, h := range m.hashes {
 					first, taken := c.index[h]
-					c.clashes = c.clashes || taken && !(m.isTheorem(j) && c.members[first.module].isTheorem(int(first.constant)))
+					c.clashes = c.clashes || taken && (!m.isTheorem(j) || !c.members[first.module].isTheorem(int(first.constant)))
 					if !taken || trusted && m.isTheorem(j) {
 						c.index[h] = Place{int32(i), int32(j)}
 					}
