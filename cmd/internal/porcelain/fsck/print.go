@@ -42,6 +42,8 @@ func printReport(p *porcelain.Printer, r *fsck.Report) {
 	if r.FaultCount == 0 {
 		s.section("libraries", r.Libraries()...)
 		s.section("snapshot", snapshotLines(r)...)
+	}
+	if r.FaultCount == 0 && (len(r.Claims) > 0 || len(r.Snapshots) == 0) {
 		s.section("replay", replayLines(r)...)
 		s.section("kernels", kernelLines(r)...)
 		s.section("axioms", axiomLine(r))
