@@ -35,6 +35,8 @@ type Options struct {
 	Indexers []Indexer
 	// Appended, if set, is told of each new head of this store's journal once it is on disk.
 	Appended func(head object.CID)
+	// Recording, if set, is called before each update that adds a version is written, and may stop it.
+	Recording func() error
 
 	fs vfs.FS
 }

@@ -47,6 +47,11 @@ func (s *Store) update(options UpdateOptions, write func(*Tx) error) error {
 	if err := write(tx); err != nil || options.DryRun {
 		return err
 	}
+	if s.options.Recording != nil && len(tx.changes.list) > 0 {
+		if err := s.options.Recording(); err != nil {
+			return err
+		}
+	}
 	if err := tx.appendJournal(options.IdempotencyKey); err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ var brokenWords = map[string]string{
 	string(object.ReasonKernelRejected):    "is refused by the kernel",
 	"bad_statement":                        "has a statement that cannot be read",
 	"other_environment":                    "is pinned to another Lean or other libraries",
-	"wanted":                               "is still wanted",
+	"wanted":                               "has no proof yet",
 }
 
 func (b Broken) String() string {

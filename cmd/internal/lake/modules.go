@@ -2,6 +2,7 @@ package lake
 
 import (
 	"cmp"
+	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/mathclaim/mcl/lean"
 	"github.com/zeebo/blake3"
 )
 
@@ -113,6 +115,22 @@ func walk(dir string, visit func(path string, entry fs.DirEntry)) {
 // Modules lists the project's own built modules. Lake leaves a build behind
 // when its source is deleted or renamed; such a one is no part of the project.
 func (p *Project) Modules() []Module {
+	modules, _ := p.modulesIn(nil)
+	return modules
+}
+
+// AllModules is [Project.Modules] with those whose sources lie where only Lake knows. It names the builds that it leaves out.
+func (p *Project) AllModules(ctx context.Context, toolchain lean.Toolchain, environ []string) (modules []Module, leftOut []string) {
+	if modules, leftOut = p.modulesIn(nil); len(leftOut) == 0 || slices.ContainsFunc(p.Packages, func(pkg Package) bool { return !exists(pkg.Dir) }) {
+		return modules, leftOut // Lake would fetch what is missing.
+	}
+	variables, _ := Command(ctx, toolchain, p.Dir, environ, "env").Output() // Without them, the builds stay left out.
+	_, sourcePath, _ := strings.Cut("\n"+string(variables), "\nLEAN_SRC_PATH=")
+	sourcePath, _, _ = strings.Cut(sourcePath, "\n")
+	return p.modulesIn(filepath.SplitList(strings.TrimSpace(sourcePath)))
+}
+
+func (p *Project) modulesIn(sourceDirs []string) (modules []Module, leftOut []string) {
 	// A library may keep its sources in a folder of their own, so a module's path is the end of its file's.
 	sources := map[string]string{}
 	walk(p.Dir, func(file string, _ fs.DirEntry) {
@@ -122,11 +140,21 @@ func (p *Project) Modules() []Module {
 			}
 		}
 	})
-	modules := slices.DeleteFunc(Built(libraryDir(p.Dir)), func(m Module) bool { return sources[m.path] == "" })
-	for i, m := range modules {
-		modules[i].File = sources[m.path]
+	for _, m := range Built(libraryDir(p.Dir)) {
+		m.File = sources[m.path]
+		for _, dir := range sourceDirs {
+			if file := filepath.Join(p.path(dir), filepath.FromSlash(m.path)+".lean"); m.File == "" && exists(file) {
+				file, _ = filepath.Rel(p.Dir, file)
+				m.File = cmp.Or(filepath.ToSlash(file), m.path+".lean")
+			}
+		}
+		if m.File == "" {
+			leftOut = append(leftOut, m.Name)
+		} else {
+			modules = append(modules, m)
+		}
 	}
-	return modules
+	return modules, leftOut
 }
 
 // Matches reports whether a pattern covers the module or one that it lies under.

@@ -154,6 +154,10 @@ func Open(root Root, readOnly bool) (*Workspace, error) {
 		return nil, err
 	}
 	options := refs.Options{ReadOnly: readOnly, Indexers: index.Indexers()}
+	if format < Format {
+		// Format 2 only adds kinds of object. The mark keeps an older mcl, which would misjudge bound claims, from opening the store.
+		options.Recording = sync.OnceValue(func() error { return WriteFile(root.Path("format"), []byte(strconv.Itoa(Format)+"\n"), 0o644) })
+	}
 	if !readOnly {
 		options.Journal, options.Appended = &journalSigner{root: root}, root.noteHead
 	}
@@ -163,11 +167,7 @@ func Open(root Root, readOnly bool) (*Workspace, error) {
 	}
 	opened := &Workspace{Root: root, Store: store, ReadOnly: readOnly}
 	if signer, writes := options.Journal.(*journalSigner); writes {
-		// Format 2 only adds kinds of object. The mark keeps an older mcl, which would misjudge bound claims, from opening the store.
-		if format < Format {
-			err = WriteFile(root.Path("format"), []byte(strconv.Itoa(Format)+"\n"), 0o644)
-		}
-		if err := cmp.Or(err, opened.noteLoss(), signer.load(store)); err != nil {
+		if err := cmp.Or(opened.noteLoss(), signer.load(store)); err != nil {
 			return nil, errors.Join(err, store.Close())
 		}
 	}

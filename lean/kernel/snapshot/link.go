@@ -101,6 +101,12 @@ func (d *Declaration) IsUnsafe() bool { return d.Unsafe }
 // IsWanted reports whether it is what `proof_wanted` leaves in place of a theorem.
 func (d *Declaration) IsWanted() bool { return d.Wanted }
 
+// IsProposition reports whether it defines a proposition or a predicate, which is not to prove one.
+func (d *Declaration) IsProposition() bool {
+	d.read()
+	return d.Proposes
+}
+
 var keywords = [...]string{
 	term.Axiom: "axiom", term.Definition: "def", term.Theorem: "theorem", term.Opaque: "opaque",
 	term.Quotient: "quot", term.Inductive: "inductive", term.Constructor: "constructor", term.Recursor: "recursor",
@@ -211,7 +217,8 @@ func (c *Code) lookAlike(d *Declaration) *Fault {
 		case !isSubmitted:
 		case !d.module.isTerms:
 			return refusal("its name is reserved for submitted files")
-		case d.Kind != term.Theorem && d.Kind != term.Definition && c.resolve(d.module, written) != nil:
+		// With no library, the public one may just have been left out.
+		case d.Kind != term.Theorem && d.Kind != term.Definition && (foundations[written] != "" || c.resolve(d.module, written) != nil):
 			return refusal("%s is declared both privately and publicly", written)
 		}
 	}

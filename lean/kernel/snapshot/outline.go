@@ -35,6 +35,8 @@ type facts struct {
 	Shape sum
 	// Wanted marks what `proof_wanted` leaves in place of a theorem.
 	Wanted bool
+	// Proposes marks what defines a proposition or a predicate.
+	Proposes bool
 }
 
 // An outliner outlines the declarations of one store.
@@ -81,6 +83,8 @@ func (o *outliner) outline(file object.CID, data []byte, d *term.Declaration) (_
 		out.constants, out.Unsafe = append(out.constants, o.spell(c.Name)), out.Unsafe || c.Safety != term.Safe
 	}
 	out.Wanted = first.Kind == term.Definition && wantedIn(o.store, first.Type) != term.None
+	result := resultOf(o.store, first.Type)
+	out.Proposes = result.Kind() == term.Sort && result.Level() == term.Zero
 	public := d
 	if first.Kind == term.Theorem {
 		public = asAxiom(first)
@@ -121,12 +125,17 @@ func (o *outliner) cites(found term.Mentions) (named, implied []string) {
 	return named, implied
 }
 
-// wantedIn returns P for a type that ends in `ProofWanted P`, and otherwise none.
-func wantedIn(s *term.Store, typ term.Expr) term.Expr {
+func resultOf(s *term.Store, typ term.Expr) *term.Node {
 	n := s.Node(typ)
 	for n.Kind() == term.Pi {
 		n = s.Node(n.Body())
 	}
+	return n
+}
+
+// wantedIn returns P for a type that ends in `ProofWanted P`, and otherwise none.
+func wantedIn(s *term.Store, typ term.Expr) term.Expr {
+	n := resultOf(s, typ)
 	if n.Kind() == term.App {
 		if fn := s.Node(n.Fn()); fn.Kind() == term.Const && s.NamePart(fn.Name()) == (term.NamePart{Str: "ProofWanted"}) {
 			return n.Arg()
@@ -151,7 +160,7 @@ func (o *outline) lists() [5]*[]string {
 const AboutModules = "modules: "
 
 func outlinesKey(module object.CID) []byte {
-	return module.Append([]byte(AboutModules + "outlines 1 "))
+	return module.Append([]byte(AboutModules + "outlines 2 "))
 }
 
 func packOutlines(outlines []*outline) []byte {

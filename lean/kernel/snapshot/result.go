@@ -125,6 +125,9 @@ func (c *Code) HashType(of Constant) (string, error) {
 
 // Axiom returns the name of a linked axiom, with the hash of what it states.
 func (c *Code) Axiom(d *Declaration) (axiom object.Axiom, err error) {
+	if fault := c.lookAlike(d); fault != nil {
+		return axiom, fmt.Errorf("the axiom %s: %s", d.name, fault.Detail)
+	}
 	if d.axiomHash == "" {
 		v, err := c.read(d.module.world, d)
 		if err == nil {

@@ -269,6 +269,18 @@ func TestCodeWithNoLibraryCannotRedefineWhatCountsByName(t *testing.T) {
 	}
 }
 
+func TestAPrivateAxiomCannotPassForAStandardOneThatWasLeftOut(t *testing.T) {
+	p := newProject(t)
+	p.build("MclSubmission", "prelude\nset_option genSizeOf false\ninductive Nothing : Prop\nprivate axiom propext : Nothing\ntheorem t : Nothing := propext")
+	terms := p.modules["MclSubmission"].Module
+	code := must(snapshot.Open(t.Context(), p.store, snapshot.Libraries{}, snapshot.Contents{Terms: []object.CID{terms}}))
+	result, _ := code.Result(t.Context(), terms, "t")
+	must(code.Check(t.Context(), []*snapshot.Declaration{result.Root}, snapshot.Kernels{}))
+	if axiom, err := code.Axiom(result.Assumes()[0]); result.Cause() == nil || err == nil {
+		t.Errorf("it holds, by %v", axiom)
+	}
+}
+
 func TestBothKernelsAcceptPartOfLeansLibrary(t *testing.T) {
 	p := newProject(t)
 	for _, name := range []string{"Std.Sat.CNF.Basic", "Std.Sat.CNF.Relabel", "Lean.Data.Json.Basic"} {

@@ -72,7 +72,7 @@ func printCopied(p *porcelain.Printer, c backups.Copied) {
 
 func printCollected(p *porcelain.Printer, c packs.Collected) {
 	if c.Snapshots > 0 {
-		p.Linef("dropped %s", text.Count(c.Snapshots, "old snapshot"))
+		p.Linef("let go of %s; any that is in a release stays", text.Count(c.Snapshots, "old snapshot"))
 	}
 	p.Linef("removed %s (%s)", text.Count(c.Removed, "unreachable object"), text.Count(c.Bytes, "byte"))
 }

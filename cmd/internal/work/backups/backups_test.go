@@ -67,8 +67,12 @@ func TestAMigrationKeepsTheOriginal(t *testing.T) {
 		}
 	})
 	Must(s.Head("c0"))
-	if format, _ := s.Root.Format(); format != 2 {
-		t.Errorf("a store that was opened for writing has format %d", format)
+	for want, dryRun := range []bool{true, false} {
+		s.DryRun = dryRun
+		Must(claims.Mark(s, "c0", claims.Marking{Rename: "first"}))
+		if format, _ := s.Root.Format(); format != want+1 {
+			t.Errorf("the store has format %d after a write with --dry-run=%t", format, dryRun)
+		}
 	}
 	Check(s.Workspace.Close())
 	older()

@@ -99,7 +99,7 @@ func checkoutNamed(s *work.Store, word string) (snapshots.Checkout, bool) {
 	if named, err := s.View.Named(word); len(named) > 0 || err != nil {
 		return snapshots.Checkout{}, false
 	}
-	c, found, err := snapshots.Find(s.View, word)
+	c, found, err := snapshots.Find(s, word)
 	return c, found && err == nil
 }
 

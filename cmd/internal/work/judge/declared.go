@@ -18,6 +18,9 @@ func (c *Code) admits(allowed []object.Axiom, assumption *snapshot.Declaration) 
 	if assumption.IsUnsafe() || name == snapshot.Sorry || snapshot.IsNative(name) || !slices.ContainsFunc(allowed, isNamed) {
 		return false, nil
 	}
+	if fault := assumption.Fault(); fault != nil && fault.Outcome == object.Rejected {
+		return false, nil
+	}
 	axiom, err := c.Axiom(assumption)
 	return slices.Contains(allowed, axiom) || slices.Contains(allowed, object.Axiom{Name: axiom.Name}), err
 }

@@ -29,6 +29,8 @@ type Findings struct {
 	Sorry     []string `json:"sorry"`
 	Assuming  []string `json:"assuming"`
 	Holes     []Hole   `json:"holes"`
+	// LeftOut names the built modules that are no part of the snapshot, since their sources were not found.
+	LeftOut []string `json:"left_out,omitempty"`
 }
 
 // A Hole is one cause of trouble, with all that it keeps from holding.
@@ -168,6 +170,9 @@ func (f *Findings) Summary() []string {
 	lines := []string{
 		fmt.Sprintf("%s at %s; %d sent through %s", text.Count(f.Declarations, "declaration"), at, f.Checked, strings.Join(kernels, " and ")),
 		fmt.Sprintf("%d refused, %d undecided, %d rest on sorry, %d on an axiom outside the policy", len(f.Refused), len(f.Undecided), len(f.Sorry), len(f.Assuming)),
+	}
+	if len(f.LeftOut) > 0 {
+		lines = append(lines, "left out, since they are built and have no source: "+text.Shorten(strings.Join(f.LeftOut, ", "), 300))
 	}
 	if f.Unsafe > 0 {
 		lines = append(lines, fmt.Sprintf("%d are unsafe or partial, and support nothing", f.Unsafe))

@@ -81,7 +81,7 @@ func (b *build) selected(in Selection) (chosen []snapshot.Constant, err error) {
 	for _, d := range b.code.Declarations() {
 		constant, name := snapshot.Constant{Name: d.Name(), Declaration: d}, snapshot.Written(d.Name())
 		matches := func(glob string) bool { return glob == name || doublestar.MatchUnvalidated(glob, name) }
-		if !isChosen[d.Module()] || len(in.Globs) > 0 && !slices.ContainsFunc(in.Globs, matches) || d.IsUnsafe() ||
+		if !isChosen[d.Module()] || len(in.Globs) > 0 && !slices.ContainsFunc(in.Globs, matches) || d.IsUnsafe() || d.IsProposition() || d.Keyword() == "opaque" ||
 			!d.IsWanted() && (name != d.Name() || d.Keyword() != "theorem" && !in.Definitions) {
 			continue
 		}

@@ -23,7 +23,9 @@ type build struct {
 	// owner is store with nothing hidden. Nothing that is read through it may be shown.
 	store, owner *work.Store
 	modules      []lake.Module // the project's own
-	own          map[string]bool
+	// leftOut names the builds whose sources are gone.
+	leftOut []string
+	own     map[string]bool
 	// code is set by capture.
 	code *judge.Code
 }
@@ -33,14 +35,14 @@ func openBuild(ctx context.Context, j *judge.Judge) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := newBuild(j, environment)
+	b := newBuild(ctx, j, environment)
 	return b, b.checkCurrent(ctx)
 }
 
-func newBuild(j *judge.Judge, environment judge.Environment) *build {
+func newBuild(ctx context.Context, j *judge.Judge, environment judge.Environment) *build {
 	b := &build{Environment: environment, judge: j, store: j.Store(), owner: j.Store().Unveiled(), own: map[string]bool{}}
 	if b.Project != nil {
-		b.modules = b.Project.Modules()
+		b.modules, b.leftOut = b.Project.AllModules(ctx, b.Lean.Toolchain, b.store.Environ)
 	}
 	for _, m := range b.modules {
 		b.own[m.Name] = true
@@ -153,6 +155,10 @@ func (b *build) assert(ctx context.Context, constant snapshot.Constant) (snapsho
 	if constant.Keyword(); constant.IsUnsafe() {
 		return snapshot.Assertion{}, &unfixedError{lean.Verdict{Detail: constant.Name + " is unsafe or partial"}, object.ReasonUnsafeDeclaration}
 	}
+	// Conjectures are often written so, and to call one proved for being well defined would mislead.
+	if constant.IsProposition() {
+		return snapshot.Assertion{}, &unfixedError{lean.Verdict{Detail: constant.Name + " defines a proposition, and proves nothing"}, reasonWanted}
+	}
 	a, err := b.code.Assert(ctx, constant)
 	if err != nil && ctx.Err() == nil {
 		return a, &unfixedError{lean.Verdict{Detail: "its statement cannot be read: " + err.Error()}, lean.CodeBadStatement}
@@ -160,6 +166,8 @@ func (b *build) assert(ctx context.Context, constant snapshot.Constant) (snapsho
 		return a, err
 	}
 	switch unfixed := b.code.Unfixed(a); {
+	case a.IsDefinition() && constant.Keyword() == "opaque":
+		return a, &unfixedError{lean.Verdict{Detail: constant.Name + " is opaque or partial, so no kernel sees its definition"}, object.ReasonUnsafeDeclaration}
 	case unfixed == nil:
 		return a, nil
 	case a.IsDefinition():
@@ -182,9 +190,12 @@ func State(ctx context.Context, j *judge.Judge, name, module string) (judge.Elab
 		return judge.Elaborated{}, err
 	}
 	a, err := b.assert(ctx, constant)
-	if _, isUnfixed := errors.AsType[*unfixedError](err); isUnfixed {
-		return judge.Elaborated{}, object.Errorf(object.BadInput, lean.CodeBadStatement, "%s cannot be bound: %w", name, err).
-			WithRemedy("finish the definitions that it uses; `mcl why %s` shows the way to them", name)
+	if unfixed, ok := errors.AsType[*unfixedError](err); ok {
+		remedy := "finish the definitions that it uses; `mcl why " + name + "` shows the way to them"
+		if len(unfixed.verdict.Path) == 0 {
+			remedy = "bind the claim to a theorem about it, whose proof may be sorry; or record it with `mcl concept`"
+		}
+		return judge.Elaborated{}, object.Errorf(object.BadInput, lean.CodeBadStatement, "%s cannot be bound: %w", name, err).WithRemedy("%s", remedy)
 	} else if err != nil {
 		return judge.Elaborated{}, err
 	}

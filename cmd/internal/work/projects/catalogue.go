@@ -81,7 +81,7 @@ func buildAt(ctx context.Context, j *judge.Judge, path string) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := newBuild(j, environment)
+	b := newBuild(ctx, j, environment)
 	return b, b.checkCurrent(ctx)
 }
 

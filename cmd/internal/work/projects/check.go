@@ -104,6 +104,7 @@ func (p *pass) checkSnapshot(ctx context.Context, current *object.Checkout, all,
 		if p.report.All, err = p.code.CheckAll(ctx, next.At); err != nil {
 			return err
 		}
+		p.report.All.LeftOut = p.leftOut
 	}
 	judged, err := p.judgeBindings(ctx, current, next, all.declared)
 	if err != nil {

@@ -129,7 +129,7 @@ func (r *cleanRun) prepare(ctx context.Context, j *judge.Judge, candidates []can
 	if err != nil {
 		return err
 	}
-	r.pass = &pass{build: newBuild(j, bare)}
+	r.pass = &pass{build: newBuild(ctx, j, bare)}
 	var modules []string
 	needsLibraries := false
 	for _, c := range candidates {
@@ -160,7 +160,7 @@ func (r *cleanRun) prepare(ctx context.Context, j *judge.Judge, candidates []can
 		}
 	}
 	here.Lean.Libraries = here.Project.Libraries(func(string) bool { return false })
-	r.build = newBuild(j, here)
+	r.build = newBuild(ctx, j, here)
 	return nil
 }
 

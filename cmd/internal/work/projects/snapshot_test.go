@@ -19,6 +19,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work/remotes"
 	"github.com/mathclaim/mcl/cmd/internal/work/snapshots"
 	. "github.com/mathclaim/mcl/cmd/internal/work/worktest"
+	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -246,6 +247,46 @@ func TestDefinitionsAndWantedProofsCanBeBound(t *testing.T) {
 	ExpectResearch(t, r.Store, "vanishes", verify.Open)
 	r.commit(before + "theorem vanishes (n : Nat) : f n = 0 := by induction n <;> simp_all [f]\n")
 	ExpectResearch(t, r.Store, "vanishes", verify.Proved)
-	r.commit(strings.Replace(before, "0 => 0", "0 => 1", 1))
+	r.commit(strings.Replace(before, "0 => 0", "0 => 1", 1) + "def Conjecture : Prop := 1 = 2\npartial def spin (n : Nat) : Nat := spin n\n")
 	ExpectResearch(t, r.Store, "f", verify.Active)
+	for _, name := range []string{"Conjecture", "spin"} {
+		_, err := claims.Add(t.Context(), Judge(r.Store), claims.Claim{Ref: name, Text: name, Statement: claims.Statement{Decl: name}})
+		Refused(t, lean.CodeBadStatement, err)
+	}
+}
+
+func TestNoBuiltModuleIsPassedOverInSilence(t *testing.T) {
+	t.Parallel()
+	r := newRepository(t)
+	Check(os.Mkdir(filepath.Join(r.Dir, ".generated"), 0o777))
+	for name, text := range map[string]string{
+		"lakefile.toml":     "name = \"p\"\ndefaultTargets = [\"P\", \"G\"]\n[[lean_lib]]\nname = \"P\"\n[[lean_lib]]\nname = \"G\"\nsrcDir = \".generated\"\n",
+		".generated/G.lean": "axiom cheat : False\n",
+	} {
+		Check(os.WriteFile(filepath.Join(r.Dir, name), []byte(text), 0o666))
+	}
+	if found := r.commit(sound).All; !slices.Equal(found.Assuming, []string{"cheat"}) {
+		t.Errorf("%+v", found)
+	}
+	Check(os.Remove(filepath.Join(r.Dir, ".generated", "G.lean")))
+	if found := r.check().All; !slices.Equal(found.LeftOut, []string{"G"}) {
+		t.Errorf("%+v", found)
+	}
+}
+
+func TestAReleasedSnapshotCanBeTakenDown(t *testing.T) {
+	t.Parallel()
+	r := newRepository(t)
+	r.proveHigh()
+	Must(releases.Build(t.Context(), Judge(r.Store), releases.Request{Tag: "v1", Output: work.Path(filepath.Join(t.TempDir(), "v1.mclpack")), Choice: releases.Choice{Snapshot: true}}))
+	key, _ := NewKey(t)
+	remaining := Must(remotes.TakeDown(t.Context(), r.Store, "low", key)).Remaining
+	r.commit(strings.Replace(sound, "/-- Doubling twice. -/", "", 1))
+	Must(packs.Collect(t.Context(), r.Store, true))
+	Must(remotes.TakeDown(t.Context(), r.Store, strings.TrimPrefix(remaining[len(remaining)-1], "snapshot "), key))
+	Must(packs.Collect(t.Context(), r.Store, true))
+	if r.check(); Stores(r.Store, "Doubling twice") || !Must(fsck.Store(t.Context(), Judge(r.Store), false)).OK {
+		t.Error("the docstring is still here, or the store is damaged")
+	}
+	ExpectResearch(t, r.Store, "high", verify.Proved)
 }

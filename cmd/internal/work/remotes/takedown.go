@@ -111,7 +111,11 @@ func (o *TakenDown) choose(s *work.Store, target index.Target) error {
 	if o.Shared, err = sharers(s.View, o.Erased, target); err != nil {
 		return err
 	}
-	o.Remaining, err = remaining(s.View, target.Entity, named)
+	if o.Remaining, err = remaining(s.View, target.Entity, named); err != nil {
+		return err
+	}
+	snapshots, err := releasedSnapshots(s.View, target.Entity)
+	o.Remaining = append(o.Remaining, snapshots...)
 	return err
 }
 
@@ -170,7 +174,7 @@ func withFiles(view index.View, named []object.CID) (found []object.CID, err err
 			return nil, object.Invalidf("%s is a %s, which holds no prose and cannot be taken down", block.CID.Short(), kind).WithRemedy("name a claim, a source or a file")
 		}
 		// Another body that this one links to, such as its environment, is not part of it.
-		if data == nil || seen[block.CID] || i >= len(named) && !packs.IsFile(block) && object.KindOf(block) != object.KindModule {
+		if data == nil || seen[block.CID] || i >= len(named) && !packs.IsFile(block) && object.KindOf(block) != object.KindModule && object.KindOf(block) != object.KindModuleNotes {
 			continue
 		}
 		links, err := object.Links(block)

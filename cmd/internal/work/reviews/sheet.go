@@ -105,7 +105,9 @@ func Prepare(ctx context.Context, j *judge.Judge, in Request) (out Prepared, err
 			page.Warnings = append(page.Warnings, "the checker could not render the statement: "+err.Error())
 			continue
 		}
-		renderings = append(renderings, statement.Rendering)
+		if renderings = append(renderings, statement.Rendering); strings.Contains(statement.Rendering, "._defined") {
+			page.Warnings = append(page.Warnings, part.Theorem+" is a definition: the kernel checks only that it is well defined, so accept it only if the claim says no more")
+		}
 		page.probe(ctx, j, part.Body)
 	}
 	page.Theorem, page.Rendering = strings.Join(theorems, ", "), strings.Join(renderings, "\n\n")

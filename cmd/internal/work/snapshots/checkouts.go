@@ -8,7 +8,6 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/scope"
-	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 )
@@ -45,9 +44,13 @@ const Current = "HEAD"
 // minCommit is the shortest prefix that names a commit, as in git.
 const minCommit = 4
 
-// Find returns the checkout that a word names: the current one, or the newest of a snapshot,
+// Find returns the checkout that a word names: the current one, that of a release, or the newest of a snapshot,
 // a commit or a branch. Of one commit, a check with no uncommitted changes comes first.
-func Find(view index.View, word string) (Checkout, bool, error) {
+func Find(s *work.Store, word string) (Checkout, bool, error) {
+	view := s.View
+	if tagged, _ := view.Named(word, object.KindRelease); len(tagged) > 0 {
+		return ofRelease(s, word)
+	}
 	checkouts, err := all(view)
 	if err != nil {
 		return Checkout{}, false, err
@@ -69,6 +72,20 @@ func Find(view index.View, word string) (Checkout, bool, error) {
 		}
 	}
 	return Checkout{}, false, err
+}
+
+func ofRelease(s *work.Store, tag string) (c Checkout, found bool, err error) {
+	sc, err := scope.OfRelease(s, tag, "")
+	if err != nil {
+		return c, false, err
+	}
+	heads, err := sc.Graph.Heads(object.CurrentCheckout)
+	if len(heads) != 1 {
+		return c, false, err
+	}
+	c.Version = heads[0]
+	c.Checkout, err = object.CheckoutOf(sc.Graph)
+	return c, true, err
 }
 
 // A Listed is one checkout in brief.
@@ -102,16 +119,9 @@ func List(s *work.Store) (Listing, error) {
 	return out, err
 }
 
-// Switch makes an earlier or a fetched checkout the current one. A release's tag names the one that it pins.
+// Switch makes an earlier or a fetched checkout the current one.
 func Switch(s *work.Store, word string) (Listing, error) {
-	c, found, err := Find(s.View, word)
-	if sc, untagged := scope.OfRelease(s, word, ""); untagged == nil {
-		var heads []object.Record
-		if heads, err = sc.Graph.Heads(object.CurrentCheckout); len(heads) == 1 {
-			c.Version, found = heads[0], true
-			c.Checkout, err = object.CheckoutOf(sc.Graph)
-		}
-	}
+	c, found, err := Find(s, word)
 	if err == nil && !found {
 		err = object.Errorf(object.BadInput, object.CodeNotFound, "this store has no check of %q", word).
 			WithRemedy("`mcl checkout` lists those that it has; to make one, build that commit and run `mcl check`")

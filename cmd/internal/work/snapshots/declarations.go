@@ -48,7 +48,7 @@ func split(s *work.Store, word string) (c Checkout, name string, isDeclaration b
 	if !hasRevision {
 		revision, name = Current, word
 	}
-	c, isDeclaration, err = Find(s.View, revision)
+	c, isDeclaration, err = Find(s, revision)
 	return c, name, isDeclaration, err
 }
 
