@@ -39,6 +39,9 @@ func (s *Status) reviewNeeded() string {
 
 func awaitsTrust(r Review) bool { return r.Accepts && !r.Trusted && !r.ByAuthor && r.Fingerprint != "" }
 
+// fellShortHere marks a trusted result that lacks something which another replay would lack too.
+func fellShortHere(r Result) bool { return r.Standing == Outdated && !r.Past && r.next != "" }
+
 func (s *Status) nextStep(file *dossier) string {
 	name := ShellWord(s.Name)
 	switch {
@@ -74,7 +77,7 @@ func (s *Status) nextStep(file *dossier) string {
 		return "move it to this project's Lean and libraries with `mcl bump`"
 	case s.Broken != nil:
 		return "`mcl why " + name + "` shows what broke it; mend that, build, and run `mcl check`"
-	case has(OnlyReported):
+	case has(OnlyReported) && !slices.ContainsFunc(statement.Results, fellShortHere):
 		return "replay the reported result here with `mcl fsck --replay`"
 	case has(Outdated):
 		rank := func(r Result) int { return 2*one(r.Standing == Outdated) + one(!r.Past) }

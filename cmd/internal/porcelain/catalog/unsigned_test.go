@@ -139,6 +139,11 @@ func (w *world) refutations() (names []string) {
 	return names
 }
 
+// edits bear most on a claim. One that is listed twice is drawn twice as often.
+var edits = []string{
+	"add", "add", "formalization propose", "formalization version", "check", "mark", "mark", "retract", "retract", "takedown", "merge", "push", "fetch", "verify replay",
+}
+
 func TestNoUnsignedActsProveWhatAReviewerHasNot(t *testing.T) {
 	const sequences, length = 10, 40
 	succeeded, sawProved := map[string]bool{}, false
@@ -151,9 +156,16 @@ func TestNoUnsignedActsProveWhatAReviewerHasNot(t *testing.T) {
 				var done []string
 				for _, action := range w.sequence(length, seed, sequences) {
 					w.refreshWords()
-					input := w.invent(action, false)
-					if _, err := w.try(w.caller(pick(w, []string{"mallory", "bob", "carol"})), action.Name, input); err == nil {
-						succeeded[action.Name], done = true, append(done, fmt.Sprintf("%s %+v", action.Name, input))
+					// Most invented inputs are refused, so the edits that matter get several.
+					for range 5 {
+						input := w.invent(action, false)
+						_, err := w.try(w.caller(pick(w, []string{"mallory", "bob", "carol"})), action.Name, input)
+						if err == nil {
+							succeeded[action.Name], done = true, append(done, fmt.Sprintf("%s %+v", action.Name, input))
+						}
+						if err == nil || !slices.Contains(edits, action.Name) {
+							break
+						}
 					}
 					// A policy is the reader's own, and no act of a writer.
 					Check(os.WriteFile(workspace.Root(w.dir).PolicyPath(), policy, 0o600))
@@ -166,7 +178,7 @@ func TestNoUnsignedActsProveWhatAReviewerHasNot(t *testing.T) {
 	if !sawProved {
 		t.Error("nothing was ever proved, so the test could not have noticed")
 	}
-	for _, name := range []string{"add", "check", "formalization propose", "formalization version", "mark", "merge", "retract", "takedown", "push", "fetch", "verify replay"} {
+	for _, name := range edits {
 		if !succeeded[name] {
 			t.Errorf("%s never got a valid input", name)
 		}
@@ -181,9 +193,7 @@ func (w *world) sequence(length int, number, of uint64) (actions []*porcelain.Ac
 		}
 	}
 	for len(actions) < length {
-		actions = append(actions, porcelain.Lookup(pick(w, []string{
-			"add", "add", "formalization propose", "formalization version", "check", "mark", "mark", "retract", "retract", "takedown", "merge", "push", "fetch",
-		})))
+		actions = append(actions, porcelain.Lookup(pick(w, edits)))
 	}
 	w.random.Shuffle(len(actions), func(i, j int) { actions[i], actions[j] = actions[j], actions[i] })
 	return actions
