@@ -63,6 +63,8 @@ type Verdict struct {
 	Kernels []object.KernelAnswer
 	// MeaningHash is that of the statement, if it was accepted and our kernel computed it.
 	MeaningHash string
+	// Sorries holds the goals that the proof leaves open.
+	Sorries []Sorry
 }
 
 // checked is the checker's positive answer.
@@ -127,6 +129,7 @@ func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 			return Verdict{}, err
 		}
 	}
+	v.Diagnostics, v.Sorries = splitSorries(v.Diagnostics)
 	isOpen := func(a object.KernelAnswer) bool { return a.Result == object.Undecided }
 	if v.Outcome != object.Undecided && !slices.ContainsFunc(v.Kernels, isOpen) && (refused == nil || !refused.passing) {
 		j.cache.put(key, v)
@@ -165,7 +168,7 @@ func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) erro
 		Source  string `json:"source"`
 		Theorem string `json:"theorem"`
 	}{string(source), s.Theorem}
-	served, err := j.do(ctx, call{env: r.Env, role: worker, header: headerOf(source), limits: r.Limits, name: "prove", args: args}, &elaborated)
+	served, err := j.do(ctx, call{env: r.Env, role: worker, header: workerHeader(source), limits: r.Limits, name: "prove", args: args}, &elaborated)
 	if served.isolation.name != "" {
 		v.Isolation, v.Sandboxed = served.isolation.name, served.isolation.full
 	}

@@ -2,6 +2,7 @@ package lean
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -43,10 +44,12 @@ func (r *refusal) explain(file string) string {
 	return printable(plaintext.Shorten(r.Detail, 8000))
 }
 
+const maxMessages = 50
+
 // tidy makes a worker's diagnostics fit to store and show, and finds their goals.
 func tidy(diagnostics []object.Diagnostic, file string) []object.Diagnostic {
 	var kept []object.Diagnostic
-	for _, d := range diagnostics[:min(len(diagnostics), 50)] {
+	for _, d := range diagnostics[:min(len(diagnostics), maxMessages+maxHoles)] {
 		message := printable(plaintext.Shorten(strings.TrimSpace(d.Message), 16<<10))
 		kept = append(kept, object.Diagnostic{
 			File: file, Line: d.Line, Column: d.Column, Severity: printable(plaintext.Shorten(d.Severity, 16)), Message: message, Goal: goalIn(message),
@@ -55,16 +58,15 @@ func tidy(diagnostics []object.Diagnostic, file string) []object.Diagnostic {
 	return kept
 }
 
+// startsGoal matches a goal's first line: its case, a hypothesis or its conclusion.
+var startsGoal = regexp.MustCompile(`(?m)^(?:case \S+$|⊢ |[^\s:` + "`" + `]+(?: [^\s:` + "`" + `]+)* :(?: |$))`)
+
 // goalIn returns the first goal that a message shows, with its hypotheses.
 func goalIn(message string) string {
 	for paragraph := range strings.SplitSeq(message, "\n\n") {
-		if !strings.Contains("\n"+paragraph, "\n⊢ ") {
-			continue
+		if strings.Contains("\n"+paragraph, "\n⊢ ") {
+			return paragraph[startsGoal.FindStringIndex(paragraph)[0]:]
 		}
-		if first, rest, _ := strings.Cut(paragraph, "\n"); strings.HasPrefix(message, first) && !strings.HasPrefix(first, "⊢ ") {
-			return rest // The message's own first line is no hypothesis.
-		}
-		return paragraph
 	}
 	return ""
 }

@@ -61,7 +61,7 @@ func (j *Judge) askWorker(ctx context.Context, env Environment, source []byte, l
 	if err := readableSource(source); err != nil {
 		return err
 	}
-	_, err := j.do(ctx, call{env: env, role: worker, header: headerOf(source), limits: limits, name: name, args: args}, result)
+	_, err := j.do(ctx, call{env: env, role: worker, header: workerHeader(source), limits: limits, name: name, args: args}, result)
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
 	"github.com/mathclaim/mcl/verify"
@@ -33,6 +34,7 @@ func (p *Printer) Verdict(r judge.Result) {
 			p.Block("    ", diagnostic.Goal)
 		}
 	}
+	p.Sorries(r.Sorries)
 	switch r.Verdict {
 	case object.Accepted:
 		what, axioms := "a proof", "none"
@@ -60,6 +62,14 @@ func (p *Printer) Verdict(r judge.Result) {
 	}
 	if r.Next != "" {
 		p.Linef("next: %s", r.Next)
+	}
+}
+
+// Sorries prints the goals that a file leaves open.
+func (p *Printer) Sorries(sorries []lean.Sorry) {
+	for _, open := range sorries {
+		p.Linef("%d:%d: %s", open.Line, open.Column, p.Warn("sorry"))
+		p.Block("    ", open.Goal)
 	}
 }
 

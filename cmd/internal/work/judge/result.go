@@ -26,6 +26,8 @@ type Result struct {
 	// Kernels holds each kernel's answer, if any but Lean's was asked.
 	Kernels     []object.KernelAnswer `json:"kernels,omitempty"`
 	MeaningHash string                `json:"meaning_hash,omitempty"`
+	// Sorries holds the goals that the proof leaves open.
+	Sorries []lean.Sorry `json:"sorries,omitempty"`
 
 	// The rest is set when the verdict was recorded on a claim.
 	Evidence object.CID      `json:"evidence,omitzero"`
@@ -40,7 +42,7 @@ func NewResult(verdict lean.Verdict, proofName string) Result {
 		Verdict: verdict.Outcome, Reason: verdict.Reason, Detail: verdict.Detail, Theorem: verdict.Theorem,
 		Refutes: verdict.Refutes, StatementHash: verdict.StatementHash, Path: verdict.Path,
 		Isolation: verdict.Isolation, Cached: verdict.Cached, Axioms: []string{}, Diagnostics: []object.Diagnostic{},
-		Kernels: verdict.Kernels, MeaningHash: verdict.MeaningHash,
+		Kernels: verdict.Kernels, MeaningHash: verdict.MeaningHash, Sorries: verdict.Sorries,
 	}
 	if rest, located := strings.CutPrefix(result.Detail, "Proof.lean:"); located && proofName != "" {
 		result.Detail = proofName + ":" + rest

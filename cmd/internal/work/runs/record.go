@@ -54,6 +54,13 @@ func (t *trial) recordVerdict(w *work.Writer, v verdict) (check object.StepCheck
 			check.Diagnostics = append(check.Diagnostics, d)
 		}
 	}
+	for _, open := range v.Sorries[:min(len(v.Sorries), maxDiagnostics)] {
+		if v.Outcome != object.Accepted {
+			check.Diagnostics = append(check.Diagnostics, object.Diagnostic{
+				File: "Proof.lean", Line: open.Line, Column: open.Column, Severity: "info", Message: "sorry leaves this goal", Goal: text.Shorten(open.Goal, 1500),
+			})
+		}
+	}
 	if check.Statement, err = object.SaveFile(w.Tx, v.request.Statement); err != nil {
 		return check, err
 	}

@@ -144,14 +144,18 @@ func (h *history) requestStep(s *Service, w *work.Writer, id object.EntityID, in
 	return h.enqueue(w, job, object.Event{Step: &step, Note: in.Reason, Amount: asked}, s.Caller)
 }
 
+func (h *history) noStatement() error {
+	return object.Errorf(object.BadInput, judge.CodeNoStatement, "run %s is of type %s, and has no statement to prove", h.head.Label(), h.run.Type).
+		WithRemedy("start a run of type prove")
+}
+
 // admit refuses a step that the run cannot take, and renews its lease.
 func (h *history) admit(s *Service, w *work.Writer) error {
 	switch limit := exhausted(h.budget, h.committed()); {
 	case h.state != Open:
 		return h.notOpen()
 	case h.run.Formalization.IsZero():
-		return object.Errorf(object.BadInput, judge.CodeNoStatement, "run %s is of type %s, and has no statement to prove", h.head.Label(), h.run.Type).
-			WithRemedy("start a run of type prove")
+		return h.noStatement()
 	case limit != "":
 		return object.Errorf(object.No, codeBudgetSpent, "run %s has no %s left beyond the steps in its queue", h.head.Label(), limit).
 			WithObject(h.head.Ref()).WithRemedy("wait for their jobs")

@@ -46,6 +46,9 @@ initialize handlers : IO.Ref (List (Role × String × (Json → RequestM Json)))
 def register (role : Role) (name : String) (handler : Json → RequestM Json) : IO Unit :=
   handlers.modify ((role, name, handler) :: ·)
 
+/-- What a worker does with its setup and its imports before it forks, and so before any submission. -/
+initialize preparations : IO.Ref (List (Json → Host → IO Unit)) ← IO.mkRef []
+
 /-- The module name of every submitted file, so that private names agree between files. -/
 def submission : Name := `MclSubmission
 

@@ -27,7 +27,9 @@ private def dispatch (line : String) : RequestM Json := do
 
 def serve : IO Unit := do
   let (input, out) := (← IO.getStdin, ← IO.getStdout)
-  let loaded ← (loadHost (← IO.ofExcept (Json.parse (← input.getLine)))).run.toBaseIO
+  let setup ← IO.ofExcept (Json.parse (← input.getLine))
+  let loaded ← (loadHost setup).run.toBaseIO
+  if let .ok (.ok host@{ role := .worker, .. }) := loaded then (← preparations.get).forM (· setup host)
   send out (loaded.map (·.map fun _ => Json.null))
   let .ok (.ok host) := loaded | return
   -- Children then share these pages instead of copying them to count references.

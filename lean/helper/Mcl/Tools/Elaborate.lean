@@ -1,6 +1,7 @@
 import Lean.Elab.Frontend
 import Mcl.Core.Imports
 import Mcl.Core.Write
+import Mcl.Tools.Goals
 
 /-! Runs a submitted file. From here on the process is the submitter's, and its answer only a hint. -/
 
@@ -37,23 +38,27 @@ private def diagnosticsOf (log : MessageLog) : IO (Array Json) := do
     let severity := match m.severity with | .error => "error" | .warning => "warning" | .information => "info"
     return Json.mkObj [("severity", severity), ("line", m.pos.line), ("column", m.pos.column), ("message", ← m.data.toString)]
 
-/-- Elaborates `source`, and refuses it if Lean reports an error. `withSyntax` keeps its syntax and info trees. -/
-def elaborate (source : String) (withSyntax := false) : RequestM Elaborated := do
+/-- Elaborates `source`, and refuses it if Lean reports an error. `withSyntax` keeps its syntax and info trees,
+and `withGoals` adds the goal at each `sorry` to the diagnostics. -/
+def elaborate (source : String) (withSyntax := false) (withGoals := false) : RequestM Elaborated := do
   let host ← read
   let input := Parser.mkInputContext source "Submission.lean"
   let (header, parserState, messages) ← Parser.parseHeader input
-  let failure (log : MessageLog) : RequestM Elaborated := do
-    throwThe Refusal { reason := "elaboration_failed", detail := "Lean reported an error", diagnostics := ← diagnosticsOf log }
-  if messages.hasErrors then return ← failure messages
+  let failure (diagnostics : Array Json) : RequestM Elaborated :=
+    throwThe Refusal { reason := "elaboration_failed", detail := "Lean reported an error", diagnostics }
+  if messages.hasErrors then return ← failure (← diagnosticsOf messages)
   if headerText header != host.header then refuse "unavailable" "the file's imports are not the ones that were loaded"
+  let withGoals := withGoals && ["sorry", "admit"].any fun word => (source.splitOn word).length > 1
   -- Generated names depend on the options, so they are fixed.
-  let options := Elab.async.set (internal.cmdlineSnapshots.set {} (!withSyntax)) false
+  let options := Elab.async.set (internal.cmdlineSnapshots.set {} (!withSyntax && !withGoals)) false
   let state ← Elab.IO.processCommands input parserState (Elab.Command.mkState host.env {} options)
-  if state.commandState.messages.hasErrors then return ← failure state.commandState.messages
-  return { input, state, diagnostics := ← diagnosticsOf state.commandState.messages }
+  let goals ← if withGoals then goalsAtSorries state.commandState.infoState.trees else pure #[]
+  let diagnostics := (← diagnosticsOf state.commandState.messages) ++ goals
+  if state.commandState.messages.hasErrors then return ← failure diagnostics
+  return { input, state, diagnostics }
 
 private def prove (args : Json) : RequestM Json := do
-  let file ← elaborate (← argument String args "source")
+  let file ← elaborate (← argument String args "source") (withGoals := true)
   let name := (← argument String args "theorem").toName
   let terms ← file.terms ((file.resolve name).map (·.name)).toArray
   return Json.mkObj [("terms", terms), ("diagnostics", .arr file.diagnostics)]

@@ -42,28 +42,14 @@ private def extract (goal : Expr) : MetaM Json := do
     let arguments := (locals.filter (!·.isLet)).map fun d => (context.get! d.fvarId).userName
     return Json.mkObj [("type", text), ("renamed", toJson (renamed.map toString)), ("arguments", toJson (arguments.map toString))]
 
-private def isWritten (stx : Syntax) (kinds : List Name) : Bool :=
-  kinds.any stx.isOfKind && stx.getHeadInfo matches .original ..
-
-/-- The goal that a written `sorry` closed, and whether it did so as a tactic. -/
-private def goalOf (context : ContextInfo) : Info → Option (Bool × IO Json)
-  | .ofTacticInfo info => do
-    guard (isWritten info.stx [``Parser.Tactic.tacticSorry, ``Parser.Tactic.tacticAdmit])
-    let goal ← info.goalsBefore.head?
-    let mctx := if (context.mctx.findDecl? goal).isSome then context.mctx else info.mctxAfter
-    return (true, { context with mctx, openDecls := [] }.runMetaM {} (goal.withContext do extract (← goal.getType)))
-  | .ofTermInfo info => do
-    guard (isWritten info.stx [``Parser.Term.sorry])
-    return (false, { context with openDecls := [] }.runMetaM info.lctx do extract (← inferType info.expr))
-  | _ => none
-
 private def sketch (args : Json) : RequestM Json := do
   let file ← elaborate (← argument String args "source") (withSyntax := true)
   let target ← file.target (← argument String args "theorem")
   let commands := (reached file.declared #[target.name]).filterMap fun info => (file.commandOf info.name).bind (·.getRange?)
   let mut holes := #[]
   for tree in file.state.commandState.infoState.trees do
-    let found := tree.foldInfo (init := #[]) fun context info found => found ++ ((goalOf context info).map (info.stx, ·)).toArray
+    let found := tree.foldInfo (init := #[]) fun context info found =>
+      found ++ ((atSorry (·.getType >>= extract) { context with openDecls := [] } info).map (info.stx, ·)).toArray
     for (stx, isTactic, goal) in found do
       let some range := stx.getRange? | continue
       let some command := commands.find? (·.contains range.start) | continue
