@@ -103,7 +103,7 @@ linters:
             - pkg: github.com/mathclaim/mcl/cmd/internal/daemon
             - pkg: github.com/mathclaim/mcl/cmd/internal/acceptance
         below-work:
-          files: ["${base-path}/cmd/internal/ingest/**", "${base-path}/cmd/internal/export/**", "${base-path}/cmd/internal/credit/**", "${base-path}/cmd/internal/lake/**", "${base-path}/cmd/internal/lesson/**", "${base-path}/cmd/internal/presence/**", "${base-path}/cmd/internal/text/**", "${base-path}/cmd/internal/workspace/**", "!$test"]
+          files: ["${base-path}/cmd/internal/ingest/**", "${base-path}/cmd/internal/export/**", "${base-path}/cmd/internal/credit/**", "${base-path}/cmd/internal/definition/**", "${base-path}/cmd/internal/lake/**", "${base-path}/cmd/internal/lesson/**", "${base-path}/cmd/internal/presence/**", "${base-path}/cmd/internal/text/**", "${base-path}/cmd/internal/workspace/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/mathclaim/mcl/cmd/internal/workspace$

@@ -24,6 +24,20 @@ type Checkout struct {
 	At Moment `json:"at"`
 	// Pages divide the bindings by their keys, so that one is found without reading the rest.
 	Pages []CID `json:"pages,omitempty"`
+	// Repository is the web address of the project's git repository, and Folder the project's place in it.
+	Repository string `json:"repository,omitempty"`
+	Folder     string `json:"folder,omitempty"`
+	// Progress tells of the checked commits that led here, oldest first. No status reads it.
+	Progress []Tally `json:"progress,omitempty"`
+}
+
+// A Tally counts the bound declarations that one commit had, and those of them that the kernel accepted.
+type Tally struct {
+	Commit string `json:"commit"`
+	// Date is the commit's own.
+	Date   string `json:"date,omitempty"`
+	Stated int    `json:"stated"`
+	Proved int    `json:"proved"`
 }
 
 // A Moment names a snapshot as people know it.
@@ -59,7 +73,7 @@ type CheckoutPage struct {
 // Kind returns [KindCheckoutPage].
 func (*CheckoutPage) Kind() Kind { return KindCheckoutPage }
 
-// A Bound is what a snapshot has for one binding.
+// A Bound is what a snapshot has for one binding, or for a declaration that a concept names. That has no reading and no terms.
 type Bound struct {
 	Key []byte `json:"key"`
 	// Reading is the version of a formalization that holds the statement there, or the last that could be read.
@@ -69,6 +83,10 @@ type Bound struct {
 	Reason string  `json:"reason,omitempty"`
 	// LastHeld is set if it has no proof there, and had one at an earlier check.
 	LastHeld *Moment `json:"last_held,omitempty"`
+	// Inherited means that the hole is in something that it uses, and not in its own proof.
+	Inherited bool `json:"inherited,omitempty"`
+	// Place is its file and line, if it is the project's own.
+	Place string `json:"place,omitempty"`
 }
 
 // BoundKey identifies a binding as it is written, so that binding its claim anew leaves it unchecked.

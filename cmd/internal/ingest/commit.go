@@ -45,6 +45,11 @@ func (p *Plan) Commit(update func(func(Writer) error) error) (*Result, error) {
 	if err := p.edges.chunks(write); err != nil {
 		return nil, err
 	}
+	if len(p.withdrawn) > 0 {
+		if err := update(p.withdraw); err != nil {
+			return nil, err
+		}
+	}
 	if p.moreWarnings > 0 {
 		p.result.Warnings = append(p.result.Warnings, fmt.Sprintf("and %d more warnings", p.moreWarnings))
 	}
@@ -84,7 +89,7 @@ func (p *Plan) writeFrame(w Writer, f *frame) error {
 		}
 	}
 	if f.Sweep && known {
-		return p.sweep(w, f)
+		return p.sweep(w, f.Entries[0].Version, object.KindFormalization, object.KindEvidence, object.KindEdge)
 	}
 	return nil
 }
@@ -206,11 +211,10 @@ func (p *Plan) hasEnds(g object.Graph, edge *object.Edge) (bool, error) {
 	return true, nil
 }
 
-// sweep retracts the statements, reports and edges that a record no longer has.
-func (p *Plan) sweep(w Writer, f *frame) error {
-	main := f.Entries[0].Version
+// sweep retracts the parts of those kinds that a record no longer has.
+func (p *Plan) sweep(w Writer, main *object.Version, kinds ...object.Kind) error {
 	done := map[object.EntityID]bool{}
-	about, err := w.About(main.Entity, object.KindFormalization, object.KindEvidence, object.KindEdge)
+	about, err := w.About(main.Entity, kinds...)
 	if err != nil {
 		return err
 	}

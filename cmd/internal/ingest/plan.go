@@ -70,6 +70,7 @@ type Plan struct {
 	moreWarnings   int
 	taken          int
 	recognized     bool
+	withdrawn      []object.Record
 
 	places   map[object.EntityID]Place
 	names    map[kindName]struct{}

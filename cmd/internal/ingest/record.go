@@ -23,7 +23,9 @@ type Format struct {
 	Units []string
 	// OwnLicense means that a LICENSE file beside the records does not cover what they describe.
 	OwnLicense bool
-	Read       func(*Input) error
+	// Generated is a folder of the Lake project around the input that it may read too.
+	Generated string
+	Read      func(*Input) error
 }
 
 // A Place is a line of a file under the root.

@@ -20,7 +20,8 @@ type Tree struct {
 	// File is set if the user named one file; the root is then its folder.
 	File string
 
-	root io.Closer
+	root  io.Closer
+	mount *mount
 }
 
 // OpenTree opens a file or a folder.
@@ -49,7 +50,12 @@ func OpenTree(path string) (*Tree, error) {
 }
 
 // Close releases the root.
-func (t *Tree) Close() error { return t.root.Close() }
+func (t *Tree) Close() error {
+	if t.mount != nil {
+		return errors.Join(t.root.Close(), t.mount.project.Close())
+	}
+	return t.root.Close()
+}
 
 // codeOutsideRoot means that a path or a link leads out of the folder being imported.
 const codeOutsideRoot = "outside_root"

@@ -12,7 +12,9 @@ import (
 )
 
 // Format reads statements as claims, definitions as concepts, \uses as edges and \lean as bindings.
-var Format = ingest.Format{Name: name, Holds: "blueprint nodes", Units: []string{"nodes", "edges", "proofs", "unresolved"}, Read: read}
+var Format = ingest.Format{
+	Name: name, Holds: "blueprint nodes", Units: []string{"nodes", "edges", "proofs", "unresolved"}, Generated: tex.Generated, Read: read,
+}
 
 const name = "blueprint"
 
@@ -46,6 +48,9 @@ func read(in *ingest.Input) error {
 				}
 			}
 		}
+		if err := b.withdrawLeft(in); err != nil {
+			return err
+		}
 	}
 	return in.Err()
 }
@@ -58,8 +63,8 @@ type use struct {
 func (b *blueprint) record(n *node) (*ingest.Record, []use) {
 	r := ingest.NewRecord(name, b.outsideID(n), n.Place)
 	r.Scope = b.scope
-	declarations := ingest.Distinct(n.List("lean"))
-	citations := []object.Citation{{Source: ingest.ID(object.KindSource, name, b.project), Place: n.key}}
+	declarations := n.declarations()
+	citations := []object.Citation{{Source: b.source(), Place: n.key}}
 	var main *ingest.Entity
 	if n.kind == "definition" {
 		main = r.Main(n.key, &object.Concept{Title: cmp.Or(n.Title, n.key), Description: n.Text, Declarations: declarations, Citations: citations})

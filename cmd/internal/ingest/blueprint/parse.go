@@ -131,3 +131,12 @@ func (b *blueprint) entity(n *node) object.EntityID {
 	}
 	return ingest.ID(object.KindClaim, name, b.outsideID(n))
 }
+
+func (b *blueprint) source() object.EntityID { return ingest.ID(object.KindSource, name, b.project) }
+
+// unescaped undoes what a name needs so that LaTeX can print it.
+var unescaped = strings.NewReplacer(`\_{}`, "_", `{\_}`, "_", `\_`, "_", `\#`, "#", `\&`, "&", `\%`, "%", `\$`, "$")
+
+func (n *node) declarations() []string {
+	return ingest.Distinct(tex.List(unescaped.Replace(strings.Join(ingest.Values(n.Marks, "lean"), ","))))
+}

@@ -2,7 +2,6 @@ package tex
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -23,6 +22,8 @@ type Document struct {
 	Macros []object.Property
 	// Kinds gives what \newtheorem prints for each environment, in lower case.
 	Kinds map[string]string
+	// Incomplete means that generated files are absent, which may hold statements.
+	Incomplete bool
 
 	spans []span
 	// opaque lists the verbatim parts of Text, as pairs of offsets.
@@ -58,15 +59,16 @@ type loader struct {
 	reads int
 	// shorthands are macros that stand for a \begin or an \end; wrappers are environments that stand for another.
 	shorthands, wrappers map[string]string
+	kept                 map[string]*source
 }
 
-const maxReads = 20000
+const maxReads = 100_000
 
 // Load reads a document. An input that cannot be read is a broken record.
 func Load(in *ingest.Input, main string) (*Document, error) {
 	l := &loader{
 		Document: &Document{Main: main, Kinds: map[string]string{}}, in: in,
-		shorthands: map[string]string{}, wrappers: map[string]string{},
+		shorthands: map[string]string{}, wrappers: map[string]string{}, kept: map[string]*source{},
 	}
 	err := l.read(main, path.Dir(main))
 	l.Text, l.Files = l.out.String(), ingest.Distinct(l.Files)
@@ -122,31 +124,39 @@ type source struct {
 	Scanner
 	file, folder string
 	lines        ingest.Lines
-	copied       int
+	// before counts the lines of the file that come before the text.
+	copied, before int
+}
+
+func (s *source) place(offset int) ingest.Place {
+	return ingest.Place{File: s.file, Line: s.before + s.lines.At(offset)}
 }
 
 func (l *loader) read(file, folder string) error {
-	if slices.Contains(l.open, file) {
-		return fmt.Errorf("%s inputs itself", file)
-	}
-	if l.reads++; l.reads > maxReads || l.out.Len() > ingest.MaxText {
-		return object.Errorf(object.BadInput, object.CodeLimit, "the document is over the limit of %d inputs or %d MiB", maxReads, ingest.MaxText>>20)
-	}
 	text, err := l.in.Text(file)
 	if err != nil {
 		return err
 	}
-	l.Files, l.open = append(l.Files, file), append(l.open, file)
+	l.Files = append(l.Files, file)
+	return l.enter(file, &source{Scanner: Scanner{Text: withoutComments(text)}, file: file, folder: folder})
+}
+
+func (l *loader) enter(name string, s *source) error {
+	if slices.Contains(l.open, name) {
+		return fmt.Errorf("%s inputs itself", name)
+	}
+	if l.reads++; l.reads > maxReads || l.out.Len() > ingest.MaxText {
+		return object.Errorf(object.BadInput, object.CodeLimit, "the document is over the limit of %d inputs or %d MiB", maxReads, ingest.MaxText>>20)
+	}
+	l.open, s.lines = append(l.open, name), ingest.Lines{Text: s.Text}
 	defer func() { l.open = l.open[:len(l.open)-1] }()
-	text = withoutComments(text)
-	s := &source{Scanner: Scanner{Text: text}, file: file, folder: folder, lines: ingest.Lines{Text: text}}
-	for s.At < len(text) {
+	for s.At < len(s.Text) {
 		name, start := s.Next()
 		if err := l.command(s, name, start); err != nil {
 			return err
 		}
 	}
-	l.copyTo(s, len(text))
+	l.copyTo(s, len(s.Text))
 	return nil
 }
 
@@ -157,7 +167,7 @@ func (l *loader) copyTo(s *source, end int) {
 		if commented && strings.TrimSpace(kept) != "" {
 			kept += "\n"
 		}
-		l.spans = append(l.spans, span{l.out.Len(), ingest.Place{File: s.file, Line: s.lines.At(s.copied)}})
+		l.spans = append(l.spans, span{l.out.Len(), s.place(s.copied)})
 		l.out.WriteString(kept)
 		s.copied += len(line)
 	}
@@ -186,6 +196,10 @@ func (l *loader) command(s *source, name string, start int) error {
 	switch name {
 	case "input", "include", "subfile", "import", "subimport":
 		return l.input(s, name, start)
+	case "newleannode", "newleanmodule":
+		l.keep(s, strings.TrimPrefix(name, "new"), start)
+	case "inputleannode", "inputleanmodule":
+		return l.recall(s, strings.TrimPrefix(name, "input"), start)
 	case "begin":
 		if environment := s.argument(); environment == "comment" {
 			s.skipPast(`\end{comment}`)
@@ -211,7 +225,7 @@ func (l *loader) command(s *source, name string, start int) error {
 	default:
 		if replacement, ok := l.shorthands[name]; ok {
 			l.drop(s, start)
-			l.spans = append(l.spans, span{l.out.Len(), ingest.Place{File: s.file, Line: s.lines.At(start)}})
+			l.spans = append(l.spans, span{l.out.Len(), s.place(start)})
 			l.out.WriteString(replacement)
 		} else if l.define(s, name) {
 			l.drop(s, start)
@@ -238,63 +252,4 @@ func skipFalseBranch(s *source) {
 			depth++
 		}
 	}
-}
-
-func (l *loader) input(s *source, command string, start int) error {
-	folder, target := s.folder, s.argument()
-	switch {
-	case command == "import":
-		folder, target = path.Join(path.Dir(l.Main), target), s.argument()
-	case command == "subimport":
-		folder, target = path.Join(s.folder, target), s.argument()
-	case target == "" && command == "input":
-		rest := strings.TrimLeft(s.Text[s.At:], " ")
-		target = bareName.FindString(rest)
-		s.At = len(s.Text) - len(rest) + len(target)
-	}
-	l.drop(s, start)
-	at := ingest.Place{File: s.file, Line: s.lines.At(start)}
-	file, err := l.find(folder, path.Dir(s.file), strings.Trim(target, `"`))
-	switch {
-	case errors.Is(err, errPackaged):
-		return nil
-	case err == nil:
-		err = l.read(file, folder)
-	}
-	if object.HasCode(err, object.CodeLimit) {
-		return err
-	} else if err != nil {
-		// The line that counts is this one, not one within the other file.
-		failure := object.Invalidf(`\%s{%s}: %s`, command, target, err.Error())
-		if known, ok := errors.AsType[*object.Error](err); ok {
-			failure.Remedy = known.Remedy
-		}
-		l.in.Fail(at, failure)
-	}
-	return nil
-}
-
-var (
-	bareName = regexp.MustCompile(`^[\w./-]*`)
-	// These come with TeX itself, and hold no statements.
-	packaged    = []string{"xy", "xypic", "epsf", "amssym", "amssym.def", "glyphtounicode", "pictex", "cyracc.def"}
-	errPackaged = errors.New("part of TeX")
-)
-
-func (l *loader) find(folder, besideSource, target string) (string, error) {
-	if joined := path.Join(folder, target); path.IsAbs(target) || joined == ".." || strings.HasPrefix(joined, "../") {
-		return "", object.Invalidf("it leads outside the folder being imported").WithRemedy("import a folder that holds both files")
-	}
-	for _, base := range []string{folder, path.Dir(l.Main), besideSource} {
-		for _, file := range []string{path.Join(base, target+".tex"), path.Join(base, target)} {
-			if !strings.HasPrefix(file, "..") && l.in.Has(file) {
-				return file, nil
-			}
-		}
-	}
-	if slices.Contains(packaged, strings.TrimSuffix(target, ".tex")) {
-		return "", errPackaged
-	}
-	return "", object.Invalidf("there is no file %s", path.Join(folder, strings.TrimSuffix(target, ".tex")+".tex")).
-		WithRemedy("add the file, or mend the name")
 }

@@ -28,7 +28,7 @@ func init() {
 }
 
 type statusInput struct {
-	Ref string `json:"ref" arg:"NAME" help:"the claim; mcl list shows them all"`
+	Ref string `json:"ref" arg:"NAME" help:"the claim, or a definition; mcl list shows them all"`
 }
 
 type listInput struct {
@@ -39,6 +39,10 @@ type listInput struct {
 
 func printStatus(p *porcelain.Printer, o claims.Standing) {
 	p.Linef("%s: %s", p.Bold(o.Name), o.Words)
+	if o.Definition != nil {
+		printDefinition(p, o)
+		return
+	}
 	for _, row := range []struct {
 		axis  verify.Axis
 		value any
@@ -59,6 +63,22 @@ func printStatus(p *porcelain.Printer, o claims.Standing) {
 		p.Linef("remains: %s", strings.Join(o.Remains, ", "))
 	}
 	if o.Next != "" {
+		p.Linef("next: %s", o.Next)
+	}
+}
+
+func printDefinition(p *porcelain.Printer, o claims.Standing) {
+	var note string
+	if o.Publication == verify.Retracted {
+		note = "it was retracted"
+	} else if o.Snapshot != nil {
+		note = "as of " + o.Snapshot.String()
+	}
+	rows := [][]any{{"  definition:", o.Definition.State, p.Dim(note)}}
+	for _, d := range o.Definition.Declarations {
+		rows = append(rows, []any{"  " + d.Name, d.State, p.Dim(strings.TrimSpace(d.Place + " " + d.Reason))})
+	}
+	if p.Table(rows); o.Next != "" {
 		p.Linef("next: %s", o.Next)
 	}
 }

@@ -3,6 +3,7 @@ package claims
 import (
 	"slices"
 
+	"github.com/mathclaim/mcl/cmd/internal/definition"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -14,11 +15,13 @@ type Standing struct {
 	Words string `json:"text"`
 	// Remains names its obligations that are not settled.
 	Remains []string `json:"remains,omitempty"`
+	// Definition is set for a concept, which is never proved: its axes say only whether its Lean is there.
+	Definition *definition.Status `json:"definition,omitempty"`
 }
 
 // Status tells where a claim stands. Naming one of its statements will do.
 func Status(s *work.Store, ref string) (Standing, error) {
-	id, err := s.View.ResolveEntity(ref, object.KindClaim, object.KindFormalization)
+	id, err := s.View.ResolveEntity(ref, object.KindClaim, object.KindFormalization, object.KindConcept)
 	if err != nil {
 		return Standing{}, err
 	}
@@ -26,7 +29,9 @@ func Status(s *work.Store, ref string) (Standing, error) {
 	if err != nil {
 		return Standing{}, err
 	}
-	if heads[0].Of == object.KindFormalization && len(heads[0].About) > 0 {
+	if heads[0].Of == object.KindConcept {
+		return definitionStatus(s, id)
+	} else if heads[0].Of == object.KindFormalization && len(heads[0].About) > 0 {
 		id = heads[0].About[0]
 	}
 	out := Standing{}
@@ -35,6 +40,37 @@ func Status(s *work.Store, ref string) (Standing, error) {
 	}
 	if err == nil && !isSettled(out.Research) {
 		out.Remains, err = openObligations(s, id)
+	}
+	return out, err
+}
+
+func definitionStatus(s *work.Store, id object.EntityID) (out Standing, err error) {
+	head, err := object.Head(s.View, id)
+	if err != nil {
+		return out, err
+	}
+	concept, err := object.Load[*object.Concept](s.View, head.Body)
+	if err != nil {
+		return out, err
+	}
+	checkout, err := object.CheckoutOf(s.View)
+	if err != nil {
+		return out, err
+	}
+	status, err := definition.Assess(s.View, checkout, id, concept)
+	out = Standing{Words: concept.Description, Definition: &status, Status: verify.Status{
+		Name: head.Label(), Entity: id, CID: head.CID, Snapshot: status.Snapshot, Statements: []verify.Statement{},
+		Fidelity: verify.Unreviewed, Verification: verify.Unsubmitted, Research: verify.Active,
+		Novelty: object.NoveltyNotAssessed, Publication: verify.Private, Training: object.TrainingIneligible,
+		Reasons: []verify.Reason{{Axis: verify.AxisResearch, Text: "a definition asserts nothing, so it is never proved"}},
+	}}
+	switch {
+	case head.Retracted:
+		out.Research, out.Publication = verify.Superseded, verify.Retracted
+	case status.State == definition.NotStated:
+		out.Research, out.Next = verify.NotStarted, "name its Lean declaration"
+	case status.State == definition.Unchecked:
+		out.Next = "in the built Lake project, run `mcl check`"
 	}
 	return out, err
 }

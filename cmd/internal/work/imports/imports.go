@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/mathclaim/mcl/cmd/internal/ingest"
+	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
@@ -27,6 +28,11 @@ func Import(ctx context.Context, s *work.Store, format ingest.Format, path work.
 		return Imported{}, err
 	}
 	defer tree.Close()
+	if project := lake.FindDir(tree.Dir); project != "" && format.Generated != "" {
+		if err := tree.Mount(project, format.Generated); err != nil {
+			return Imported{}, err
+		}
+	}
 	meter := &meter{store: s}
 	defer meter.stop()
 	options.Progress = meter.show

@@ -163,6 +163,7 @@ func (p *pass) locate(ctx context.Context, b *bound) error {
 		return err
 	}
 	b.module, b.item.Place = constant.Module(), judge.Where(p.code.Code, constant)
+	b.entry.Place = p.placeOf(constant)
 	b.memoKey = p.key(b.Target, constant.Name+" "+constant.Fingerprint()+" "+constant.Imports()+" "+pinsOf(b.environment)+" "+p.code.Identity())
 	if p.recallBound(b) {
 		return nil
@@ -333,5 +334,5 @@ func (b *bound) conclude(current *object.Checkout) {
 	if b.entry.Terms, b.entry.Reason, b.entry.LastHeld = (object.Mention{}), b.item.Reason, b.before.LastHeld; !b.before.Terms.IsZero() {
 		b.entry.LastHeld = &current.At
 	}
-	b.item.LastHeld = b.entry.LastHeld
+	b.item.LastHeld, b.entry.Inherited = b.entry.LastHeld, isInherited(b.item.Path, b.Body.Theorem)
 }

@@ -132,8 +132,13 @@ func (p *pass) checkSnapshot(ctx context.Context, current *object.Checkout, all,
 	if next == nil {
 		return nil
 	}
+	definitions, err := p.judgeDefinitions(ctx, current, all.defined)
+	if err != nil {
+		return err
+	}
+	p.noteProgress(ctx, current, next, judged)
 	p.report.At = &next.At
-	return p.moveTo(next, entries)
+	return p.moveTo(next, append(entries, definitions...))
 }
 
 // checkout stores the snapshot, and returns a checkout of it with no bindings yet. Outside a
