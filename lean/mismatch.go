@@ -65,7 +65,7 @@ func firstDifference(statement, proof outline, theorem string) string {
 	return theorem
 }
 
-func passageOn(passages []passage, name string) string {
+func passageOn(passages []Passage, name string) string {
 	for _, p := range passages {
 		if p.Name == name {
 			return p.Text

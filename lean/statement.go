@@ -25,6 +25,8 @@ type Statement struct {
 	// Rendering shows a reviewer the theorem and its definitions, but for those of
 	// trusted libraries. The file's own notation has no part in it.
 	Rendering string
+	// Passages are the parts of Rendering, with the theorem last. Only [Judge.Describe] is sure to set them.
+	Passages []Passage
 	// AutoBound lists the variables that Lean made out of unknown names, which may be typos.
 	AutoBound   []string
 	Diagnostics []object.Diagnostic
@@ -69,8 +71,8 @@ type outline struct {
 	Terms string                        `json:"terms"`
 }
 
-// A passage is one declaration, printed.
-type passage struct{ Name, Text string }
+// A Passage is one declaration, printed. Hash covers a definition and all that it reaches; what Lean made has none.
+type Passage struct{ Name, Text, Hash string }
 
 // Elaborate reads a statement: a Lean file whose theorem ends in sorry. The
 // theorem's name may be empty if only one does. A file that Lean refuses, or
@@ -105,8 +107,15 @@ func (j *Judge) present(ctx context.Context, env Environment, terms []byte, theo
 	if err != nil {
 		return Statement{}, statementError(err)
 	}
+	hashes := map[string]string{}
+	for _, part := range d.Outline.Parts {
+		hashes[part.Name] += part.Hash
+	}
+	for i, p := range passages {
+		passages[i].Name, passages[i].Hash = printable(p.Name), hashes[p.Name]
+	}
 	imports, err := importsOf(terms)
-	return Statement{Theorem: theorem, Hash: d.Hash, Imports: imports, Terms: terms, Rendering: joinPassages(passages)}, err
+	return Statement{Theorem: theorem, Hash: d.Hash, Imports: imports, Terms: terms, Rendering: joinPassages(passages), Passages: passages}, err
 }
 
 // readableSource refuses a file that Lean could not be given.
@@ -207,13 +216,13 @@ type renderArgs struct {
 
 // render prints an outline in a worker that has only trusted imports and is given no code.
 // It adds detail to each term until Lean reads the text back as that term.
-func (j *Judge) render(ctx context.Context, env Environment, o outline, theorem string, least detail, limits Limits) ([]passage, error) {
+func (j *Judge) render(ctx context.Context, env Environment, o outline, theorem string, least detail, limits Limits) ([]Passage, error) {
 	imports, err := importsOf([]byte(o.Terms))
 	if err != nil {
 		return nil, err
 	}
 	var result struct {
-		Parts []passage `json:"parts"`
+		Parts []Passage `json:"parts"`
 	}
 	args := renderArgs{termsArgs{o.Terms, theorem}, least}
 	c := call{env: env, role: worker, header: headerFor(imports), limits: limits, name: "render", args: args}

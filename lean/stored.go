@@ -95,7 +95,7 @@ func (j *Judge) describeSome(ctx context.Context, env Environment, statements []
 	}
 	for header, args := range requests {
 		var results []struct {
-			Parts []passage `json:"parts"`
+			Parts []Passage `json:"parts"`
 		}
 		_, _ = j.do(ctx, call{env: env, role: worker, header: header, limits: limits, name: "renderEach", args: args}, &results)
 		for i, result := range results[:min(len(results), len(args))] {
@@ -105,7 +105,7 @@ func (j *Judge) describeSome(ctx context.Context, env Environment, statements []
 	return ctx.Err()
 }
 
-func joinPassages(passages []passage) string {
+func joinPassages(passages []Passage) string {
 	var texts []string
 	for _, p := range passages {
 		texts = append(texts, p.Text)

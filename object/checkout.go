@@ -19,7 +19,7 @@ func init() {
 }
 
 // A Checkout says what each bound claim meant in one snapshot, and which terms would prove it there. It has
-// no authority: it can only narrow which signed results count. It holds no prose, and travels without its snapshot.
+// no authority: it can only narrow which signed results count, and name authors, as any version does. It holds no prose, and travels without its snapshot.
 type Checkout struct {
 	At Moment `json:"at"`
 	// Pages divide the bindings by their keys, so that one is found without reading the rest.
@@ -87,6 +87,9 @@ type Bound struct {
 	Inherited bool `json:"inherited,omitempty"`
 	// Place is its file and line, if it is the project's own.
 	Place string `json:"place,omitempty"`
+	// InGit means that the statement's authors are Authors, who made the commits behind it, and not whoever recorded it.
+	InGit   bool     `json:"in_git,omitempty"`
+	Authors []string `json:"authors,omitempty"`
 }
 
 // BoundKey identifies a binding as it is written, so that binding its claim anew leaves it unchecked.

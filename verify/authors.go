@@ -35,6 +35,7 @@ func (h statementHistory) bodyOf(version object.CID) *object.Formalization {
 // Authors returns who brought a statement about: the actor of each version that
 // changed its text or its meaning, in this formalization or in any other of the
 // claim that has ever said the same. Re-pinning or relicensing it is not writing it.
+// A declaration that was checked in a git repository has the authors of its commits.
 func Authors(g object.Graph, formalization object.Record) ([]string, error) {
 	versions, err := g.Versions(formalization.Entity)
 	if err == nil && len(formalization.About) > 0 {
@@ -43,11 +44,22 @@ func Authors(g object.Graph, formalization object.Record) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	history, err := readHistory(g, versions)
-	return history.authorsOf(filed[*object.Formalization]{formalization, history.bodyOf(formalization.CID)}, nil), err
+	file := &dossier{graph: g}
+	if file.history, err = readHistory(g, versions); err != nil {
+		return nil, err
+	}
+	for _, version := range file.history {
+		if !isUnread(version) && !version.IsReading() && file.history.isHead(version) {
+			if _, err := file.readBinding(&version); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return file.authorsOf(filed[*object.Formalization]{formalization, file.history.bodyOf(formalization.CID)}), nil
 }
 
-func (h statementHistory) authorsOf(statement filed[*object.Formalization], same likenesses) []string {
+func (d *dossier) authorsOf(statement filed[*object.Formalization]) []string {
+	h, same := d.history, d.same.trusted
 	alike := append([]object.EntityID{statement.Entity}, statement.About[min(len(statement.About), 1):]...)
 	for _, version := range h {
 		// One that is withheld could be the original of a copy.
@@ -57,7 +69,15 @@ func (h statementHistory) authorsOf(statement filed[*object.Formalization], same
 	}
 	authors := []string{}
 	for _, version := range h {
-		if slices.Contains(alike, version.Entity) && h.changes(version) {
+		binding := version.Entity
+		if version.IsReading() {
+			binding = version.About[1]
+		}
+		switch bound := d.bound[binding]; {
+		case !slices.Contains(alike, version.Entity):
+		case bound.InGit && !isUnread(version) && version.body.Source.IsZero():
+			authors = append(authors, bound.Authors...)
+		case h.changes(version):
 			authors = append(authors, version.Actor.String())
 			if version.Origin != nil && version.Origin.Author != "" {
 				authors = append(authors, version.Origin.Author)

@@ -34,7 +34,7 @@ func (d *dossier) binding() (b binding) {
 	var hashes []string
 	for _, part := range d.formalizations {
 		if isBound(part.Record) {
-			hashes, b.authors = append(hashes, part.body.StatementHash), append(b.authors, d.history.authorsOf(part, d.same.trusted)...)
+			hashes, b.authors = append(hashes, part.body.StatementHash), append(b.authors, d.authorsOf(part)...)
 		}
 	}
 	for _, version := range d.history {

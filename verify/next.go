@@ -29,6 +29,8 @@ func (s *Status) reviewNeeded() string {
 		return "a reviewer rejected the statement"
 	case slices.ContainsFunc(statement.Reviews, awaitsTrust):
 		return "needs a review by a key that you trust"
+	case len(statement.Authors) == 0:
+		return "needs a review"
 	}
 	names := make([]string, len(statement.Authors))
 	for i, author := range statement.Authors {

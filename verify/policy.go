@@ -138,6 +138,24 @@ func (p Policy) Validate() error {
 	return nil
 }
 
+// With adds a project's policy: it trusts whom either trusts, and demands what either demands.
+// Of the project's further axioms it admits only those that are bound to a statement.
+func (p Policy) With(project Policy) Policy {
+	p.Axioms = slices.DeleteFunc(slices.Clone(p.Axioms), func(name string) bool { return isStandard(name) && !slices.Contains(project.Axioms, name) })
+	p.Assumptions, p.Kernels, p.Keys = joined(p.Assumptions, project.Assumptions), joined(p.Kernels, project.Kernels), joined(p.Keys, project.Keys)
+	p.WithdrawnEnvironments = joined(p.WithdrawnEnvironments, project.WithdrawnEnvironments)
+	p.TrustedDependencies = joined(p.TrustedDependencies, project.TrustedDependencies)
+	own, _ := parseVersion(p.MinimumKernel)
+	if theirs, _ := parseVersion(project.MinimumKernel); slices.Compare(theirs[:], own[:]) > 0 {
+		p.MinimumKernel = project.MinimumKernel
+	}
+	return p
+}
+
+func joined[T comparable](own, more []T) []T {
+	return slices.Concat(own, slices.DeleteFunc(slices.Clone(more), func(item T) bool { return slices.Contains(own, item) }))
+}
+
 // demands reports whether a result needs that kernel's acceptance.
 func (p Policy) demands(kernel object.KernelName) bool {
 	return kernel == object.KernelLean || slices.Contains(p.Kernels, kernel)

@@ -165,7 +165,7 @@ func assessResearch(g object.Graph, policy Policy, claim object.EntityID) (Statu
 			Theorem: formalization.body.Theorem, StatementHash: formalization.body.StatementHash,
 			Head: formalization.Record, Body: formalization.body,
 		}
-		if statement.Authors = file.history.authorsOf(formalization, file.same.trusted); isBound(formalization.Record) && bound.key != "" {
+		if statement.Authors = file.authorsOf(formalization); isBound(formalization.Record) && bound.key != "" {
 			statement.Binding, statement.Authors = bound.key, bound.authors
 		}
 		statement.weighReviews(file, policy)

@@ -17,7 +17,7 @@ var Topics = []Topic{
 		"claim", "formalization", "source", "concept", "verify", "align", "pedagogy",
 	}},
 	{"projects", "Follow a Lake project and its blueprint", []string{
-		"init", "import", "check", "why", "checkout", "bump", "decl", "declarations", "gate", "audit", "lock", "unlock", "accept", "diff", "policy",
+		"ci", "track", "init", "import", "check", "why", "checkout", "bump", "decl", "declarations", "gate", "audit", "lock", "unlock", "accept", "diff", "policy",
 	}},
 	{"agents", "Let provers work, and see what they did", []string{"serve", "campaign", "research", "context", "failures", "report", "jobs"}},
 	{"publishing", "Share a store, release it, and check a release", []string{

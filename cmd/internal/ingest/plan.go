@@ -149,8 +149,8 @@ func (p *Plan) read() (err error) {
 	return cmp.Or(p.describeFiles(), p.addCampaign(), p.linkEarlier())
 }
 
-// codeNothingToImport means that no record of the format was found, or the filters left none.
-const codeNothingToImport = "nothing_to_import"
+// CodeNothingToImport means that no record of the format was found, or the filters left none.
+const CodeNothingToImport = "nothing_to_import"
 
 func (p *Plan) refusal() error {
 	switch {
@@ -169,10 +169,10 @@ func (p *Plan) refusal() error {
 		}
 		return object.Errorf(first.Class, first.Code, "%s", strings.Join(lines, "\n")).WithObject(first.Object).WithRemedy("%s", remedy)
 	case p.taken == 0 && p.result.Filtered > 0:
-		return object.Errorf(object.BadInput, codeNothingToImport, "the filters leave no %s", p.format.Holds).
+		return object.Errorf(object.BadInput, CodeNothingToImport, "the filters leave no %s", p.format.Holds).
 			WithRemedy("a pattern must match a whole name, tag or path; `*` stops at a slash and `**` does not")
 	case p.taken == 0 && !p.recognized:
-		return object.Errorf(object.BadInput, codeNothingToImport, "found no %s in %s%s", p.format.Holds,
+		return object.Errorf(object.BadInput, CodeNothingToImport, "found no %s in %s%s", p.format.Holds,
 			cmp.Or(p.tree.File, p.tree.Dir), strings.Join(append([]string{""}, p.result.Warnings[:min(len(p.result.Warnings), 5)]...), "\n")).
 			WithRemedy("check the path and the format; `mcl import %s --help` says what it reads", p.format.Name)
 	}

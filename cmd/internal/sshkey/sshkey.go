@@ -55,6 +55,24 @@ func Load(path string, stdin io.Reader) (ssh.Signer, error) {
 	return signer, nil
 }
 
+// PublicOf returns the public half of the key at path, with no passphrase. It is "" if [Load] must say what is wrong.
+func PublicOf(path string) object.PublicKey {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "" // A pipe can be read only once.
+	}
+	text, _ := read(path)
+	public, _, _, _, _ := ssh.ParseAuthorizedKey(text)
+	if signer, err := ssh.ParsePrivateKey(text); err == nil {
+		public = signer.PublicKey()
+	} else if locked, is := errors.AsType[*ssh.PassphraseMissingError](err); is {
+		public = locked.PublicKey
+	}
+	if public == nil {
+		return ""
+	}
+	return object.KeyOf(public)
+}
+
 func read(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

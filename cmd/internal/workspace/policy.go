@@ -1,7 +1,9 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"github.com/mathclaim/mcl/object"
@@ -14,8 +16,43 @@ const codePolicyUnreadable = "policy_unreadable"
 // PolicyPath returns the path of the store's policy file.
 func (r Root) PolicyPath() string { return r.Path("policy.toml") }
 
-// Policy reads the store's policy. It always trusts the store's own verifier key, even if the file came from another store.
+// ProjectPolicyFile holds what `mcl ci` last read of the project's policy. It is kept apart, so that what the project withdraws is gone here too.
+const ProjectPolicyFile = "project-policy.toml"
+
+// Policy returns the store's own policy, together with the project's if it has one.
 func (r Root) Policy() (verify.Policy, error) {
+	own, err := r.OwnPolicy()
+	if err != nil {
+		return own, err
+	}
+	return r.withProject(own)
+}
+
+func (r Root) withProject(own verify.Policy) (verify.Policy, error) {
+	text, err := os.ReadFile(r.Path(ProjectPolicyFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return own, nil
+	} else if err != nil {
+		return own, err
+	}
+	project, err := ParsePolicy(r.Path(ProjectPolicyFile), text)
+	return own.With(project), err
+}
+
+// SetProjectPolicy replaces the project's part of the policy, and returns the whole.
+func (r Root) SetProjectPolicy(policy verify.Policy) (verify.Policy, error) {
+	text, err := policy.Encode()
+	if err == nil {
+		err = WriteFile(r.Path(ProjectPolicyFile), text, 0o600)
+	}
+	if err != nil {
+		return policy, err
+	}
+	return r.Policy()
+}
+
+// OwnPolicy reads the store's policy file. It always trusts the store's own verifier key, even if the file came from another store.
+func (r Root) OwnPolicy() (verify.Policy, error) {
 	text, err := os.ReadFile(r.PolicyPath())
 	if err != nil {
 		return verify.Policy{}, object.Errorf(object.Unknown, codePolicyUnreadable, "the store's policy cannot be read: %w", err).
@@ -52,15 +89,18 @@ func (r Root) writePolicy(policy verify.Policy) error {
 func (w *Workspace) ChangePolicy(dryRun bool, change func(*verify.Policy) error) (verify.Policy, error) {
 	w.policyLock.Lock()
 	defer w.policyLock.Unlock()
-	policy, err := w.Root.Policy()
+	policy, err := w.Root.OwnPolicy()
 	if err != nil {
 		return policy, err
 	}
 	if err := change(&policy); err != nil {
 		return policy, err
 	}
-	if dryRun {
-		return policy, policy.Validate()
+	if err = policy.Validate(); err == nil && !dryRun {
+		err = w.Root.writePolicy(policy)
 	}
-	return policy, w.Root.writePolicy(policy)
+	if err != nil {
+		return policy, err
+	}
+	return w.Root.withProject(policy)
 }

@@ -127,6 +127,9 @@ func (d *Declaration) Means(other *Declaration) bool { return d.face == other.fa
 // Uses returns what a linked declaration cites. A trusted one cites nothing.
 func (d *Declaration) Uses() []*Declaration { return d.uses }
 
+// Cites returns the names in a stored declaration, even those that are not at hand.
+func (d *Declaration) Cites() []string { return slices.Concat(d.stated, d.proof) }
+
 // Next returns the steps from a linked declaration toward what it assumes: its uses, or for a trusted one the axioms behind it.
 func (d *Declaration) Next() []*Declaration {
 	if d.trusted {

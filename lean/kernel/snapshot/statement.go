@@ -118,8 +118,10 @@ func (c *Code) Hash(a Assertion) (string, error) {
 	return c.HashType(Constant{a.Statement.name, a.Statement})
 }
 
-// shown returns the definitions behind a statement that no trusted library has, each after those that it uses.
-func (a Assertion) shown() (all []*Declaration) {
+func (a Assertion) shown() []*Declaration { return a.Statement.Behind() }
+
+// Behind returns the definitions that give a linked declaration its meaning and that no trusted library has, each after those that it uses.
+func (d *Declaration) Behind() (all []*Declaration) {
 	seen := map[*Declaration]bool{}
 	var visit func(*Declaration)
 	visit = func(d *Declaration) {
@@ -131,7 +133,7 @@ func (a Assertion) shown() (all []*Declaration) {
 			}
 		}
 	}
-	visit(a.Statement)
+	visit(d)
 	return all
 }
 

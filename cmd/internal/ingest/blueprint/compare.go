@@ -18,6 +18,8 @@ type Declaration struct {
 	Judged, Proved bool
 	// Blocker says what holds back one that was judged and not proved.
 	Blocker string
+	// Inherited means that all which holds it back lies in the declarations of other nodes.
+	Inherited bool
 	// Uses names the project's declarations that it uses directly.
 	Uses []string
 }
@@ -47,6 +49,8 @@ type Finding struct {
 	Kind FindingKind `json:"kind"`
 	Node string      `json:"node"`
 	Text string      `json:"text"`
+	// False marks a \leanok that is untrue even as leanblueprint means it, which allows a finished proof to use an unfinished node.
+	False bool `json:"-"`
 }
 
 func (f Finding) String() string { return f.Node + ": " + f.Text }
@@ -162,13 +166,16 @@ func (c *comparison) lookUp(name string) Declaration {
 }
 
 func (c *comparison) find(kind FindingKind, n *storedNode, format string, args ...any) {
-	c.findings = append(c.findings, Finding{kind, n.name, fmt.Sprintf(format, args...)})
+	c.findings = append(c.findings, Finding{kind, n.name, fmt.Sprintf(format, args...), false})
 }
+
+func (c *comparison) lastIsFalse(is bool) { c.findings[len(c.findings)-1].False = is }
 
 // compareMarks reports whether the node is wholly in Lean, so that its uses can be compared.
 func (c *comparison) compareMarks(n *storedNode) (complete bool) {
 	if len(n.declarations) == 0 && (n.statementOK || n.proofOK) {
 		c.find(UnsupportedLeanOK, n, `it has \leanok but no \lean, so nothing can be checked; name its declaration`)
+		c.lastIsFalse(true)
 	}
 	complete = len(n.declarations) > 0
 	for _, name := range n.declarations {
@@ -176,10 +183,12 @@ func (c *comparison) compareMarks(n *storedNode) (complete bool) {
 		switch claimed := n.proofOK || n.isDefinition && n.statementOK; {
 		case !d.Found && (n.statementOK || n.proofOK):
 			c.find(MissingDeclaration, n, `it has \leanok, but there is no declaration %s; mend \lean, or build the module that has it`, name)
+			c.lastIsFalse(true)
 		case !d.Found:
 			c.find(MissingDeclaration, n, `there is no declaration %s; mend \lean, or build the module that has it`, name)
 		case claimed && d.Judged && !d.Proved:
 			c.find(UnsupportedLeanOK, n, `it has \leanok, but the kernel does not support %s: %s`, name, cmp.Or(d.Blocker, "it was not accepted"))
+			c.lastIsFalse(!d.Inherited)
 		}
 		complete = complete && d.Found && (d.Proved || !d.Judged && (n.proofOK || n.isDefinition))
 	}

@@ -15,6 +15,7 @@ import (
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/maintenance"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/pedagogy"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/plumbing"
+	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/pulls"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/queries"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/releases"
 	_ "github.com/mathclaim/mcl/cmd/internal/porcelain/remotes"

@@ -16,9 +16,11 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/sshkey"
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/reviews"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
 )
 
 func init() {
@@ -30,10 +32,14 @@ your answer with an SSH key. With neither --accept nor --reject it asks, or only
 
 The statement is verified when a trusted reviewer who did not write it accepts. A rejection
 stands until the same key reviews the same words and statement again. If either has changed
-since you were last shown the sheet, --accept shows the new one and signs nothing.`,
+since you were last shown the sheet, --accept shows the new one and signs nothing.
+
+A definition that you have accepted in this store is folded until it changes.`,
 		Example: `mcl review odd-sum --accept --key ~/.ssh/id_ed25519
 mcl review odd-sum --reject --notes "It leaves out n = 0." --key ~/.ssh/id_ed25519
 mcl review --queue --key ~/.ssh/id_ed25519
+mcl review --queue -o answers.txt
+mcl review --answers answers.txt --key ~/.ssh/id_ed25519
 mcl review odd-sum --novelty known_result --cite elements --key ~/.ssh/id_ed25519`,
 	}, review, printReview)
 }
@@ -50,6 +56,9 @@ type reviewInput struct {
 	Literature bool                 `json:"literature" help:"with --novelty, record it as a review of the literature"`
 	Cite       []string             `json:"cite" help:"a source that the review rests on"`
 	Queue      bool                 `json:"queue" help:"go through the kernel-checked results that await review"`
+	Out        work.Path            `json:"out" short:"o" help:"with --queue, write the sheets to this file, to answer in an editor"`
+	Answers    work.File            `json:"answers" help:"sign all the answers in such a file"`
+	Full       bool                 `json:"full" help:"fold no definition"`
 }
 
 type reviewOutput struct {
@@ -58,10 +67,19 @@ type reviewOutput struct {
 	// Waiting and Reviewed are set by --queue.
 	Waiting  []string           `json:"waiting,omitzero"`
 	Reviewed []reviews.Recorded `json:"reviewed,omitzero"`
+	// File is where the sheets were written.
+	File string `json:"file,omitempty"`
 }
 
 func printReview(p *porcelain.Printer, o reviewOutput) {
 	switch {
+	case o.File != "":
+		p.Linef("wrote %s to %s", text.Count(len(o.Waiting), "sheet"), o.File)
+		p.Linef("next: answer them there, and run `mcl review --answers %s --key KEY`", verify.ShellWord(o.File))
+	case o.Waiting == nil && o.Reviewed != nil:
+		for _, one := range o.Reviewed {
+			p.Linef("%s is %s (%s)", one.Name, p.Bold(one.Research), one.Reason)
+		}
 	case o.Waiting != nil:
 		p.Linef("%d reviewed, %d awaiting review", len(o.Reviewed), len(o.Waiting))
 		p.Block("  ", strings.Join(o.Waiting, "\n"))
@@ -77,6 +95,8 @@ type reviewer struct {
 	session *porcelain.Session
 	answers *bufio.Reader
 	key     func() (ssh.Signer, error)
+	// public is the key's other half, if they have named one.
+	public object.PublicKey
 }
 
 func review(ctx context.Context, s *porcelain.Session, in reviewInput) (reviewOutput, error) {
@@ -85,16 +105,26 @@ func review(ctx context.Context, s *porcelain.Session, in reviewInput) (reviewOu
 		return reviewOutput{}, work.Usagef("a review cannot both accept and reject")
 	case in.Queue && (decided || in.Novelty != ""):
 		return reviewOutput{}, work.Usagef("--queue asks about each claim, so it takes no answer for all")
-	case !in.Queue && in.Ref == "":
+	case in.Answers.Name != "" && (decided || in.Queue || in.Novelty != "" || in.Ref != ""):
+		return reviewOutput{}, work.Usagef("--answers takes the claims and the answers from its file")
+	case in.Out != "" && !in.Queue:
+		return reviewOutput{}, work.Usagef("--out goes with --queue")
+	case !in.Queue && in.Ref == "" && in.Answers.Name == "":
 		return reviewOutput{}, work.Usagef("review needs a claim's name, or --queue")
 	case in.Novelty != "" && decided || in.Literature && in.Novelty == "":
 		return reviewOutput{}, work.Usagef("review a claim's novelty or its statement, one at a time")
 	case in.Finding != "" && !in.Reject:
 		return reviewOutput{}, work.Usagef("--finding goes with --reject")
 	}
-	r := &reviewer{session: s, answers: bufio.NewReader(s.Stdin)}
-	r.key = sync.OnceValues(func() (ssh.Signer, error) { return sshkey.Load(cmp.Or(string(in.Key), s.Getenv("MCL_KEY")), r.answers) })
-	if in.Queue {
+	keyFile := cmp.Or(string(in.Key), s.Getenv("MCL_KEY"))
+	r := &reviewer{session: s, answers: bufio.NewReader(s.Stdin), public: sshkey.PublicOf(keyFile)}
+	r.key = sync.OnceValues(func() (ssh.Signer, error) { return sshkey.Load(keyFile, r.answers) })
+	switch {
+	case in.Answers.Name != "":
+		return r.signAnswers(ctx, in)
+	case in.Out != "":
+		return r.writeQueue(ctx, in)
+	case in.Queue:
 		return r.walkQueue(ctx, in)
 	}
 	out, _, err := r.review(ctx, in, term.IsTerminal(int(os.Stdin.Fd())) && !s.JSON)
@@ -104,18 +134,25 @@ func review(ctx context.Context, s *porcelain.Session, in reviewInput) (reviewOu
 // review shows one sheet and records the answer, asking for it if it may and must.
 func (r *reviewer) review(ctx context.Context, in reviewInput, mayAsk bool) (out reviewOutput, quit bool, err error) {
 	s := r.session
-	prepared, err := prepare.Call(ctx, s, sheetInput{Ref: in.Ref, ClaimOnly: in.Novelty != "", Rejecting: in.Reject})
+	prepared, err := prepare.Call(ctx, s, sheetInput{Ref: in.Ref, ClaimOnly: in.Novelty != "", Rejecting: in.Reject, Key: r.public})
 	if err != nil {
 		return out, false, err
 	}
 	page, acceptsUnread := prepared.Sheet, in.Accept && prepared.Surprise != nil
 	out.Name, out.Sheet = page.Name, &page
-	r.show(func(p *porcelain.Printer) { printSheet(p, page, terminalWidth(s)) })
+	r.show(func(p *porcelain.Printer) { printSheet(p, page, layout{width: terminalWidth(s), full: in.Full}) })
 	if !in.Accept && !in.Reject && in.Novelty == "" && mayAsk {
 		quit = r.ask(&in)
 	}
 	if (in.Accept || in.Reject || in.Novelty != "") && !acceptsUnread {
-		out.Recorded, err = r.sign(ctx, page, in)
+		answer, err := r.sign(ctx, page, in)
+		if err != nil {
+			return out, false, err
+		}
+		recorded, err := record.Call(ctx, s, signed{[]reviews.Answer{answer}})
+		if err == nil {
+			out.Recorded = recorded[0]
+		}
 		return out, false, err
 	}
 	s.IdempotencyKey = "" // It is for the answer, and there is none yet.
@@ -165,11 +202,11 @@ func (r *reviewer) prompt(question string) (string, error) {
 	return strings.TrimSpace(line), err
 }
 
-func (r *reviewer) sign(ctx context.Context, page reviews.Sheet, in reviewInput) (reviews.Recorded, error) {
+func (r *reviewer) sign(ctx context.Context, page reviews.Sheet, in reviewInput) (reviews.Answer, error) {
 	s := r.session
 	signer, err := r.key()
 	if err != nil {
-		return reviews.Recorded{}, err
+		return reviews.Answer{}, err
 	}
 	draft := object.Review{
 		Type: object.ReviewFidelity, Accepts: in.Accept, Claim: page.Claim, ClaimBody: object.Mention{CID: page.ClaimBody},
@@ -185,14 +222,18 @@ func (r *reviewer) sign(ctx context.Context, page reviews.Sheet, in reviewInput)
 	}
 	completed, err := complete.Call(ctx, s, reviews.Draft{Review: draft, Key: object.KeyOf(signer.PublicKey()), Cites: in.Cite})
 	if err != nil {
-		return reviews.Recorded{}, err
+		return reviews.Answer{}, err
 	}
 	if completed.Signature == "" {
 		if err := object.Sign(&completed, signer); err != nil {
-			return reviews.Recorded{}, err
+			return reviews.Answer{}, err
 		}
 	}
-	return record.Call(ctx, s, signed{completed})
+	answer := reviews.Answer{Review: completed}
+	for _, d := range page.Declarations {
+		answer.Digests = append(answer.Digests, d.Digest)
+	}
+	return answer, nil
 }
 
 func terminalWidth(s *porcelain.Session) int {
@@ -201,29 +242,4 @@ func terminalWidth(s *porcelain.Session) int {
 	}
 	width, _ := strconv.Atoi(s.Getenv("COLUMNS"))
 	return cmp.Or(width, 100)
-}
-
-// walkQueue reads one answer for each claim from stdin. With --json it only lists them.
-func (r *reviewer) walkQueue(ctx context.Context, in reviewInput) (reviewOutput, error) {
-	s := r.session
-	out := reviewOutput{Waiting: []string{}, Reviewed: []reviews.Recorded{}}
-	pending, err := listQueue.Call(ctx, s, queueInput{in.Ref})
-	quit := s.JSON
-	for i, item := range pending {
-		var one reviewOutput
-		if !quit {
-			r.show(func(p *porcelain.Printer) { p.Linef("\n%d of %d", i+1, len(pending)) })
-			in.Ref = item.Formalization.String()
-			if one, quit, err = r.review(ctx, in, true); err != nil {
-				return out, err
-			}
-		}
-		if one.CID.IsZero() {
-			out.Waiting = append(out.Waiting, item.Name)
-			continue
-		}
-		r.show(func(p *porcelain.Printer) { p.Linef("%s is %s", one.Name, p.Bold(one.Research)) })
-		out.Reviewed = append(out.Reviewed, one.Recorded)
-	}
-	return out, err
 }

@@ -1,6 +1,7 @@
 package reviews
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,8 +11,73 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work/reviews"
 )
 
+// A layout says how to set a sheet.
+type layout struct {
+	width int
+	// full folds nothing.
+	full bool
+	// above, if set, gathers the digests of what the sheets before this one have shown.
+	above map[string]bool
+}
+
+// commented keeps someone's text from being taken for the checker's.
+func commented(text string) string {
+	return "-- " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n-- ")
+}
+
+func (l layout) statement(page reviews.Sheet) (lines []string) {
+	var accepted, above []string
+	for i, d := range page.Declarations {
+		switch {
+		case d.IsStatement || l.full || d.Was != "":
+		case d.Accepted:
+			accepted = append(accepted, d.Name)
+			continue
+		case l.above[d.Digest]:
+			above = append(above, d.Name)
+			continue
+		}
+		if l.above != nil {
+			l.above[d.Digest] = true
+		}
+		if i == 0 {
+			lines = append(lines, "STATEMENT, as the checker reads it")
+		} else if lines = append(lines, ""); !d.IsStatement && !slices.Contains(lines, "DEFINITIONS") {
+			lines = append(lines, "DEFINITIONS")
+		}
+		for _, note := range []string{d.Place, d.Doc} {
+			if note != "" {
+				lines = append(lines, commented(note))
+			}
+		}
+		if lines = append(lines, d.Text); d.Was != "" {
+			lines = append(lines, commented("before, it was:\n"+d.Was))
+		}
+	}
+	if len(accepted) > 0 {
+		lines = append(lines, "", "As you have accepted them (--full shows them): "+strings.Join(accepted, ", "))
+	}
+	if len(above) > 0 {
+		lines = append(lines, "", "As on a sheet above: "+strings.Join(above, ", "))
+	}
+	return lines
+}
+
+func printEarlier(p *porcelain.Printer, earlier reviews.Earlier) {
+	var changes []string
+	for i, names := range [][]string{earlier.Changed, earlier.Added, earlier.Removed} {
+		if len(names) > 0 {
+			changes = append(changes, [...]string{"changed ", "added ", "removed "}[i]+strings.Join(names, ", "))
+		}
+	}
+	if earlier.Text != "" {
+		changes = append(changes, "the claim read: "+earlier.Text)
+	}
+	p.Linef("%s the review by %s: %s", p.Warn("since"), earlier.Reviewer, cmp.Or(strings.Join(changes, "; "), "it has changed, and this store cannot show how"))
+}
+
 // printSheet sets the words beside the statement, or above it in a narrow terminal.
-func printSheet(p *porcelain.Printer, page reviews.Sheet, width int) {
+func printSheet(p *porcelain.Printer, page reviews.Sheet, l layout) {
 	var words []string
 	for _, source := range page.Sources {
 		words = append(words, strings.TrimSuffix("SOURCE "+source.Title+", "+source.Place, ", "), source.Text, "")
@@ -23,10 +89,7 @@ func printSheet(p *porcelain.Printer, page reviews.Sheet, width int) {
 	for _, variable := range page.Variables {
 		words = append(words, "where: "+variable)
 	}
-	var lean []string
-	if page.Rendering != "" {
-		lean = []string{"STATEMENT, as the checker reads it", page.Rendering}
-	}
+	lean, width := l.statement(page), l.width
 	const narrowest, gutter = 72, 3
 	if width < narrowest || lean == nil {
 		p.Block("", strings.Join(slices.Concat(words, []string{""}, lean), "\n"))
@@ -40,7 +103,10 @@ func printSheet(p *porcelain.Printer, page reviews.Sheet, width int) {
 		}
 	}
 	if page.StatementHash != "" {
-		p.Linef("statement %s, written by %s", p.Dim(page.StatementHash[:min(len(page.StatementHash), 16)]), strings.Join(page.Authors, ", "))
+		p.Linef("statement %s, written by %s", p.Dim(page.StatementHash[:min(len(page.StatementHash), 16)]), cmp.Or(strings.Join(page.Authors, ", "), "no one in this project"))
+	}
+	if page.Earlier != nil {
+		printEarlier(p, *page.Earlier)
 	}
 	for _, rejection := range page.Rejections {
 		p.Linef("%s: %s rejected %s%s", p.Bad("earlier"), rejection.Reviewer, rejection.Of, strings.TrimSuffix(": "+rejection.Notes, ": "))

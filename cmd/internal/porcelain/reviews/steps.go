@@ -23,8 +23,8 @@ var (
 			return reviews.Complete(s.Store, in)
 		})
 	record = porcelain.Register(porcelain.Action{Name: "review-record", Hidden: true, Needs: porcelain.Writing},
-		func(_ context.Context, s *porcelain.Session, in signed) (reviews.Recorded, error) {
-			return reviews.Record(s.Store, in.Review)
+		func(_ context.Context, s *porcelain.Session, in signed) ([]reviews.Recorded, error) {
+			return reviews.RecordAll(s.Store, in.Answers)
 		})
 	listQueue = porcelain.Register(porcelain.Action{Name: "review-queue", Hidden: true, Needs: porcelain.Reading},
 		func(ctx context.Context, s *porcelain.Session, in queueInput) ([]reviews.Waiting, error) {
@@ -38,7 +38,7 @@ type sheetInput reviews.Request
 func (in *sheetInput) AdjustNeeds(needs *porcelain.Needs) { needs.Daemon = !in.ClaimOnly }
 
 type signed struct {
-	Review object.Review `json:"review"`
+	Answers []reviews.Answer `json:"answers"`
 }
 
 type queueInput struct {

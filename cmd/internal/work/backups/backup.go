@@ -90,8 +90,8 @@ func copyStore(from workspace.Root, db string, to workspace.Root) error {
 
 // copySettings leaves the copy to start a journal of its own when it is first written.
 func copySettings(from, to workspace.Root) error {
-	for _, name := range []string{"format", "policy.toml", "keys"} {
-		if err := copyTree(from.Path(name), to.Path(name)); err != nil {
+	for _, name := range []string{"format", "policy.toml", "keys", workspace.ProjectPolicyFile} {
+		if err := copyTree(from.Path(name), to.Path(name)); err != nil && (name != workspace.ProjectPolicyFile || !errors.Is(err, fs.ErrNotExist)) {
 			return err
 		}
 	}

@@ -30,6 +30,8 @@ type Changes struct {
 	Removed   []claimState        `json:"removed"`
 	Edited    []edit              `json:"edited"`
 	Decisions []decisions.Decided `json:"decisions"`
+	// Restated shows the statements and definitions whose own text changed, whether or not a claim is bound to them.
+	Restated []snapshots.Restated `json:"restated,omitempty"`
 	// Declarations is set if both sides have their snapshots at hand.
 	Declarations *snapshots.Differences `json:"declarations,omitempty"`
 	Reported     bool                   `json:"reported,omitempty"`
@@ -54,6 +56,9 @@ type edit struct {
 	Name      string `json:"name"`
 	Wording   bool   `json:"wording"`
 	Statement bool   `json:"statement"`
+	// Causes names the definitions behind a changed statement, and ReviewsLost those whose acceptance holds no more.
+	Causes      []string `json:"causes,omitempty"`
+	ReviewsLost []string `json:"reviews_lost,omitempty"`
 }
 
 var comparedAxes = []verify.Axis{verify.AxisResearch, verify.AxisVerification, verify.AxisFidelity, verify.AxisNovelty}
@@ -67,16 +72,28 @@ type state struct {
 	decisions []verify.Decision
 	retracted bool
 	broken    *verify.Broken
+	// statements holds the bodies of those that may be shown.
+	statements map[object.EntityID]*object.Formalization
+	reviewers  []string
+	from       object.Getter
 }
 
 func stateOf(sc scope.Scope, status verify.Status) (state, error) {
 	made, err := verify.DecisionsOn(sc.Graph, sc.Policy, status)
 	shot := state{
 		claimState: claimState{status.Name, status.Research}, body: status.Head.Body, decisions: made.All, retracted: status.Head.Retracted, broken: status.Broken,
-		axes: []string{string(status.Research), string(status.Verification), string(status.Fidelity), string(status.Novelty)},
+		axes:       []string{string(status.Research), string(status.Verification), string(status.Fidelity), string(status.Novelty)},
+		statements: map[object.EntityID]*object.Formalization{}, from: sc.Graph,
 	}
 	for _, statement := range status.Statements {
-		shot.pins = append(shot.pins, statement.Body.Pin())
+		if shot.pins = append(shot.pins, statement.Body.Pin()); !statement.Head.Restricted && !status.Head.Restricted {
+			shot.statements[statement.Entity] = statement.Body
+		}
+		for _, review := range statement.Reviews {
+			if review.Verifies() && !slices.Contains(shot.reviewers, review.Reviewer) {
+				shot.reviewers = append(shot.reviewers, review.Reviewer)
+			}
+		}
 	}
 	slices.SortFunc(shot.pins, func(a, b object.Pin) int {
 		return cmp.Or(cmp.Compare(a.StatementHash, b.StatementHash), a.Source.Compare(b.Source.CID))
@@ -126,8 +143,8 @@ func eachState(ctx context.Context, sc scope.Scope, visit func(object.EntityID, 
 	})
 }
 
-// snapshotOf takes a side's snapshot from the store if it is there, as that of a release with only some claims may be.
-func snapshotOf(s *work.Store, sc scope.Scope) (side snapshots.Side) {
+// SnapshotOf takes a side's snapshot from the store if it is there, as that of a release with only some claims may be.
+func SnapshotOf(s *work.Store, sc scope.Scope) (side snapshots.Side) {
 	if checkout, _ := object.CheckoutOf(sc.Graph); checkout != nil {
 		side.Snapshot = checkout.At.Snapshot.CID
 	}
@@ -151,12 +168,27 @@ func Between(ctx context.Context, s *work.Store, in Request) (Changes, error) {
 		return Changes{}, err
 	}
 	defer newer.Close()
+	out, err := Compare(ctx, s, Side{older, SnapshotOf(s, older)}, Side{newer, SnapshotOf(s, newer)})
+	if in.Markdown {
+		out.Markdown = out.markdown()
+	}
+	return out, err
+}
+
+// A Side is some claims, with the code that they stand on.
+type Side struct {
+	scope.Scope
+	Code snapshots.Side
+}
+
+// Compare is [Between] for sides that are open.
+func Compare(ctx context.Context, s *work.Store, older, newer Side) (Changes, error) {
 	before := map[object.EntityID]state{}
-	if err := eachState(ctx, older, func(id object.EntityID, shot state) { before[id] = shot }); err != nil {
+	if err := eachState(ctx, older.Scope, func(id object.EntityID, shot state) { before[id] = shot }); err != nil {
 		return Changes{}, err
 	}
 	out := Changes{Flipped: []flip{}, Added: []claimState{}, Removed: []claimState{}, Edited: []edit{}, Decisions: []decisions.Decided{}}
-	err = eachState(ctx, newer, func(id object.EntityID, now state) {
+	err := eachState(ctx, newer.Scope, func(id object.EntityID, now state) {
 		was, known := before[id]
 		out.compare(was, now, known && !was.retracted)
 		delete(before, id)
@@ -167,11 +199,14 @@ func Between(ctx context.Context, s *work.Store, in Request) (Changes, error) {
 		}
 	}
 	if out.Reported = older.Reported || newer.Reported; err == nil {
-		out.Declarations, err = snapshots.Compare(ctx, s, snapshotOf(s, older), snapshotOf(s, newer))
+		out.Declarations, err = snapshots.Compare(ctx, s, older.Code, newer.Code)
 	}
-	if out.sort(); in.Markdown {
-		out.Markdown = out.markdown()
+	if out.Declarations != nil {
+		for _, one := range out.Declarations.Restated {
+			out.restate(one)
+		}
 	}
+	out.sort()
 	return out, err
 }
 
@@ -195,7 +230,9 @@ func (c *Changes) compare(was, now state, existed bool) {
 				c.Flipped = append(c.Flipped, flip{now.Name, axis, now.broken, was.axes[i], now.axes[i]})
 			}
 		}
-		if change := (edit{now.Name, was.body != now.body, !slices.Equal(was.pins, now.pins)}); change.Wording || change.Statement {
+		if change := (edit{Name: now.Name, Wording: was.body != now.body, Statement: !slices.Equal(was.pins, now.pins)}); change.Wording || change.Statement {
+			change.Causes = c.explain(was, now)
+			change.ReviewsLost = slices.DeleteFunc(was.reviewers, func(reviewer string) bool { return slices.Contains(now.reviewers, reviewer) })
 			c.Edited = append(c.Edited, change)
 		}
 	}
@@ -206,6 +243,9 @@ func (c *Changes) sort() {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Research, b.Research))
 	}
 	slices.SortFunc(c.Added, byName)
+	slices.SortFunc(c.Restated, func(a, b snapshots.Restated) int {
+		return cmp.Or(len(b.Affects)-len(a.Affects), cmp.Compare(a.Name, b.Name), cmp.Compare(a.After, b.After))
+	})
 	slices.SortFunc(c.Removed, byName)
 	slices.SortStableFunc(c.Flipped, func(a, b flip) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(c.Edited, func(a, b edit) int { return cmp.Compare(a.Name, b.Name) })

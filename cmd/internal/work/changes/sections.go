@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work/decisions"
 	"github.com/mathclaim/mcl/cmd/internal/work/scope"
 	"github.com/mathclaim/mcl/verify"
@@ -15,6 +14,8 @@ import (
 type Section struct {
 	Heading string
 	Lines   []string
+	// isRestated marks a list of names that [Changes.Restated] has too.
+	isRestated bool
 }
 
 func sectionOf[T any](heading string, items []T, line func(T) string) []Section {
@@ -37,13 +38,16 @@ func (f flip) String() string {
 }
 
 func (e edit) String() string {
-	switch {
-	case !e.Statement:
-		return e.Name + ": its wording"
-	case !e.Wording:
-		return e.Name + ": its Lean statement"
+	line := e.Name + ": its wording and its Lean statement"
+	if !e.Statement {
+		line = e.Name + ": its wording"
+	} else if !e.Wording {
+		line = e.Name + ": its Lean statement"
 	}
-	return e.Name + ": its wording and its Lean statement"
+	if len(e.Causes) > 0 {
+		line += ", through " + strings.Join(e.Causes, ", ")
+	}
+	return line
 }
 
 // Sections puts the changes in words.
@@ -54,6 +58,8 @@ func (c Changes) Sections() (sections []Section, notes []string) {
 		sectionOf("Added", c.Added, state),
 		sectionOf("Removed", c.Removed, state),
 		sectionOf("Edited", c.Edited, edit.String),
+		sectionOf("Reviews lost", slices.DeleteFunc(slices.Clone(c.Edited), func(e edit) bool { return len(e.ReviewsLost) == 0 }),
+			func(e edit) string { return e.Name + ": " + strings.Join(e.ReviewsLost, ", ") }),
 		sectionOf("New decisions", c.Decisions, func(d decisions.Decided) string { return d.Name + ": " + decisions.Describe(d.Decision) }),
 	)
 	if len(sections) == 0 {
@@ -61,8 +67,11 @@ func (c Changes) Sections() (sections []Section, notes []string) {
 	}
 	if d := c.Declarations; d != nil {
 		name := func(name string) string { return name }
-		sections = slices.Concat(sections,
-			sectionOf("Changed statements", d.Statements, name), sectionOf("Changed definitions", d.Definitions, name),
+		restated := slices.Concat(sectionOf("Changed statements", d.Statements, name), sectionOf("Changed definitions", d.Definitions, name))
+		for i := range restated {
+			restated[i].isRestated = true
+		}
+		sections = slices.Concat(sections, restated,
 			sectionOf("Statements that rest on a changed definition", d.Affected, name), sectionOf("Changed proofs", d.Proofs, name),
 			sectionOf("New declarations", d.Added, name), sectionOf("Removed declarations", d.Removed, name))
 	}
@@ -70,17 +79,4 @@ func (c Changes) Sections() (sections []Section, notes []string) {
 		notes = append(notes, scope.ReportedNote)
 	}
 	return sections, notes
-}
-
-func (c Changes) markdown() string {
-	sections, notes := c.Sections()
-	var blocks []string
-	for _, s := range sections {
-		block := "### " + s.Heading + "\n"
-		for _, line := range s.Lines {
-			block += "\n- " + text.PlainMarkdown(line)
-		}
-		blocks = append(blocks, block)
-	}
-	return strings.Join(append(blocks, notes...), "\n\n") + "\n"
 }

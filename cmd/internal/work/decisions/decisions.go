@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/tracked"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
@@ -170,6 +171,9 @@ func Record(s *work.Store, decision object.Decision) (out Decided, err error) {
 		out, err = record(w, s.Policy, &decision)
 		return err
 	})
+	if err == nil {
+		tracked.Keep(s, decision.Claim)
+	}
 	return out, err
 }
 
@@ -192,6 +196,7 @@ func record(w *work.Writer, policy verify.Policy, decision *object.Decision) (De
 
 // Lock locks a claim, or the claim of a statement. If it is locked already, nothing is written.
 func Lock(s *work.Store, ref, notes string) (out Decided, err error) {
+	var claim object.EntityID
 	err = s.Write(func(w *work.Writer) error {
 		head, err := work.HeadIn(w.View, ref, object.KindClaim, object.KindFormalization)
 		if err != nil {
@@ -202,7 +207,7 @@ func Lock(s *work.Store, ref, notes string) (out Decided, err error) {
 				return err
 			}
 		}
-		claim := head.Entity
+		claim = head.Entity
 		if head.Of == object.KindFormalization && len(head.About) > 0 {
 			claim = head.About[0]
 		}
@@ -219,5 +224,8 @@ func Lock(s *work.Store, ref, notes string) (out Decided, err error) {
 		out, err = record(w, s.Policy, &decision)
 		return err
 	})
+	if err == nil {
+		tracked.Keep(s, claim)
+	}
 	return out, err
 }

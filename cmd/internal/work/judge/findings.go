@@ -31,6 +31,8 @@ type Findings struct {
 	Holes     []Hole   `json:"holes"`
 	// LeftOut names the built modules that are no part of the snapshot, since their sources were not found.
 	LeftOut []string `json:"left_out,omitempty"`
+	// InLibraries gives, for each library declaration that was reached, the sorry or the axioms outside the policy that it is or rests on.
+	InLibraries map[string][]string `json:"-"`
 }
 
 // A Hole is one cause of trouble, with all that it keeps from holding.
@@ -68,7 +70,7 @@ func (c *Code) CheckAll(ctx context.Context, at object.Moment) (*Findings, error
 	}
 	f := &Findings{
 		Snapshot: at.Snapshot.CID, Commit: at.Commit, Dirty: at.Dirty, Checked: c.Checked, Kernels: c.kernels.Names(),
-		Refused: []string{}, Undecided: []string{}, Sorry: []string{}, Assuming: []string{}, Holes: []Hole{},
+		Refused: []string{}, Undecided: []string{}, Sorry: []string{}, Assuming: []string{}, Holes: []Hole{}, InLibraries: map[string][]string{},
 	}
 	allowed, outside := c.judge.allowedAxioms(true), map[*snapshot.Declaration]bool{}
 	holes, users := map[*snapshot.Declaration]HoleKind{}, map[*snapshot.Declaration][]*snapshot.Declaration{}
@@ -92,6 +94,11 @@ func (c *Code) CheckAll(ctx context.Context, at object.Moment) (*Findings, error
 		for _, used := range d.Next() {
 			if used.Cause() != nil || slices.ContainsFunc(used.Assumes(), isSorry) || slices.ContainsFunc(used.Assumes(), isOutside) {
 				users[used] = append(users[used], d)
+			}
+		}
+		for _, a := range d.Assumes() {
+			if !d.IsStored() && (isSorry(a) || isOutside(a)) {
+				f.InLibraries[d.Name()] = append(f.InLibraries[d.Name()], a.Name())
 			}
 		}
 		switch fault := d.Fault(); {

@@ -19,6 +19,8 @@ type Selection struct {
 	// Globs match full names. With none, every name does.
 	Globs   []string
 	Modules []string
+	// Exactly, if set, holds the full names in place of Globs, and need match nothing.
+	Exactly map[string]bool
 	// Definitions takes definitions, instances and types beside theorems. Documented leaves out what has no docstring.
 	Definitions, Documented bool
 	Campaign, License       string
@@ -38,7 +40,7 @@ func BindAll(ctx context.Context, j *judge.Judge, in Selection) (out ingest.Resu
 	if err != nil {
 		return out, err
 	} else if b.Project == nil {
-		return out, errNoProject(j.Store().Dir)
+		return out, ErrNoProject(j.Store().Dir)
 	}
 	defer b.close()
 	if err := b.capture(ctx, nil, true); err != nil {
@@ -81,7 +83,7 @@ func (b *build) selected(in Selection) (chosen []snapshot.Constant, err error) {
 	for _, d := range b.code.Declarations() {
 		constant, name := snapshot.Constant{Name: d.Name(), Declaration: d}, snapshot.Written(d.Name())
 		matches := func(glob string) bool { return glob == name || doublestar.MatchUnvalidated(glob, name) }
-		if !isChosen[d.Module()] || len(in.Globs) > 0 && !slices.ContainsFunc(in.Globs, matches) || d.IsUnsafe() || d.IsProposition() || d.Keyword() == "opaque" ||
+		if !isChosen[d.Module()] || in.Exactly != nil && !in.Exactly[name] || len(in.Globs) > 0 && !slices.ContainsFunc(in.Globs, matches) || d.IsUnsafe() || d.IsProposition() || d.Keyword() == "opaque" ||
 			!d.IsWanted() && (name != d.Name() || d.Keyword() != "theorem" && !in.Definitions) {
 			continue
 		}
@@ -89,7 +91,7 @@ func (b *build) selected(in Selection) (chosen []snapshot.Constant, err error) {
 			chosen = append(chosen, constant)
 		}
 	}
-	if len(chosen) == 0 {
+	if len(chosen) == 0 && in.Exactly == nil {
 		err = object.Errorf(object.BadInput, object.CodeNotFound, "no theorem of the project matches").
 			WithRemedy("give full names, such as 'List.*', in quotes; add --definitions for those that are no theorems")
 	}
@@ -105,6 +107,18 @@ func (b *build) claimOf(constant snapshot.Constant) (claim *object.Claim) {
 		claim.Text, claim.Normalization = snapshot.Written(constant.Name), []string{"the declaration has no docstring, so its name stands for its words"}
 	}
 	return claim
+}
+
+func digestOf(claim *object.Claim) string {
+	return object.Sum(object.Raw, []byte(claim.Text+string(claim.Type))).String()
+}
+
+// DocstringOf returns the declaration whose docstring a claim still is, or "".
+func DocstringOf(head object.Record, claim *object.Claim) string {
+	if head.Origin != nil && head.Origin.Format == bindingFormat && head.Origin.Digest == digestOf(claim) {
+		return head.Origin.ID
+	}
+	return ""
 }
 
 func (in Selection) bind(w *work.Writer, out *ingest.Result, constant snapshot.Constant, claim *object.Claim, boundTo map[string]object.Record) error {
@@ -124,7 +138,7 @@ func (in Selection) bind(w *work.Writer, out *ingest.Result, constant snapshot.C
 	}
 	out.Counts["claims"]++
 	// An edit made since the last import stays until the docstring changes.
-	origin := &object.Origin{Format: bindingFormat, ID: name, Digest: object.Sum(object.Raw, []byte(claim.Text+string(claim.Type))).String()}
+	origin := &object.Origin{Format: bindingFormat, ID: name, Digest: digestOf(claim)}
 	heads, err := w.Heads(id)
 	switch head, conflict := object.Current(heads); {
 	case err != nil:

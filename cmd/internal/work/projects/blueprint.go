@@ -82,10 +82,27 @@ func (p *pass) compareBlueprints(ctx context.Context, all bindings) ([]blueprint
 		if named[found[0].Declaration] != nil {
 			d.Blocker = p.blocker(found[0].Declaration)
 			d.Proved = d.Blocker == ""
+			d.Inherited = !d.Proved && !found[0].IsWanted() && !p.hasOwnHole(found[0].Declaration, named)
 			d.Judged = found[0].IsStored() || !d.Proved
 		}
 		return d, nil
 	})
+}
+
+// hasOwnHole reports whether something holds a declaration back short of the others that are named.
+func (b *build) hasOwnHole(root *snapshot.Declaration, named map[*snapshot.Declaration][]string) bool {
+	seen := map[*snapshot.Declaration]bool{}
+	for pending := []*snapshot.Declaration{root}; len(pending) > 0; pending = pending[1:] {
+		d := pending[0]
+		if seen[d] || d != root && named[d] != nil {
+			continue
+		}
+		if d.Fault() != nil || slices.Contains(d.Assumes(), d) && b.code.Screen(d, false) != nil {
+			return true
+		}
+		seen[d], pending = true, append(pending, d.Next()...)
+	}
+	return false
 }
 
 // blocker says what keeps the kernel from accepting a declaration under the policy's axioms, or "". If none does, it must have been checked.

@@ -24,13 +24,15 @@ type bound struct {
 	was   reading
 
 	environment judge.Environment
+	declaration *snapshot.Declaration
 	assertion   snapshot.Assertion
 	module      string
 	memoKey     string
 	// is is its statement in this snapshot. If the store has no such reading yet, fresh holds it.
-	is     reading
-	fresh  *judge.Elaborated
-	judged *judge.Judged
+	is           reading
+	hasStatement bool
+	fresh        *judge.Elaborated
+	judged       *judge.Judged
 }
 
 // A reading is a statement of a binding, with the version that holds it.
@@ -84,7 +86,7 @@ func (p *pass) judgeBindings(ctx context.Context, current, next *object.Checkout
 	for _, b := range all {
 		b.conclude(current)
 	}
-	return all, nil
+	return all, p.attribute(ctx, all, current, next)
 }
 
 // boundPerUpdate is how many verdicts are recorded at a time, since each update is synced.
@@ -162,8 +164,8 @@ func (p *pass) locate(ctx context.Context, b *bound) error {
 	if err := p.code.Link(ctx, constant.Declaration); err != nil {
 		return err
 	}
-	b.module, b.item.Place = constant.Module(), judge.Where(p.code.Code, constant)
 	b.entry.Place = p.placeOf(constant)
+	b.declaration, b.module, b.item.Place = constant.Declaration, constant.Module(), judge.Where(p.code.Code, constant)
 	b.memoKey = p.key(b.Target, constant.Name+" "+constant.Fingerprint()+" "+constant.Imports()+" "+pinsOf(b.environment)+" "+p.code.Identity())
 	if p.recallBound(b) {
 		return nil
@@ -322,7 +324,7 @@ func (b *bound) conclude(current *object.Checkout) {
 	if b.isAbsent {
 		return
 	}
-	if b.is.Version == nil {
+	if b.hasStatement = b.is.Version != nil; !b.hasStatement {
 		b.is = b.was
 	}
 	if b.is.IsReading() {

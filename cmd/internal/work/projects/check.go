@@ -1,6 +1,7 @@
 package projects
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -16,7 +17,9 @@ import (
 type pass struct {
 	*build
 	// moves reports whether a statement of another environment may be pinned to this one. It may be nil.
-	moves  func(judge.Target) bool
+	moves func(judge.Target) bool
+	// base, if set, stands in for the current checkout as that which came before.
+	base   *object.Checkout
 	report Report
 }
 
@@ -31,12 +34,23 @@ func Check(ctx context.Context, j *judge.Judge, name string, all bool) (Report, 
 	}
 	defer b.close()
 	if all && b.Project == nil {
-		return Report{}, errNoProject(j.Store().Dir)
+		return Report{}, ErrNoProject(j.Store().Dir)
 	}
 	return (&pass{build: b}).run(ctx, slices.DeleteFunc([]string{name}, func(name string) bool { return name == "" }), all)
 }
 
-func errNoProject(dir string) error {
+// CheckChange is [Check] of everything, for a commit that follows base, which may be nil. Bindings move with its libraries.
+func CheckChange(ctx context.Context, j *judge.Judge, base *object.Checkout) (Report, error) {
+	b, err := openBuild(ctx, j)
+	if err != nil {
+		return Report{}, err
+	}
+	defer b.close()
+	return (&pass{build: b, base: base, moves: func(target judge.Target) bool { return target.Body.Source.IsZero() }}).run(ctx, nil, true)
+}
+
+// ErrNoProject says that a folder is in no Lake project.
+func ErrNoProject(dir string) error {
 	return object.Invalidf("%s is in no Lake project", dir).WithRemedy("run it in the folder that holds lakefile.toml or lakefile.lean, after `lake build`")
 }
 
@@ -61,7 +75,7 @@ func (p *pass) run(ctx context.Context, names []string, everything bool) (Report
 		return Report{}, err
 	}
 	if everything || len(all.declared)+len(all.defined) > 0 || current != nil && p.Project != nil {
-		if err := p.checkSnapshot(ctx, current, all, chosen, everything); err != nil {
+		if err := p.checkSnapshot(ctx, cmp.Or(p.base, current), all, chosen, everything); err != nil {
 			return Report{}, err
 		}
 	}

@@ -93,11 +93,16 @@ func isPack(location string) bool {
 	return transport.IsPack(location)
 }
 
+// Download brings the pack at a URL into dir, and returns its path.
+func Download(ctx context.Context, s *work.Store, location, dir string) (string, error) {
+	progress := s.Progress("bytes transferred", 0)
+	defer progress.Done()
+	return transport.DownloadPack(ctx, location, dir, transportOptions(s, progress.Add))
+}
+
 func (o *Fetched) takePackAt(ctx context.Context, s *work.Store, location, incoming string) (err error) {
 	if !transport.IsFolder(location) {
-		progress := s.Progress("bytes transferred", 0)
-		location, err = transport.DownloadPack(ctx, location, incoming, transportOptions(s, progress.Add))
-		if progress.Done(); err != nil {
+		if location, err = Download(ctx, s, location, incoming); err != nil {
 			return err
 		}
 	}

@@ -1,10 +1,12 @@
 package reviews
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/tracked"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
@@ -75,34 +77,67 @@ type Recorded struct {
 	Next     string               `json:"next,omitempty"`
 }
 
-// Record stores a review, unless the claim or the statement that it accepts has changed meanwhile.
-func Record(s *work.Store, given object.Review) (out Recorded, err error) {
-	review := &given
-	if _, err := object.Signer(review); err != nil {
+// An Answer is a finished review, with the digests of the declarations on its sheet.
+type Answer struct {
+	Review  object.Review `json:"review"`
+	Digests []string      `json:"digests"`
+}
+
+// Record is [RecordAll] for one review that had no sheet.
+func Record(s *work.Store, review object.Review) (Recorded, error) {
+	recorded, err := RecordAll(s, []Answer{{Review: review}})
+	if err != nil {
+		return Recorded{}, err
+	}
+	return recorded[0], nil
+}
+
+// RecordAll stores reviews in one update, unless a claim or a statement that one accepts has changed meanwhile.
+func RecordAll(s *work.Store, answers []Answer) (out []Recorded, err error) {
+	var signedClaims []object.EntityID
+	err = s.Write(func(w *work.Writer) error {
+		for _, answer := range answers {
+			recorded, err := record(s, w, answer)
+			if err != nil {
+				return err
+			}
+			if out = append(out, recorded); answer.Review.Signature != "" {
+				signedClaims = append(signedClaims, answer.Review.Claim)
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		tracked.Keep(s, signedClaims...)
+	}
+	return out, err
+}
+
+func record(s *work.Store, w *work.Writer, answer Answer) (out Recorded, err error) {
+	review := &answer.Review
+	signer, err := object.Signer(review)
+	if err != nil {
 		return out, err
 	}
-	err = s.Write(func(w *work.Writer) error {
-		claim, err := object.Head(w, review.Claim)
-		if err != nil {
-			return err
-		}
-		if claim.Body != review.ClaimBody.CID {
-			return object.Errorf(object.No, refs.CodeStale, "%s changed while it was being reviewed", claim.Label()).WithRemedy("review it again")
-		}
-		if err := checkUnchanged(s, w, claim, review); err != nil {
-			return err
-		}
-		written, err := w.PutFact(review, review.Claim)
-		if err != nil {
-			return err
-		}
-		status, err := w.Status(review.Claim)
-		out = Recorded{status.Name, written.CID, status.Fidelity, status.Research, "", status.Why(verify.AxisFidelity), status.Next}
-		if review.Type != object.ReviewFidelity {
-			out.Novelty, out.Reason = status.Novelty, status.Why(verify.AxisNovelty)
-		}
-		return err
-	})
+	claim, err := object.Head(w, review.Claim)
+	if err != nil {
+		return out, err
+	}
+	if claim.Body != review.ClaimBody.CID {
+		return out, object.Errorf(object.No, refs.CodeStale, "%s changed while it was being reviewed", claim.Label()).WithRemedy("review it again")
+	}
+	if err := cmp.Or(checkUnchanged(s, w, claim, review), noteAnswer(w, signer, answer)); err != nil {
+		return out, err
+	}
+	written, err := w.PutFact(review, review.Claim)
+	if err != nil {
+		return out, err
+	}
+	status, err := w.Status(review.Claim)
+	out = Recorded{status.Name, written.CID, status.Fidelity, status.Research, "", status.Why(verify.AxisFidelity), status.Next}
+	if review.Type != object.ReviewFidelity {
+		out.Novelty, out.Reason = status.Novelty, status.Why(verify.AxisNovelty)
+	}
 	return out, err
 }
 

@@ -23,6 +23,9 @@ type Request struct {
 	ClaimOnly bool `json:"claim_only"`
 	// Rejecting tolerates a statement that is absent or cannot be rendered here.
 	Rejecting bool `json:"rejecting"`
+	// Key is the reader's, if they have named one. Unread leaves out the probes, for a sheet that has been answered.
+	Key    object.PublicKey `json:"key"`
+	Unread bool             `json:"unread"`
 }
 
 // A Sheet is what a reviewer sees, and so what their signature is about.
@@ -40,8 +43,11 @@ type Sheet struct {
 	MeaningHash  string               `json:"meaning_hash,omitempty"`
 	Restatements []object.Restatement `json:"restatements,omitempty"`
 	// Rendering is the checker's own, made afresh from the stored terms.
-	Rendering string   `json:"rendering,omitempty"`
-	Authors   []string `json:"authors,omitempty"`
+	Rendering string `json:"rendering,omitempty"`
+	// Declarations are its parts, in the order in which to read them.
+	Declarations []Declaration `json:"declarations,omitempty"`
+	Earlier      *Earlier      `json:"earlier,omitempty"`
+	Authors      []string      `json:"authors,omitempty"`
 	// Rejections are all that the claim has ever had, of any wording or statement.
 	Rejections []Rejection  `json:"rejections,omitempty"`
 	Warnings   []string     `json:"warnings,omitempty"`
@@ -108,13 +114,16 @@ func Prepare(ctx context.Context, j *judge.Judge, in Request) (out Prepared, err
 		if renderings = append(renderings, statement.Rendering); strings.Contains(statement.Rendering, "._defined") {
 			page.Warnings = append(page.Warnings, part.Theorem+" is a definition: the kernel checks only that it is well defined, so accept it only if the claim says no more")
 		}
-		page.probe(ctx, j, part.Body)
+		if page.list(ctx, s, part.Body, statement.Passages); !in.Unread {
+			page.probe(ctx, j, part.Body)
+		}
 	}
 	page.Theorem, page.Rendering = strings.Join(theorems, ", "), strings.Join(renderings, "\n\n")
 	if len(theorems) > 1 {
 		page.Warnings = append(page.Warnings, "together these state the claim, and your answer is about them all: "+page.Theorem)
 	}
-	if err := page.listRejections(s); err != nil {
+	keys := readerKeys(s, in.Key)
+	if err := cmp.Or(page.listRejections(s), page.markAccepted(s, keys), page.compareWithEarlier(s, keys)); err != nil {
 		return out, err
 	}
 	out.Surprise, err = surprise(s, about)

@@ -40,7 +40,7 @@ func (in Choice) IsPack() bool { return len(in.Refs) == 1 && IsPackName(in.Refs[
 // Open finds the chosen claims.
 func (in Choice) Open(ctx context.Context, s *work.Store) (Scope, error) {
 	if in.IsPack() {
-		return openPack(ctx, s, in.Refs[0], in.Policy)
+		return OfPack(ctx, s, in.Refs[0], in.Policy)
 	}
 	sc, err := inStore(s, s.View, in.Policy)
 	if err == nil && len(in.Refs) == 0 {
@@ -71,7 +71,15 @@ func inStore(s *work.Store, g object.Graph, policyFile work.Path) (sc Scope, err
 	return sc, err
 }
 
-func openPack(ctx context.Context, s *work.Store, path string, policyFile work.Path) (Scope, error) {
+// Of takes every claim of a graph.
+func Of(g object.Graph, policy verify.Policy) (Scope, error) {
+	sc := Scope{Graph: g, Policy: policy, Close: func() {}}
+	err := sc.takeAll()
+	return sc, err
+}
+
+// OfPack takes every claim of a pack's file.
+func OfPack(ctx context.Context, s *work.Store, path string, policyFile work.Path) (Scope, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.Dir, path)
 	}

@@ -144,81 +144,29 @@ func History(ctx context.Context, s *work.Store, word string) (changes []Change,
 	return changes, nil
 }
 
-// Differences name the written declarations in which two snapshots differ.
-type Differences struct {
-	Added       []string `json:"added"`
-	Removed     []string `json:"removed"`
-	Statements  []string `json:"statements"`
-	Definitions []string `json:"definitions"`
-	// Affected are theorems that read as before, and rest on a changed definition for their meaning.
-	Affected []string `json:"affected"`
-	Proofs   []string `json:"proofs"`
-}
-
-// A Side is a snapshot, with where it is stored.
-type Side struct {
-	From     object.Getter
-	Snapshot object.CID
-}
-
-// Compare returns nil unless both snapshots are at hand.
-func Compare(ctx context.Context, s *work.Store, older, newer Side) (*Differences, error) {
-	var sides [2]map[string]*snapshot.Declaration
-	written := map[string]bool{}
-	for i, side := range []Side{older, newer} {
-		code, err := open(ctx, s, side.From, side.Snapshot)
-		if code == nil || s.Agent {
-			return nil, err
+// NoteOn returns the docstring and the place of a declaration in the current snapshot. Both are "" if that is not at hand.
+func NoteOn(ctx context.Context, s *work.Store, module, name string) (doc, place string) {
+	checkout, _ := object.CheckoutOf(s.View)
+	if checkout == nil || s.Agent {
+		return "", ""
+	}
+	body, err := object.Load[*object.Snapshot](s.View, checkout.At.Snapshot.CID)
+	if err != nil {
+		return "", ""
+	}
+	// It may have moved since its statement was read.
+	for _, modules := range [][]object.SnapshotModule{
+		slices.DeleteFunc(slices.Clone(body.Modules), func(m object.SnapshotModule) bool { return m.Name != snapshot.Canonical(module) }), body.Modules,
+	} {
+		code, err := judge.OpenStored(ctx, s, s.View, modules)
+		if err != nil {
+			break
 		}
 		defer code.Close()
-		if err := code.Link(ctx, code.Declarations()...); err != nil {
-			return nil, err
-		}
-		sides[i] = map[string]*snapshot.Declaration{}
-		for _, d := range code.Declarations() {
-			name := d.Name()
-			if other := sides[i][name]; other != nil && !other.States(d) {
-				name += " in " + d.Module()
-			}
-			if _, isWritten := code.Note(snapshot.Constant{Name: d.Name(), Declaration: d}); isWritten && !snapshot.IsAuxiliary(d.Name()) {
-				written[name] = true
-			}
-			sides[i][name] = cmp.Or(sides[i][name], d)
+		if found := code.Find(name); len(found) == 1 {
+			note, _ := code.Note(found[0])
+			return note.Doc, judge.Where(code, found[0])
 		}
 	}
-	return differences(sides[0], sides[1], written), nil
-}
-
-func differences(older, newer map[string]*snapshot.Declaration, written map[string]bool) *Differences {
-	changed := map[string]string{}
-	for name := range written {
-		was, now := older[name], newer[name]
-		if changed[name] = whatChanged(was, now); was != nil && now != nil && now.States(was) && !now.Means(was) && now.Keyword() == "theorem" {
-			changed[name] = "affected"
-		}
-	}
-	// What Lean made for a declaration, such as a matcher or a side proof, is part of it.
-	for name, now := range newer {
-		if was := older[name]; !written[name] && was != nil && was.File() != now.File() {
-			for name != "" && !written[name] {
-				name = name[:max(strings.LastIndexByte(name, '.'), 0)]
-			}
-			if changed[name] == "" && newer[name] != nil && (now.Keyword() == "theorem" || newer[name].Keyword() == "theorem") {
-				changed[name] = "proof"
-			} else if (changed[name] == "" || changed[name] == "proof") && newer[name] != nil && now.Keyword() != "theorem" && newer[name].Keyword() != "theorem" {
-				changed[name] = "definition"
-			}
-		}
-	}
-	list := func(what string) []string {
-		names := []string{}
-		for name, found := range changed {
-			if found == what {
-				names = append(names, snapshot.Written(name))
-			}
-		}
-		slices.Sort(names)
-		return names
-	}
-	return &Differences{list("added"), list("removed"), list("statement"), list("definition"), list("affected"), list("proof")}
+	return "", ""
 }

@@ -32,7 +32,7 @@ func Init(ctx context.Context, s *work.Store, dir string, axioms []string) (Made
 		return Made{}, err
 	}
 	if root.Exists() {
-		existing, err := root.Policy()
+		existing, err := root.OwnPolicy()
 		if err == nil && axioms != nil && !slices.Equal(existing.Axioms, policy.Axioms) {
 			err = object.Errorf(object.BadInput, workspace.CodeStoreExists, "there is a store in %s already, with other axioms", root).
 				WithRemedy("change them with `mcl policy set --axioms`")

@@ -75,15 +75,20 @@ func Add(s *work.Store, in Grant) (Keys, error) {
 // Remove stops trusting the keys of a principal, or the one with that fingerprint, in one role or in all.
 func Remove(s *work.Store, who string, role verify.Role) (Keys, error) {
 	var removed []verify.TrustedKey
+	isMeant := func(k verify.TrustedKey) bool {
+		return (k.Principal == who || k.Key.Fingerprint() == who) && cmp.Or(role, k.Role) == k.Role
+	}
 	err := s.ChangePolicy(func(policy *verify.Policy) error {
 		policy.Keys = slices.DeleteFunc(policy.Keys, func(k verify.TrustedKey) bool {
-			matches := (k.Principal == who || k.Key.Fingerprint() == who) && cmp.Or(role, k.Role) == k.Role
-			if matches {
+			if isMeant(k) {
 				removed = append(removed, k)
 			}
-			return matches
+			return isMeant(k)
 		})
-		if len(removed) == 0 {
+		if len(removed) == 0 && slices.ContainsFunc(s.Policy.Keys, isMeant) {
+			return object.Errorf(object.BadInput, object.CodeNotFound, "it is the project that trusts %q, and not this store", who).
+				WithRemedy("delete their file in mcl/keys, merge that, and run `mcl ci`")
+		} else if len(removed) == 0 {
 			return object.Errorf(object.BadInput, object.CodeNotFound, "no such key of %q is trusted", who).WithRemedy("see `mcl trust list`")
 		}
 		return nil
@@ -93,6 +98,8 @@ func Remove(s *work.Store, who string, role verify.Role) (Keys, error) {
 			return k.Key == key.Key && k.Role == key.Role && k.Principal == workspace.OwnVerifier
 		}) {
 			s.Notef("a store always trusts its own verifier key, so that one still counts")
+		} else if _, still := s.Policy.Trusts(key.Key, key.Role); still && err == nil && !s.DryRun {
+			s.Notef("that key is still trusted, under another name or by the project; see `mcl trust list`")
 		}
 	}
 	return describeKeys(removed, true), err

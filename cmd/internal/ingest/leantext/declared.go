@@ -1,0 +1,47 @@
+package leantext
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A Declared is what one command says: a theorem without its proof, and anything else whole.
+type Declared struct {
+	Name string
+	// Text is as written, and Words is that without the name, comments or layout.
+	Text, Words string
+}
+
+// Declarations reads some lines of a file. What it cannot take apart is one declaration with no name.
+func Declarations(lines string) (all []Declared) {
+	lines = strings.TrimSpace(lines)
+	words := func(code string) string { return strings.Join(strings.Fields(code), " ") }
+	f, err := Parse(lines)
+	if err != nil {
+		return []Declared{{Text: lines, Words: words(lines)}}
+	}
+	for _, c := range f.Commands() {
+		end := c.End
+		if c.IsTheorem() {
+			_, end = f.Signature(c)
+		}
+		all = append(all, Declared{c.Name, f.Text[c.KeywordAt:end], words(f.Code[c.NameEnd:end])})
+	}
+	if len(all) == 0 && words(f.Code) != "" {
+		return []Declared{{Text: lines, Words: words(f.Code)}}
+	}
+	return all
+}
+
+var printedName = regexp.MustCompile(`^\S+ ((?:«[^»]*»|[^\s«])+?)(?:\._defined)?(?:\.\{|\s|$)`)
+
+// Printed takes apart a statement as mcl prints it, and returns the text of each declaration by its name.
+func Printed(rendering string) map[string]string {
+	texts := map[string]string{}
+	for text := range strings.SplitSeq(rendering, "\n\n") {
+		if name := printedName.FindStringSubmatch(text); name != nil && texts[name[1]] == "" {
+			texts[name[1]] = text
+		}
+	}
+	return texts
+}
