@@ -13,7 +13,10 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     # Debian packages Chromium; Ubuntu ships only a snap.
-    container: golang:1.26-bookworm
+    container:
+      image: golang:1.26-bookworm
+      # Docker's default profiles deny bubblewrap its namespaces and its mounts.
+      options: --privileged
     steps:
       - uses: actions/checkout@v5
       - run: apt-get update -q && apt-get install -qy bzip2

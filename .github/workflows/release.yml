@@ -13,7 +13,10 @@ jobs:
     # Protect this environment with required reviewers in the repository's settings.
     environment: release
     timeout-minutes: 60
-    container: golang:1.26-bookworm
+    container:
+      image: golang:1.26-bookworm
+      # Docker's default profiles deny bubblewrap its namespaces and its mounts.
+      options: --privileged
     steps:
       - uses: actions/checkout@v5
       - run: apt-get update -q && apt-get install -qy bzip2

@@ -174,7 +174,7 @@ func (r *run) takeRecords(ctx context.Context, contents tracked.Contents) (err e
 		return err
 	}
 	if len(docstrings) > 0 {
-		if _, err := projects.BindAll(ctx, r.judge, projects.Selection{Exactly: docstrings, Definitions: true, License: r.store.Config.License}); err != nil {
+		if err := projects.BindNamed(ctx, r.judge, docstrings); err != nil {
 			return err
 		}
 	}

@@ -19,8 +19,6 @@ type Selection struct {
 	// Globs match full names. With none, every name does.
 	Globs   []string
 	Modules []string
-	// Exactly, if set, holds the full names in place of Globs, and need match nothing.
-	Exactly map[string]bool
 	// Definitions takes definitions, instances and types beside theorems. Documented leaves out what has no docstring.
 	Definitions, Documented bool
 	Campaign, License       string
@@ -29,7 +27,17 @@ type Selection struct {
 const bindingFormat = "declarations"
 
 // BindAll makes a claim of each selected declaration, with its docstring as text, and binds it. It checks nothing.
-func BindAll(ctx context.Context, j *judge.Judge, in Selection) (out ingest.Result, err error) {
+func BindAll(ctx context.Context, j *judge.Judge, in Selection) (ingest.Result, error) {
+	return bindAll(ctx, j, in, nil)
+}
+
+// BindNamed is [BindAll] for those of some full names that are there.
+func BindNamed(ctx context.Context, j *judge.Judge, names map[string]bool) error {
+	_, err := bindAll(ctx, j, Selection{Definitions: true, License: j.Store().Config.License}, names)
+	return err
+}
+
+func bindAll(ctx context.Context, j *judge.Judge, in Selection, only map[string]bool) (out ingest.Result, err error) {
 	out = ingest.Result{Format: bindingFormat, Counts: map[string]int{"claims": 0, "declarations": 0}, Warnings: []string{}}
 	if in.License != "" {
 		if in.License, err = verify.NormalizeLicense(in.License); err != nil {
@@ -46,7 +54,7 @@ func BindAll(ctx context.Context, j *judge.Judge, in Selection) (out ingest.Resu
 	if err := b.capture(ctx, nil, true); err != nil {
 		return out, err
 	}
-	chosen, err := b.selected(in)
+	chosen, err := b.selected(in, only)
 	if err != nil {
 		return out, err
 	}
@@ -70,7 +78,7 @@ func BindAll(ctx context.Context, j *judge.Judge, in Selection) (out ingest.Resu
 	return out, err
 }
 
-func (b *build) selected(in Selection) (chosen []snapshot.Constant, err error) {
+func (b *build) selected(in Selection, only map[string]bool) (chosen []snapshot.Constant, err error) {
 	for _, glob := range in.Globs {
 		if !doublestar.ValidatePattern(glob) {
 			return nil, work.Usagef("%q is not a valid glob", glob)
@@ -83,7 +91,7 @@ func (b *build) selected(in Selection) (chosen []snapshot.Constant, err error) {
 	for _, d := range b.code.Declarations() {
 		constant, name := snapshot.Constant{Name: d.Name(), Declaration: d}, snapshot.Written(d.Name())
 		matches := func(glob string) bool { return glob == name || doublestar.MatchUnvalidated(glob, name) }
-		if !isChosen[d.Module()] || in.Exactly != nil && !in.Exactly[name] || len(in.Globs) > 0 && !slices.ContainsFunc(in.Globs, matches) || d.IsUnsafe() || d.IsProposition() || d.Keyword() == "opaque" ||
+		if !isChosen[d.Module()] || only != nil && !only[name] || len(in.Globs) > 0 && !slices.ContainsFunc(in.Globs, matches) || d.IsUnsafe() || d.IsProposition() || d.Keyword() == "opaque" ||
 			!d.IsWanted() && (name != d.Name() || d.Keyword() != "theorem" && !in.Definitions) {
 			continue
 		}
@@ -91,7 +99,7 @@ func (b *build) selected(in Selection) (chosen []snapshot.Constant, err error) {
 			chosen = append(chosen, constant)
 		}
 	}
-	if len(chosen) == 0 && in.Exactly == nil {
+	if len(chosen) == 0 && only == nil {
 		err = object.Errorf(object.BadInput, object.CodeNotFound, "no theorem of the project matches").
 			WithRemedy("give full names, such as 'List.*', in quotes; add --definitions for those that are no theorems")
 	}
