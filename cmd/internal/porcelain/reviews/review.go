@@ -229,11 +229,7 @@ func (r *reviewer) sign(ctx context.Context, page reviews.Sheet, in reviewInput)
 			return reviews.Answer{}, err
 		}
 	}
-	answer := reviews.Answer{Review: completed}
-	for _, d := range page.Declarations {
-		answer.Digests = append(answer.Digests, d.Digest)
-	}
-	return answer, nil
+	return page.Answered(completed), nil
 }
 
 func terminalWidth(s *porcelain.Session) int {

@@ -129,7 +129,7 @@ func (q *inquiry) askGit(ctx context.Context) error {
 			if err != nil {
 				return object.Errorf(object.Unknown, string(object.ReasonUnavailable), "git could not say who wrote %s: %w", one.file, err).WithRemedy("run `git fsck`")
 			}
-			authors, isCommitted := writersOf(one.declared.Name, edits)
+			authors, isCommitted := writersOf(one.declared.Name, edits, q.sources[one.file])
 			if one.authors, one.isNew = authors, isCommitted; !isCommitted {
 				one.authors = append(authors, q.store.Actor.String())
 			}
@@ -140,7 +140,7 @@ func (q *inquiry) askGit(ctx context.Context) error {
 }
 
 // writersOf follows a declaration back to its first commit, and returns who changed what it says.
-func writersOf(name string, edits []lake.Edit) (authors []string, isCommitted bool) {
+func writersOf(name string, edits []lake.Edit, source []byte) (authors []string, isCommitted bool) {
 	isCommitted = true
 	says := func(all []leantext.Declared, name string) (words []string) {
 		for _, d := range all {
@@ -154,8 +154,11 @@ func writersOf(name string, edits []lake.Edit) (authors []string, isCommitted bo
 		before, after := leantext.Declarations(edit.Before), leantext.Declarations(edit.After)
 		was, now := says(before, name), says(after, name)
 		isFirst := now != nil && was == nil
-		// Git's lines may take in a neighbour, which is still there. A name that is gone may be its former one.
-		if gone := slices.IndexFunc(before, func(d leantext.Declared) bool { return says(after, d.Name) == nil }); isFirst && gone >= 0 {
+		// Git's lines may take in a neighbour, which the file still has. A name that is gone may be its former one.
+		isGone := func(d leantext.Declared) bool {
+			return isFirst && says(after, d.Name) == nil && says(leantext.Declarations(string(source)), d.Name) == nil
+		}
+		if gone := slices.IndexFunc(before, isGone); gone >= 0 {
 			name, was, isFirst = before[gone].Name, says(before, before[gone].Name), false
 		}
 		if now == nil || !slices.Equal(was, now) {

@@ -37,14 +37,14 @@ func TestAStatementIsByThoseWhoChangedWhatItSays(t *testing.T) {
 		git(step[0], "commit", "-m", "next"+step[2])
 	}
 	for text, isCommitted := range map[string]bool{
-		"theorem first : True := trivial\n/-- Doc. -/\n@[simp] theorem u : 1 = 1 ∧ -- so\n    3 = 3 := by\n  simp\n":             true,
+		"theorem first : True := trivial\n/-- Doc. -/\n@[simp] theorem u : 1 = 1 ∧ -- so\n    3 = 3 := by\n  simp\n":               true,
 		"\n\n\ntheorem first : True := trivial\n/-- Doc. -/\n@[simp] theorem u : 1 = 1 ∧ -- so\n    3 = 3 := by\n  simp\n  done\n": true,
-		"/-- Doc. -/\n@[simp] theorem u : 1 = 1 ∧ -- so\n    4 = 4 := by\n  simp\n":                                              false,
+		"theorem first :\n True := trivial\n/-- Doc. -/\n@[simp] theorem u : 1 = 1 ∧ -- so\n    4 = 4 := by\n  simp\n":             false,
 	} {
 		write(text)
 		first := strings.Count(text[:strings.Index(text, "/--")], "\n") + 1
 		edits, err := lake.HistoryOf(t.Context(), dir).Edits(t.Context(), "A b.lean", []byte(text), first, strings.Count(text, "\n"))
-		authors, committed := writersOf("u", edits)
+		authors, committed := writersOf("u", edits, []byte(text))
 		if want := []string{"deleter <x@example.org>", "helper <x@example.org>", "stater <x@example.org>"}; err != nil || !slices.Equal(authors, want) || committed != isCommitted {
 			t.Errorf("%q is by %q, committed %t: %v", text, authors, committed, err)
 		}

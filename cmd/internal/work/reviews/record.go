@@ -83,6 +83,15 @@ type Answer struct {
 	Digests []string      `json:"digests"`
 }
 
+// Answered joins a review to the sheet that it answers.
+func (page *Sheet) Answered(review object.Review) Answer {
+	answer := Answer{Review: review}
+	for _, d := range page.Declarations {
+		answer.Digests = append(answer.Digests, d.Digest)
+	}
+	return answer
+}
+
 // Record is [RecordAll] for one review that had no sheet.
 func Record(s *work.Store, review object.Review) (Recorded, error) {
 	recorded, err := RecordAll(s, []Answer{{Review: review}})

@@ -2,6 +2,7 @@ package reviews_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
@@ -12,6 +13,7 @@ import (
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
+	"golang.org/x/crypto/ssh"
 )
 
 func prepare(t *testing.T, s *work.Store, ref string) reviews.Prepared {
@@ -83,5 +85,63 @@ func TestASheetNamesAuthorsUnderOtherClaimsAndQuotesTheSource(t *testing.T) {
 	Must(claims.Add(t.Context(), Judge(s), claims.Claim{Ref: "copy", Cites: claims.Cites{Source: "book"}}))
 	if sheet := prepare(t, s, "copy").Sheet; !slices.Equal(sheet.Authors, []string{"alice", "bob"}) || sheet.Sources[0].Text != "One is one." {
 		t.Errorf("%+v", sheet)
+	}
+}
+
+func TestASheetStartsWithItsTheoremAndFoldsWhatItsReaderAccepted(t *testing.T) {
+	s := NewStore(t)
+	bob, carol := Trust(t, s, "bob", verify.Reviewer), Trust(t, s, "carol", verify.Reviewer)
+	const definitions = "def inner := 1\ndef outer := inner + 1\ndef apart := 5\n"
+	// shown lists a sheet's declarations, with a minus for each that is folded.
+	shown := func(key ssh.Signer, ref string) (string, reviews.Sheet) {
+		sheet := Must(reviews.Prepare(t.Context(), Judge(s), reviews.Request{Ref: ref, Key: object.KeyOf(key.PublicKey()), Unread: true})).Sheet
+		var names []string
+		for _, d := range sheet.Declarations {
+			names = append(names, map[bool]string{true: "-"}[d.Accepted]+d.Name)
+		}
+		return strings.Join(names, " "), sheet
+	}
+	expect := func(key ssh.Signer, ref, want string) reviews.Sheet {
+		t.Helper()
+		got, sheet := shown(key, ref)
+		if got != want {
+			t.Errorf("%s shows %s, want %s", ref, got, want)
+		}
+		return sheet
+	}
+	State(t, s, "one", definitions+"theorem one : outer < apart")
+	State(t, s, "two", definitions+"theorem two : outer ≠ apart")
+	expect(bob, "one", "one apart outer inner")
+	Review(t, s, bob, "one", true)
+	expect(bob, "two", "two -apart -outer -inner")
+	expect(carol, "two", "two apart outer inner")
+
+	// One that reads as before is unfolded too, if a definition beneath it has changed.
+	State(t, s, "one", strings.Replace(definitions, ":= 1", ":= 2", 1)+"theorem one : outer < apart")
+	sheet := expect(bob, "one", "one -apart outer inner")
+	if !slices.Equal(sheet.Earlier.Changed, []string{"inner"}) || sheet.Earlier.Reviewer != "bob" || !strings.HasSuffix(sheet.Declarations[3].Was, "1") {
+		t.Errorf("%+v, %+v", sheet.Earlier, sheet.Declarations)
+	}
+	Review(t, s, bob, "two", false)
+	expect(bob, "two", "two apart outer inner")
+}
+
+func TestAnswersAreReadAsPeopleSaveThem(t *testing.T) {
+	item, seal := reviews.Waiting{Formalization: object.NewEntityID()}, strings.Repeat("ab", 16)
+	file := reviews.AnswersHeader + reviews.AnswerEntry("a sheet\naccept "+item.Formalization.String()+"/"+seal+"\n", item, seal)
+	parse := func(text string) ([]reviews.Written, error) {
+		return reviews.ParseAnswers(work.File{Name: "a.txt", Data: []byte(text)})
+	}
+	if len(Must(parse(file))) != 0 {
+		t.Error("the words on a sheet were taken for an answer")
+	}
+	answered := strings.TrimSpace(strings.Replace(file, "\nskip ", "\n  Reject\t", 1)) + "  Off by one. \n\n"
+	want := []reviews.Written{{Formalization: item.Formalization.String(), Seal: seal, Notes: "Off by one."}}
+	if got := Must(parse("\ufeff" + strings.ReplaceAll(answered, "\n", "\r\n"))); !slices.Equal(got, want) {
+		t.Errorf("%+v", got)
+	}
+	for _, bad := range []string{answered + answered, strings.Replace(answered, "Reject", "yes", 1), answered + "more notes"} {
+		_, err := parse(bad)
+		Refused(t, "bad_answer", err)
 	}
 }

@@ -34,7 +34,7 @@ func Review(t testing.TB, s *work.Store, key ssh.Signer, ref string, accepts boo
 		MeaningHash: sheet.MeaningHash, Restatements: sheet.Restatements,
 	}}))
 	Check(object.Sign(&review, key))
-	return Must(reviews.Record(s, review))
+	return Must(reviews.RecordAll(s, []reviews.Answer{sheet.Answered(review)}))[0]
 }
 
 // ExpectResearch fails the test unless the claim has that status.
