@@ -85,6 +85,8 @@ type Bound struct {
 	LastHeld *Moment `json:"last_held,omitempty"`
 	// Inherited means that the hole is in something that it uses, and not in its own proof.
 	Inherited bool `json:"inherited,omitempty"`
+	// Hole names the sorry or the axiom that was found in its way. It is left out for a restricted binding.
+	Hole string `json:"hole,omitempty"`
 	// Place is its file and line, if it is the project's own.
 	Place string `json:"place,omitempty"`
 	// InGit means that the statement's authors are Authors, who made the commits behind it, and not whoever recorded it.

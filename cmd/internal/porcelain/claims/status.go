@@ -21,7 +21,7 @@ func init() {
 	}, printStatus)
 	porcelain.Register(porcelain.Action{
 		Name: "list", Needs: porcelain.Reading, Summary: "List the claims with their status",
-		Example: "mcl list\nmcl list 'erdos-*' --status open\nmcl list --kind source",
+		Example: "mcl list\nmcl list 'erdos-*' --status open\nmcl list --file 'My/Analysis/**' --axiom sorry --show decl,file\nmcl list --kind source",
 	}, func(ctx context.Context, s *porcelain.Session, in listInput) (claims.Listing, error) {
 		return claims.List(ctx, s.Store, claims.Filter(in))
 	}, printList)
@@ -35,6 +35,16 @@ type listInput struct {
 	Glob   string          `json:"glob" arg:"[GLOB]" help:"only names that match"`
 	Kind   object.Kind     `json:"kind" help:"list another kind, such as source, concept or formalization"`
 	Status verify.Research `json:"status" help:"only claims with this status"`
+
+	Fidelity     verify.Fidelity       `json:"fidelity" help:"only claims with this fidelity"`
+	Verification verify.Verification   `json:"verification" help:"only claims with this verification"`
+	Novelty      object.NoveltyStatus  `json:"novelty" help:"only claims with this novelty"`
+	Publication  verify.Publication    `json:"publication" help:"only claims with this publication status"`
+	Training     object.TrainingStatus `json:"training" help:"only claims with this training status"`
+	Decl         string                `json:"decl" help:"only claims with a declaration that matches this glob"`
+	File         string                `json:"file" help:"only claims declared in a file of the project that matches this glob"`
+	Axiom        string                `json:"axiom" help:"only claims that rest on this axiom, or on sorry"`
+	Show         []claims.Column       `json:"show" split:"true" help:"more columns"`
 }
 
 func printStatus(p *porcelain.Printer, o claims.Standing) {
@@ -95,6 +105,9 @@ func printList(p *porcelain.Printer, o claims.Listing) {
 			rows = append(rows, []any{item.Name, p.Dim(item.CID.Short()), "retracted"})
 		default:
 			rows = append(rows, []any{item.Name, p.Dim(item.CID.Short())})
+		}
+		for _, column := range o.Columns {
+			rows[len(rows)-1] = append(rows[len(rows)-1], column.Of(item))
 		}
 	}
 	if p.Table(rows); len(rows) == 0 {

@@ -164,8 +164,8 @@ func (p *pass) locate(ctx context.Context, b *bound) error {
 	if err := p.code.Link(ctx, constant.Declaration); err != nil {
 		return err
 	}
-	b.entry.Place = p.placeOf(constant)
 	b.declaration, b.module, b.item.Place = constant.Declaration, constant.Module(), judge.Where(p.code.Code, constant)
+	b.entry.Place = p.placeOf(constant)
 	b.memoKey = p.key(b.Target, constant.Name+" "+constant.Fingerprint()+" "+constant.Imports()+" "+pinsOf(b.environment)+" "+p.code.Identity())
 	if p.recallBound(b) {
 		return nil
@@ -335,6 +335,9 @@ func (b *bound) conclude(current *object.Checkout) {
 	}
 	if b.entry.Terms, b.entry.Reason, b.entry.LastHeld = (object.Mention{}), b.item.Reason, b.before.LastHeld; !b.before.Terms.IsZero() {
 		b.entry.LastHeld = &current.At
+	}
+	if reason := object.Reason(b.item.Reason); len(b.item.Path) > 0 && !b.Formalization.Restricted && (reason == object.ReasonSorry || reason == object.ReasonForbiddenAxiom) {
+		b.entry.Hole = b.item.Path[len(b.item.Path)-1]
 	}
 	b.item.LastHeld, b.entry.Inherited = b.entry.LastHeld, isInherited(b.item.Path, b.Body.Theorem)
 }

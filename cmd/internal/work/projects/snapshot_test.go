@@ -290,3 +290,23 @@ func TestAReleasedSnapshotCanBeTakenDown(t *testing.T) {
 	}
 	ExpectResearch(t, r.Store, "high", verify.Proved)
 }
+
+func TestClaimsAreListedByDeclarationFileAndAxiom(t *testing.T) {
+	t.Parallel()
+	r := newRepository(t)
+	r.commit(sound + "theorem hole : 2 = 3 := sorry\naxiom cheat : False\ntheorem cheated : 1 = 2 := cheat.elim\ntheorem em' (p : Prop) : p ∨ ¬p := Classical.em p\n")
+	Must(projects.BindAll(r.Context(), Judge(r.Store), projects.Selection{}))
+	r.check()
+	for want, filter := range map[string]claims.Filter{
+		"hole": {Axiom: "sorry", File: "./P.lean"}, "cheated": {Axiom: "cheat"}, "em'": {Axiom: "Classical.choice"}, "high hole": {Decl: "h*"},
+		"high": {Decl: "h*", Verification: verify.KernelVerified}, "": {File: "Q/**"},
+	} {
+		var names []string
+		for _, item := range Must(claims.List(r.Context(), r.Store, filter)).Results {
+			names = append(names, item.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("%+v lists %q, want %q", filter, got, want)
+		}
+	}
+}
