@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/zeebo/blake3"
+
+	"github.com/mathclaim/mcl/object"
 )
 
 // A Library is a folder of built modules that files may import.
@@ -26,6 +28,8 @@ type Library struct {
 type Environment struct {
 	Toolchain Toolchain
 	Libraries []Library
+	// Options are given to Lean for each file, as by -D. One that the file's imports do not declare is passed over.
+	Options []object.Property
 }
 
 // Limits bound the work on one file. Building the helper and loading imports are not counted.

@@ -131,6 +131,9 @@ func (j *Judge) do(ctx context.Context, c call, result any) (receipt, error) {
 	if err != nil {
 		return receipt{}, err
 	}
+	if c.role == checker {
+		c.env.Options = nil // No verdict on terms may depend on them.
+	}
 	l := launch{helper: helper, env: c.env, role: c.role, header: c.header}
 	r, err := j.serve(ctx, l, c, result)
 	if errors.Is(err, errServerLost) {

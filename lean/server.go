@@ -116,7 +116,8 @@ func (l launch) load(ctx context.Context, p *process) error {
 		Role   role   `json:"role"`
 		Header string `json:"header"`
 		Roots  []root `json:"roots"`
-	}{l.role, l.header, roots}
+		Options []object.Property `json:"options,omitempty"`
+	}{l.role, l.header, roots, l.env.Options}
 	replied, err := p.exchange(ctx, Limits{Timeout: importTimeout, Memory: math.MaxInt64}, setup, new(struct{}))
 	if err != nil {
 		p.stop()

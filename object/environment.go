@@ -1,5 +1,7 @@
 package object
 
+import "slices"
+
 // KindEnvironment is the kind of [Environment].
 const KindEnvironment Kind = "environment"
 
@@ -12,6 +14,8 @@ type Environment struct {
 	Dependencies []Dependency `json:"dependencies,omitempty"`
 	// Configuration holds the SHA-256 of each project file that shapes the build.
 	Configuration []Property `json:"configuration,omitempty"`
+	// Options are Lean's, in order of name, for reading statement and proof files. Stored terms need none.
+	Options []Property `json:"options,omitempty"`
 }
 
 // A Dependency is one library of an environment.
@@ -21,12 +25,18 @@ type Dependency struct {
 	Revision string `json:"revision,omitempty"`
 	// Unpinned says why URL and Revision do not determine the library.
 	Unpinned string `json:"unpinned,omitempty"`
+	// SubDir is the library's folder in its repository, if that is not the top one.
+	SubDir string `json:"sub_dir,omitempty"`
 }
 
 func init() { register[Environment]() }
 
 // Kind returns [KindEnvironment].
 func (*Environment) Kind() Kind { return KindEnvironment }
+
+func (e *Environment) needsSchema2() bool {
+	return len(e.Options) > 0 || slices.ContainsFunc(e.Dependencies, func(d Dependency) bool { return d.SubDir != "" })
+}
 
 func (e *Environment) validate() error {
 	return require(KindEnvironment, "Lean version", e.LeanVersion != "")

@@ -135,7 +135,7 @@ func (c *Comparison) noteLists(verb string, left, right []string) {
 	}
 }
 
-// pins describes an environment: Lean's version, then each dependency.
+// pins describes an environment: Lean's version, then each dependency and option.
 func (e Engine) pins(environment object.CID) ([]string, error) {
 	if environment.IsZero() {
 		return nil, nil
@@ -147,6 +147,9 @@ func (e Engine) pins(environment object.CID) ([]string, error) {
 	pins := []string{"Lean " + env.LeanVersion}
 	for _, dependency := range env.Dependencies {
 		pins = append(pins, dependency.Name+"@"+cmp.Or(dependency.Revision, "unpinned"))
+	}
+	for _, option := range env.Options {
+		pins = append(pins, option.Name+"="+option.Value)
 	}
 	return pins, nil
 }

@@ -21,7 +21,7 @@ func (p *Project) Pins(ctx context.Context) []object.Dependency {
 	var group sync.WaitGroup
 	for i, pkg := range p.Packages {
 		group.Go(func() {
-			pins[i] = object.Dependency{Name: pkg.Name, URL: withoutPassword(pkg.URL), Revision: pkg.Revision, Unpinned: pkg.whyUnpinned(ctx)}
+			pins[i] = object.Dependency{Name: pkg.Name, URL: withoutPassword(pkg.URL), Revision: pkg.Revision, Unpinned: pkg.whyUnpinned(ctx), SubDir: pkg.SubDir}
 		})
 	}
 	group.Wait()

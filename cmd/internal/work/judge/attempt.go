@@ -81,6 +81,8 @@ func (j *Judge) Try(ctx context.Context, target Target, attempt Attempt) (Judged
 			return Judged{}, statementChanged(target.Body)
 		}
 		err = j.bindAxioms(judged.verdict.Axioms)
+	} else if err == nil && judged.verdict.Reason == object.ReasonElaborationFailed {
+		j.noteNewOptions(ctx, p.Environment)
 	}
 	return judged.On(target), err
 }

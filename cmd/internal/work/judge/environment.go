@@ -21,6 +21,8 @@ type Environment struct {
 	Lean   lean.Environment
 	// Project is nil outside a Lake project.
 	Project *lake.Project
+
+	environ []string // the caller's, for Lake
 }
 
 // Bare returns the environment of the caller's toolchain with no library.
@@ -29,16 +31,48 @@ func (j *Judge) Bare(ctx context.Context) (Environment, error) {
 	return Environment{
 		Pinned: object.Environment{LeanVersion: toolchain.Version, LeanCommit: toolchain.Commit},
 		Lean:   lean.Environment{Toolchain: toolchain},
+		environ: j.environ,
 	}, err
 }
 
-// Current returns the environment of the caller's folder: that of the Lake project around it, if there is one.
+// Current returns the environment for reading files in the caller's folder: that of the Lake project around it, if there is one.
 func (j *Judge) Current(ctx context.Context) (Environment, error) {
+	built, err := j.Built(ctx)
+	if err != nil {
+		return built, err
+	}
+	return built.ForFiles(ctx)
+}
+
+// Built is [Judge.Current] without the lakefile's options, on which nothing that is built still depends.
+func (j *Judge) Built(ctx context.Context) (Environment, error) {
 	bare, err := j.Bare(ctx)
 	if err != nil {
 		return bare, err
 	}
 	return bare.In(ctx, lake.FindDir(j.dir), *j.policy)
+}
+
+// ForFiles gives e the options that its project's lakefile has now.
+func (e Environment) ForFiles(ctx context.Context) (_ Environment, err error) {
+	pinned := e.Pinned
+	if pinned.Options = nil; e.Project != nil {
+		pinned.Options, err = e.Project.Options(ctx, e.Lean.Toolchain, e.environ)
+	}
+	return e.As(pinned), err
+}
+
+// As returns e under a record of it, whose options it takes.
+func (e Environment) As(pinned object.Environment) Environment {
+	e.Pinned, e.Lean.Options = pinned, pinned.Options
+	return e
+}
+
+// noteNewOptions tells the caller if the lakefile has other options than those with which a file was just refused.
+func (j *Judge) noteNewOptions(ctx context.Context, used Environment) {
+	if now, err := used.ForFiles(ctx); err == nil && used.Project != nil && !slices.Equal(now.Pinned.Options, used.Pinned.Options) {
+		j.store.Notef("the statement was added under other Lean options than the lakefile has now; `mcl bump` moves it to those")
+	}
 }
 
 // In adds to a bare environment the Lake project in dir, which may be "".
@@ -67,7 +101,7 @@ func (e Environment) dependency(name string) (object.Dependency, bool) {
 	return object.Dependency{}, false
 }
 
-// Is reports whether e is the recorded environment. Mirrors of a repository and builds of one Lean version count as the same.
+// Is reports whether e is the recorded environment. Mirrors of a repository and builds of one Lean version count as the same, whatever the options.
 func (e Environment) Is(recorded *object.Environment) bool {
 	return e.Pinned.LeanVersion == recorded.LeanVersion && slices.EqualFunc(e.Pinned.Dependencies, recorded.Dependencies, func(a, b object.Dependency) bool {
 		return a.Name == b.Name && a.Revision == b.Revision && a.Unpinned == b.Unpinned
@@ -116,7 +150,7 @@ func (e Environment) Narrow(pinned *object.Environment) (Environment, error) {
 		return Environment{}, object.Errorf(object.Unknown, CodeUnavailable, "it needs %s, and %s", DescribeDependency(wanted), lack).
 			WithRemedy("work in a built Lake project that requires that revision, or move the statement to this one with `mcl bump`")
 	}
-	recorded := Environment{Pinned: *pinned, Lean: e.Lean, Project: e.Project}
+	recorded := e.As(*pinned)
 	recorded.Lean.Libraries = slices.DeleteFunc(slices.Clone(e.Lean.Libraries), func(library lean.Library) bool {
 		_, named := recorded.dependency(library.Name)
 		return !named && !library.Own

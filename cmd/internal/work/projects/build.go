@@ -31,7 +31,7 @@ type build struct {
 }
 
 func openBuild(ctx context.Context, j *judge.Judge) (*build, error) {
-	environment, err := j.Current(ctx)
+	environment, err := j.Built(ctx)
 	if err != nil {
 		return nil, err
 	}

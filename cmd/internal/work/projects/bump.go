@@ -10,7 +10,7 @@ import (
 	"github.com/mathclaim/mcl/verify"
 )
 
-// A Move is a change of Lean's version or of one dependency's revision. An empty side means that it is new or gone.
+// A Move is a change of Lean's version, of one dependency's revision or of one option. An empty side means that it is new or gone.
 type Move struct {
 	Name string `json:"name"`
 	From string `json:"from"`
@@ -36,14 +36,14 @@ func Bump(ctx context.Context, j *judge.Judge, names []string, trusting bool) (B
 	}
 	defer b.close()
 	out := Bumped{Untrusted: []string{}}
-	if out.Moves, err = b.moves(names); err != nil {
+	if out.Moves, err = b.moves(ctx, names); err != nil {
 		return out, err
 	}
 	if trusting {
 		if err := s.ChangePolicy(func(policy *verify.Policy) error { trust(policy, b.Pinned.Dependencies); return nil }); err != nil {
 			return out, err
 		}
-		if b.Environment, err = j.Current(ctx); err != nil {
+		if b.Environment, err = j.Built(ctx); err != nil {
 			return out, err
 		}
 	}
@@ -70,13 +70,17 @@ func Bump(ctx context.Context, j *judge.Judge, names []string, trusting bool) (B
 }
 
 // moves lists how the environments of the statements differ from this one.
-func (b *build) moves(names []string) ([]Move, error) {
+func (b *build) moves(ctx context.Context, names []string) ([]Move, error) {
 	all, err := selectBindings(b.store, names)
 	if err != nil {
 		return nil, err
 	}
-	moves, seen, now := []Move{}, map[object.CID]bool{}, revisions(&b.Pinned)
-	for _, target := range slices.Concat(all.declared, all.written) {
+	forFiles, err := b.ForFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	moves, seen := []Move{}, map[object.CID]bool{}
+	for _, target := range slices.Concat(all.written, all.declared) {
 		if target, err = target.Current(b.store); err != nil {
 			return nil, err
 		}
@@ -88,7 +92,10 @@ func (b *build) moves(names []string) ([]Move, error) {
 		if err != nil {
 			return nil, err
 		}
-		before := revisions(recorded)
+		before, now := revisions(recorded), revisions(&forFiles.Pinned)
+		if target.Body.Source.IsZero() {
+			now = revisions(&b.Pinned)
+		}
 		for _, side := range []map[string]string{before, now} {
 			for name := range side {
 				if before[name] != now[name] {
@@ -107,6 +114,9 @@ func revisions(environment *object.Environment) map[string]string {
 		if all[d.Name] = cmp.Or(d.Revision, "a folder"); d.Unpinned != "" {
 			all[d.Name] += " (unpinned)"
 		}
+	}
+	for _, option := range environment.Options {
+		all["option "+option.Name] = option.Value
 	}
 	return all
 }

@@ -206,8 +206,7 @@ func (p *pass) environmentOf(target judge.Target) (environment judge.Environment
 	if err != nil || !p.Is(recorded) {
 		return environment, p.mayMove(target), err
 	}
-	environment.Pinned = *recorded
-	return environment, true, nil
+	return environment.As(*recorded), true, nil
 }
 
 func pinsOf(environment judge.Environment) string {

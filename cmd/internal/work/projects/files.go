@@ -62,6 +62,11 @@ func (p *pass) checkFile(ctx context.Context, target judge.Target) (Item, attent
 	if err != nil {
 		return item, looked, err
 	}
+	if !target.Body.Elaborated() || p.mayMove(target) {
+		if environment, err = environment.ForFiles(ctx); err != nil {
+			return item, looked, err
+		}
+	}
 	offers, accepted, err := proofsOf(s.View, target)
 	if err != nil {
 		return item, looked, err

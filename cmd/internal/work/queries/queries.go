@@ -113,8 +113,20 @@ func EnvironmentOf(e query.Engine, name string) (object.CID, error) {
 	}
 	for _, statement := range statements {
 		if f, err := object.Load[*object.Formalization](e.View, statement.Body); err == nil && !f.Environment.IsZero() {
-			return f.Environment, nil
+			return withoutOptions(e.View, f.Environment)
 		}
 	}
 	return object.CID{}, object.Invalidf("Lean has read no statement of %s, so it has no environment", name).WithRemedy("leave the environment out")
+}
+
+// withoutOptions names an environment as a catalogue does, since what is built depends on no option.
+func withoutOptions(from object.Getter, recorded object.CID) (object.CID, error) {
+	environment, err := object.Load[*object.Environment](from, recorded)
+	if err != nil || len(environment.Options) == 0 {
+		return recorded, err
+	}
+	built := *environment
+	built.Options = nil
+	block, err := object.Encode(&built)
+	return block.CID, err
 }

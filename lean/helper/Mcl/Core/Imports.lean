@@ -72,10 +72,12 @@ def loadHost (setup : Json) : ExceptT Refusal IO Host := do
     refuse "forbidden_import" "the file drops the prelude, which could redefine what the kernel takes for granted"
   header.imports.forM (discard <| locate roots ·.module)
   if (← argument String setup "role") == "checker" then return ← loadChecker roots header.imports
+  let options ← ((setup.getObjValAs? (Array Json) "options").toOption.getD #[]).mapM fun option =>
+    return ((← argument String option "name").toName, ← argument String option "value")
   unsafe enableInitializersExecution
   let level : OLeanLevel := if header.isModule then .exported else .private
   match ← (importModules header.imports {} (leakEnv := true) (loadExts := true) (level := level)).toBaseIO with
-  | .ok env => return { role := .worker, env := env.setMainModule submission, header := headerText header }
+  | .ok env => return { role := .worker, env := env.setMainModule submission, header := headerText header, options }
   | .error e => refuse "unavailable" s!"the imports do not load: {e}"
 
 end Mcl

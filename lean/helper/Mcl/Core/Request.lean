@@ -18,6 +18,8 @@ structure Host where
   env : Environment
   /-- The header that was loaded, as `headerText` writes it. -/
   header : String
+  /-- In a worker, the project's options for submitted files, with each value as text. -/
+  options : Array (Name × String) := #[]
   /-- In a checker, the constants of untrusted modules. They count only once the kernel has seen them. -/
   untrusted : Std.HashMap Name ConstantInfo := {}
   /-- In a checker, the untrusted modules, each after its imports. -/

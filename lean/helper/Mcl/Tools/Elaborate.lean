@@ -38,6 +38,13 @@ private def diagnosticsOf (log : MessageLog) : IO (Array Json) := do
     let severity := match m.severity with | .error => "error" | .warning => "warning" | .information => "info"
     return Json.mkObj [("severity", severity), ("line", m.pos.line), ("column", m.pos.column), ("message", ← m.data.toString)]
 
+/-- The options for a submitted file. Generated names depend on `Elab.async`, so that is fixed. -/
+def Host.fileOptions (host : Host) (withSyntax := false) : RequestM Options := do
+  let given : Options := host.options.foldl (fun all (name, value) => all.set (`weak ++ name) value) {}
+  match ← (Language.Lean.reparseOptions given).toBaseIO with
+  | .ok options => return Elab.async.set (internal.cmdlineSnapshots.set options (!withSyntax)) false
+  | .error e => refuse "unavailable" s!"Lean does not take the lakefile's options: {e}"
+
 /-- Elaborates `source`, and refuses it if Lean reports an error. `withSyntax` keeps its syntax and info trees,
 and `withGoals` adds the goal at each `sorry` to the diagnostics. -/
 def elaborate (source : String) (withSyntax := false) (withGoals := false) : RequestM Elaborated := do
@@ -49,8 +56,7 @@ def elaborate (source : String) (withSyntax := false) (withGoals := false) : Req
   if messages.hasErrors then return ← failure (← diagnosticsOf messages)
   if headerText header != host.header then refuse "unavailable" "the file's imports are not the ones that were loaded"
   let withGoals := withGoals && ["sorry", "admit"].any fun word => (source.splitOn word).length > 1
-  -- Generated names depend on the options, so they are fixed.
-  let options := Elab.async.set (internal.cmdlineSnapshots.set {} (!withSyntax && !withGoals)) false
+  let options ← host.fileOptions (withSyntax || withGoals)
   let state ← Elab.IO.processCommands input parserState (Elab.Command.mkState host.env {} options)
   let goals ← if withGoals then goalsAtSorries state.commandState.infoState.trees else pure #[]
   let diagnostics := (← diagnosticsOf state.commandState.messages) ++ goals
