@@ -91,6 +91,9 @@ type builder struct {
 
 // buildHelper returns the path of the helper, and first builds it if it is not in the cache.
 func buildHelper(ctx context.Context, toolchain Toolchain, onBuild func()) (string, error) {
+	if err := refuseOld(toolchain.Version); err != nil {
+		return "", err
+	}
 	units, err := helperUnits()
 	if err != nil {
 		return "", err

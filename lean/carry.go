@@ -11,46 +11,11 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-func isOwn(l Library) bool { return l.Own }
-
-// roots lists the first parts of the module names that belong to the chosen
-// libraries. As in Lean, the first library that has such a name owns it.
-func (e Environment) roots(chosen func(Library) bool) []string {
-	roots := []string{}
-	if !slices.ContainsFunc(e.Libraries, chosen) {
-		return roots
-	}
-	taken := map[string]bool{}
-	for i, library := range append([]Library{{Dir: e.Toolchain.lib()}}, e.Libraries...) {
-		entries, _ := os.ReadDir(library.Dir) // A library that is not built has no modules.
-		for _, entry := range entries {
-			root, isModule := strings.CutSuffix(entry.Name(), ".olean")
-			if taken[root] || !isModule && !entry.IsDir() {
-				continue
-			}
-			if taken[root] = true; i > 0 && chosen(library) {
-				roots = append(roots, root)
-			}
-		}
-	}
-	return roots
-}
-
-// rootOf returns the first part of a module's name.
-func rootOf(module string) string {
-	if quoted, ok := strings.CutPrefix(module, "«"); ok {
-		root, _, _ := strings.Cut(quoted, "»")
-		return root
-	}
-	root, _, _ := strings.Cut(module, ".")
-	return root
-}
-
 // carrying asks for terms that hold what they reach in some libraries.
 type carrying struct {
 	terms     []byte
 	theorem   string
-	libraries []string // by their roots
+	libraries moduleSet
 	// module declares the theorem, if the terms do not.
 	module        string
 	statementOnly bool
@@ -66,7 +31,7 @@ func (j *Judge) carry(ctx context.Context, env Environment, c carrying, limits L
 	if c.module == "" {
 		var err error
 		imports, err = importsOf(c.terms)
-		if !slices.ContainsFunc(imports, func(module string) bool { return slices.Contains(c.libraries, rootOf(module)) }) {
+		if !slices.ContainsFunc(imports, c.libraries.has) {
 			return carried{Terms: string(c.terms)}, err
 		}
 	}

@@ -38,7 +38,7 @@ func (j *Judge) Catalogue(ctx context.Context, env Environment, modules []string
 	}
 	err = snapshot.Libraries{Roots: path}.List(ctx, modules, func(module string, together, imports []string, all []object.Declaration) error {
 		listing := Listing{module, imports, all}
-		if !slices.Contains(own, rootOf(module)) {
+		if !own.has(module) {
 			failure = visit(listing)
 			return failure
 		}

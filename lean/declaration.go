@@ -19,7 +19,7 @@ func (j *Judge) StateDeclaration(ctx context.Context, env Environment, d Declara
 	if err != nil {
 		return Statement{}, d.statementError(err)
 	}
-	if len(described.Outline.Parts) > 0 && slices.Contains(env.roots(isOwn), rootOf(d.Module)) {
+	if len(described.Outline.Parts) > 0 && env.roots(isOwn).has(d.Module) {
 		// Without equations a recursive definition is shown as it was compiled, which is true but hard to read.
 		if equations, err := j.equations(ctx, env, d, limits); err == nil {
 			if richer, err := j.describe(ctx, env, equations, d.Name, limits, true); err == nil && richer.Hash == described.Hash {

@@ -16,7 +16,7 @@ import (
 // installedMark is written last, so that an interrupted installation is never used.
 const installedMark = ".mcl-installed"
 
-var releaseNumber = regexp.MustCompile(`^4\.\d+\.\d+$`)
+var installable = regexp.MustCompile(`^(v?\d+\.\d+\.\d+(-\w+)?|stable|beta|nightly[\w-]*|\w[\w.-]*/[\w.-]+:[\w.-]+)$`)
 
 // Install returns the toolchain that [Find] gives for dir, and first installs
 // it if it is missing: with elan, else with micromamba, mamba or conda. The
@@ -29,7 +29,18 @@ func Install(ctx context.Context, dir string, getenv func(string) string, progre
 	if progress == nil {
 		progress = io.Discard
 	}
-	pin := pinnedToolchain(dir)
+	asked := openElan(getenv).pinFor(dir, getenv)
+	if asked.isPath() {
+		return Toolchain{}, err
+	}
+	pin := asked.name
+	if pin != "" && !installable.MatchString(pin) {
+		return Toolchain{}, object.Errorf(object.BadInput, CodeNoLean, "%q is neither a linked toolchain nor a release of Lean", pin).
+			WithRemedy("give a release such as %s or v4.34.0-rc1, or stable, or nightly-YYYY-MM-DD", testedVersion)
+	}
+	if err := refuseOld(versionOf(pin)); err != nil {
+		return Toolchain{}, err
+	}
 	err = noInstaller(pin)
 	if elan := findElan(getenv); elan != "" {
 		err = runInstaller(ctx, getenv, progress, elan, "toolchain", "install", elanName(pin))
@@ -48,7 +59,11 @@ func noInstaller(pin string) error {
 	if runtime.GOOS == "windows" {
 		command = "curl -O --location https://elan.lean-lang.org/elan-init.ps1; powershell -ExecutionPolicy Bypass -f elan-init.ps1"
 	}
-	return object.Errorf(object.Unknown, CodeNoLean, "Lean %s is not installed, and there is no elan, micromamba, mamba or conda to install it", versionOf(pin)).
+	installers := "elan"
+	if releaseNumber.MatchString(versionOf(pin)) {
+		installers += ", micromamba, mamba or conda"
+	}
+	return object.Errorf(object.Unknown, CodeNoLean, "Lean %s is not installed, and there is no %s to install it", versionOf(pin), installers).
 		WithRemedy("run `%s`, then try again", command)
 }
 

@@ -65,7 +65,7 @@ func (e Environment) openBuilt(ctx context.Context, modules []string) (*snapshot
 		if seen[name] {
 			continue
 		}
-		if seen[name] = true; !slices.Contains(own, rootOf(name)) {
+		if seen[name] = true; !own.has(name) {
 			contents.Imports = append(contents.Imports, name)
 			continue
 		}

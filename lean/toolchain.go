@@ -25,12 +25,9 @@ type Toolchain struct {
 // CodeNoLean means that no suitable Lean is installed.
 const CodeNoLean = "no_lean"
 
-// testedVersion is what [Install] provides when no project asks for another.
-const testedVersion = "4.33.0"
-
-// Find returns the toolchain to use in dir: the one that MCL_LEAN names, else
-// the one in the nearest lean-toolchain file, else the one on PATH, else the one
-// that [Install] put in place. It installs nothing.
+// Find returns the toolchain to use in dir: the one that MCL_LEAN names, else the one that elan would
+// take there (by ELAN_TOOLCHAIN, an override or the nearest lean-toolchain file), else the one on PATH,
+// else the one that [Install] put in place. It installs nothing.
 func Find(dir string, getenv func(string) string) (Toolchain, error) {
 	if root := getenv("MCL_LEAN"); root != "" {
 		toolchain, ok := inspect(root)
@@ -40,62 +37,51 @@ func Find(dir string, getenv func(string) string) (Toolchain, error) {
 		}
 		return toolchain, nil
 	}
-	pin := pinnedToolchain(dir)
-	if pin != "" {
-		if toolchain, ok := inspect(elanRoot(pin, getenv)); ok {
+	elan := openElan(getenv)
+	asked := elan.pinFor(dir, getenv)
+	for _, root := range elan.roots(asked) {
+		if toolchain, ok := inspect(root); ok {
 			return toolchain, nil
 		}
 	}
-	for _, root := range []string{rootOnPath(pin != "", getenv), completedInstall(pin, getenv), elanRoot(elanName(""), getenv)} {
-		if toolchain, ok := inspect(root); ok && (pin == "" || toolchain.Version == versionOf(pin)) {
+	onPath, isProxy := rootOnPath(getenv)
+	others := []string{onPath, completedInstall(asked.name, getenv)}
+	if asked.name == "" {
+		usual := elan.roots(pin{name: elan.Default})
+		if others = append(others, elan.roots(pin{name: testedVersion})...); isProxy {
+			others = append(usual, others...)
+		} else {
+			others = append(others, usual...)
+		}
+	}
+	for _, root := range others {
+		if toolchain, ok := inspect(root); ok && (asked.name == "" || toolchain.Version == versionOf(asked.name)) {
 			return toolchain, nil
 		}
 	}
-	missing := object.Errorf(object.Unknown, CodeNoLean, "Lean is not installed")
-	if pin != "" {
-		missing = object.Errorf(object.Unknown, CodeNoLean, "lean-toolchain asks for %s, which is not installed", pin)
-	}
-	return Toolchain{}, missing.WithRemedy("run `mcl toolchain install`, or set MCL_LEAN to a toolchain's folder")
+	return Toolchain{}, asked.missing()
 }
 
-// pinnedToolchain reads the nearest lean-toolchain file at or above dir.
-func pinnedToolchain(dir string) string {
-	dir, err := filepath.Abs(dir)
-	for err == nil {
-		if text, err := os.ReadFile(filepath.Join(dir, "lean-toolchain")); err == nil {
-			if words := strings.Fields(string(plaintext.Decode(text))); len(words) > 0 {
-				return words[0]
-			}
-		}
-		if filepath.Dir(dir) == dir {
-			break
-		}
-		dir = filepath.Dir(dir)
+func (p pin) missing() error {
+	const remedy = "run `mcl toolchain install`, or set MCL_LEAN to a toolchain's folder"
+	switch {
+	case p.name == "":
+		return object.Errorf(object.Unknown, CodeNoLean, "Lean is not installed").WithRemedy(remedy)
+	case p.isPath():
+		return object.Errorf(object.Unknown, CodeNoLean, "%s asks for the folder %s, where there is no working Lean", p.by, p.name).
+			WithRemedy("name the folder that holds bin/lean")
+	}
+	return object.Errorf(object.Unknown, CodeNoLean, "%s asks for %s, which is not installed", p.by, p.name).WithRemedy(remedy)
+}
+
+// Asked returns the release that is asked for in dir, such as "4.33.0", as [Find] would read it without MCL_LEAN.
+// It returns "" if that is none, a channel, a linked toolchain or a path.
+func Asked(dir string, getenv func(string) string) string {
+	asked := openElan(getenv).pinFor(dir, getenv)
+	if version := versionOf(asked.name); asked.name != "" && !asked.isPath() && strings.HasPrefix(version, "4.") {
+		return version
 	}
 	return ""
-}
-
-// versionOf turns "leanprover/lean4:v4.33.0" into "4.33.0".
-func versionOf(pin string) string {
-	if pin == "" {
-		return testedVersion
-	}
-	return strings.TrimPrefix(pin[strings.LastIndex(pin, ":")+1:], "v")
-}
-
-// elanName spells a pin in full, as elan does.
-func elanName(pin string) string {
-	origin, release, found := strings.Cut(pin, ":")
-	if !found {
-		origin, release = "leanprover/lean4", versionOf(pin)
-	}
-	if strings.HasPrefix(release, "4.") {
-		release = "v" + release
-	}
-	if origin == "leanprover/lean4" && strings.HasPrefix(release, "nightly-") {
-		origin += "-nightly"
-	}
-	return origin + ":" + release
 }
 
 func homeDir(getenv func(string) string) string {
@@ -116,13 +102,6 @@ func folderFrom(getenv func(string) string, variable string, usual ...string) st
 	return ""
 }
 
-func elanRoot(pin string, getenv func(string) string) string {
-	home := folderFrom(getenv, "ELAN_HOME", ".elan")
-	if home == "" {
-		return ""
-	}
-	return filepath.Join(home, "toolchains", strings.NewReplacer("/", "--", `\`, "--", ":", "---").Replace(elanName(pin)))
-}
 
 func executable(name string) string {
 	if runtime.GOOS == "windows" {
@@ -144,19 +123,22 @@ func lookPath(name string, getenv func(string) string) string {
 	return ""
 }
 
-func rootOnPath(pinned bool, getenv func(string) string) string {
+// rootOnPath returns the toolchain of the lean on PATH, unless that is elan's proxy, which would start a download.
+func rootOnPath(getenv func(string) string) (root string, isProxy bool) {
 	lean := lookPath("lean", getenv)
-	if lean == "" {
-		return ""
+	resolved, err := filepath.EvalSymlinks(lean)
+	if lean == "" || err != nil {
+		return "", false
 	}
-	if resolved, err := filepath.EvalSymlinks(lean); err == nil && isRoot(filepath.Dir(filepath.Dir(resolved))) {
-		return filepath.Dir(filepath.Dir(resolved))
+	if root := filepath.Dir(filepath.Dir(resolved)); isRoot(root) {
+		return root, false
 	}
-	if pinned {
-		return "" // This is a proxy such as elan's, which would start a download.
+	own, _ := os.Stat(lean)
+	if manager, err := os.Stat(filepath.Join(filepath.Dir(lean), executable("elan"))); err == nil && own != nil && own.Size() == manager.Size() {
+		return "", true // Each proxy is a link to elan, or a copy of it.
 	}
-	prefix, _ := briefOutput(lean, "--print-prefix")
-	return prefix
+	root, _ = briefOutput(lean, "--print-prefix")
+	return root, false
 }
 
 func isRoot(root string) bool {

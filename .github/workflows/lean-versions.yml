@@ -1,4 +1,4 @@
-# Runs the judge's tests, and with them every proof case, on several versions of Lean.
+# Runs the judge's tests, and with them every proof case, on each version of Lean that mcl is written for.
 name: Lean versions
 
 on:
@@ -18,7 +18,20 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        lean: [v4.32.2, v4.33.0, v4.33.1, v4.34.1, stable]
+        lean:
+          - v4.26.0
+          - v4.27.0
+          - v4.28.1
+          - v4.29.1
+          - v4.30.0
+          - v4.31.0
+          - v4.32.2
+          - v4.33.0
+          - v4.33.1
+          - v4.34.1
+          - v4.35.0
+          - v4.36.0
+          - stable
     env:
       ELAN_TOOLCHAIN: leanprover/lean4:${{ matrix.lean }}
     steps:
@@ -33,4 +46,4 @@ jobs:
       - name: Build the helper and run its self-test
         run: go run ./cmd/mcl toolchain install
       - name: Run the proof cases and the sandbox's tests
-        run: go test -timeout 30m ./lean ./cmd/internal/porcelain/checks
+        run: go test -timeout 30m ./lean ./cmd/internal/lake ./cmd/internal/work/projects ./cmd/internal/porcelain/checks

@@ -42,7 +42,7 @@ type loaded struct {
 
 // OpenLibrary opens Init, these modules and all that they import, and reads
 // only their constants' names. The first root must be the toolchain's, since
-// the first root that has a module's top-level name owns it. The error says
+// the first root that has a module's file owns it. The error says
 // which module is missing, damaged or in a format that is not known here.
 func OpenLibrary(roots []Root, modules []string) (*Library, error) {
 	var own []olean.Root

@@ -53,6 +53,9 @@ func (p *Project) CleanCopy(ctx context.Context, scratch string) (clean *Project
 		if inside, err := filepath.Rel(scratch, pkg.Checkout); err != nil || !filepath.IsLocal(inside) || i >= len(p.Packages) {
 			return nil, "", uncommitted("the manifest keeps %s outside the project", pkg.Name)
 		}
+		if used := p.Packages[i]; used.Revision != pkg.Revision || used.SubDir != pkg.SubDir {
+			return nil, "", uncommitted("a clean build takes %s as the manifest names it, and %s puts another in its place", pkg.Name, overridesFile)
+		}
 		if err := checkOut(ctx, p.Packages[i].Checkout, pkg.Checkout, pkg.Revision); err != nil {
 			return nil, "", err
 		}

@@ -26,6 +26,8 @@ func Command(ctx context.Context, toolchain lean.Toolchain, dir string, environ 
 			command.Env = append(command.Env, entry)
 		}
 	}
+	// Otherwise a module that Lake finds in its artifact cache is taken out of the build folder.
+	command.Env = append(command.Env, "LAKE_RESTORE_ARTIFACTS=true")
 	return command
 }
 

@@ -41,7 +41,7 @@ func withoutPassword(address string) string {
 
 // whyUnpinned has nothing against a package that is not fetched yet: none of it can be imported.
 func (pkg Package) whyUnpinned(ctx context.Context) string {
-	if pkg.Type == "path" {
+	if pkg.Type == "path" && pkg.Revision == "" {
 		return "it is a folder, not a revision of a repository"
 	} else if !exists(pkg.Checkout) {
 		return ""

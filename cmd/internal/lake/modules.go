@@ -32,7 +32,10 @@ type Module struct {
 	path string // its name with slashes
 }
 
-var plainWord = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_']*$`)
+var (
+	plainWord = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_']*$`)
+	moduleWord = regexp.MustCompile(`«[^»]*»|[^.]+`)
+)
 
 // Built lists the modules in a folder of .olean files.
 func Built(dir string) []Module {
@@ -83,7 +86,7 @@ func IsBuiltIn(dir, module string) bool {
 }
 
 // PathOf turns a module's name into the path of its file, with no extension.
-func PathOf(module string) string { return strings.ReplaceAll(unquoted(module), ".", "/") }
+func PathOf(module string) string { return unquoted(strings.Join(moduleWord.FindAllString(module, -1), "/")) }
 
 func nameOf(path string) string {
 	parts := strings.Split(path, "/")
@@ -130,16 +133,22 @@ func (p *Project) AllModules(ctx context.Context, toolchain lean.Toolchain, envi
 	return p.modulesIn(filepath.SplitList(strings.TrimSpace(sourcePath)))
 }
 
-func (p *Project) modulesIn(sourceDirs []string) (modules []Module, leftOut []string) {
-	// A library may keep its sources in a folder of their own, so a module's path is the end of its file's.
+// sourcesIn finds a package's Lean files by the paths of the modules that they may be.
+// A library may keep its sources in a folder of their own, so a module's path is the end of its file's.
+func sourcesIn(packageDir string) map[string]string {
 	sources := map[string]string{}
-	walk(p.Dir, func(file string, _ fs.DirEntry) {
+	walk(packageDir, func(file string, _ fs.DirEntry) {
 		for path, more := strings.CutSuffix(file, ".lean"); more; _, path, more = strings.Cut(path, "/") {
 			if known := sources[path]; known == "" || len(file) < len(known) {
 				sources[path] = file
 			}
 		}
 	})
+	return sources
+}
+
+func (p *Project) modulesIn(sourceDirs []string) (modules []Module, leftOut []string) {
+	sources := sourcesIn(p.Dir)
 	for _, m := range Built(libraryDir(p.Dir)) {
 		m.File = sources[m.path]
 		for _, dir := range sourceDirs {

@@ -17,13 +17,8 @@ import (
 	"github.com/mathclaim/mcl/object/plaintext"
 )
 
-// codeInvalidManifest means that a Lake project's manifest cannot be read.
-const codeInvalidManifest = "invalid_manifest"
-
 // CodeUnbuilt means that `lake build` has to run first.
 const CodeUnbuilt = "unbuilt_project"
-
-const manifestFile = "lake-manifest.json"
 
 // A Project is a Lake package with its dependencies.
 type Project struct {
@@ -69,33 +64,22 @@ func unbuilt(dir, format string, args ...any) *object.Error {
 	return object.Errorf(object.Unknown, CodeUnbuilt, format, args...).WithRemedy("run `lake build` in %s", dir)
 }
 
-// Open reads the manifest of the project in dir.
+// Open reads the manifest of the project in dir, with its overrides.
 func Open(dir string) (*Project, error) {
-	text, err := readText(filepath.Join(dir, manifestFile))
+	manifest, err := readManifest(filepath.Join(dir, manifestFile), "restore it from version control, or delete it and run `lake update`")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, unbuilt(dir, "the Lake project in %s has not been built: it has no %s", dir, manifestFile)
 	} else if err != nil {
 		return nil, err
 	}
-	var manifest struct {
-		Name        string    `json:"name"`
-		PackagesDir string    `json:"packagesDir"`
-		Packages    []Package `json:"packages"`
-	}
-	err = json.Unmarshal(text, &manifest)
-	if err == nil && slices.ContainsFunc(manifest.Packages, func(p Package) bool { return p.Name == "" || p.Path == "" && p.Revision == "" }) {
-		err = errors.New("a package has no name, or neither a revision nor a folder")
-	}
-	if err != nil {
-		return nil, object.Errorf(object.BadInput, codeInvalidManifest, "%s cannot be read: %w", filepath.Join(dir, manifestFile), err).
-			WithRemedy("restore it from version control, or delete it and run `lake update`")
+	if err := manifest.override(filepath.Join(dir, filepath.FromSlash(overridesFile))); err != nil {
+		return nil, err
 	}
 	p := &Project{Name: cmp.Or(unquoted(manifest.Name), filepath.Base(dir)), Dir: dir, Packages: manifest.Packages}
 	for i := range p.Packages {
 		pkg := &p.Packages[i]
-		pkg.Name = unquoted(pkg.Name)
 		if pkg.Checkout = p.path(pkg.Path); pkg.Type != "path" {
-			pkg.Checkout = filepath.Join(p.path(cmp.Or(manifest.PackagesDir, ".lake/packages")), pkg.Name)
+			pkg.Checkout = filepath.Join(p.path(cmp.Or(manifest.PackagesDir, packagesDir)), pkg.Name)
 		}
 		pkg.Dir = filepath.Join(pkg.Checkout, filepath.FromSlash(pkg.SubDir))
 	}
@@ -116,13 +100,10 @@ func readText(path string) ([]byte, error) {
 
 func unquoted(name string) string { return strings.NewReplacer("«", "", "»", "").Replace(name) }
 
-// CheckToolchain refuses a Lean other than the release that the project in dir names.
-func CheckToolchain(dir string, toolchain lean.Toolchain) error {
-	text, _ := readText(filepath.Join(dir, "lean-toolchain"))
-	pin := strings.TrimSpace(string(text))
-	version := strings.TrimPrefix(pin[strings.LastIndex(pin, ":")+1:], "v")
-	// A channel such as stable or nightly names no release to compare with.
-	if !strings.HasPrefix(version, "4.") || version == toolchain.Version {
+// CheckToolchain refuses a Lean other than the release that is asked for in dir.
+func CheckToolchain(dir string, toolchain lean.Toolchain, getenv func(string) string) error {
+	version := lean.Asked(dir, getenv)
+	if version == "" || version == toolchain.Version {
 		return nil
 	}
 	return object.Errorf(object.Unknown, lean.CodeNoLean, "the project in %s asks for Lean %s, but %s is Lean %s", dir, version, toolchain.Root, toolchain.Version).

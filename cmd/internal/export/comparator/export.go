@@ -82,19 +82,11 @@ func pack(r *export.Release, claim *export.Claim) (files map[string][]byte, lack
 				continue
 			}
 			for _, proof := range export.Settled(&statement, false) {
-				var texts [4]string
-				var imports [4][]string
-				for i, file := range []object.CID{statement.Body.Source, proof.Check.Proof, statement.Body.Terms, proof.Check.Terms} {
-					if module, _ := object.Load[*object.Module](r, file); module != nil {
-						imports[i] = module.Imports
-					} else if texts[i], err = r.Text(file); err == nil && i >= 2 {
-						imports[i] = importsOf(texts[i])
-					} else if err != nil {
-						return nil, "", err
-					}
-				}
-				if lack = "its source is in the author's own project"; standsAlone(texts[0], imports[2]) && standsAlone(texts[1], imports[3]) {
-					files, err = filesOf(r, claim, &statement, proof, texts[0], texts[1])
+				var lean sources
+				if lean, lack, err = sourcesOf(r, statement.Body, proof.Check); err != nil {
+					return nil, "", err
+				} else if lack == "" {
+					files, err = filesOf(r, claim, &statement, proof, lean)
 					return files, "", err
 				}
 			}
@@ -103,34 +95,45 @@ func pack(r *export.Release, claim *export.Claim) (files map[string][]byte, lack
 	return nil, lack, nil
 }
 
-// standsAlone reports whether a file imports only what its terms do, which is never the author's own project.
-func standsAlone(source string, imports []string) bool {
-	return source != "" && !slices.ContainsFunc(lake.ImportsIn([]byte(source)), func(module string) bool { return !slices.Contains(imports, module) })
-}
-
-// importsOf reads the first line of terms that are stored as text.
-func importsOf(terms string) []string {
-	first, _, _ := strings.Cut(terms, "\n")
-	var line struct{ Meta struct{ Imports []string } }
-	_ = json.Unmarshal([]byte(first), &line) // Terms that say nothing import nothing.
-	return line.Meta.Imports
-}
-
 type lakefile struct {
-	Name           string        `toml:"name"`
-	DefaultTargets []string      `toml:"defaultTargets"`
-	Requires       []requirement `toml:"require,omitempty"`
-	Libraries      []library     `toml:"lean_lib"`
+	Name           string   `toml:"name"`
+	DefaultTargets []string `toml:"defaultTargets"`
+	// UsesCache stays false, so that built modules are where Comparator and Restate.lean read them.
+	UsesCache bool          `toml:"enableArtifactCache"`
+	Options   [][2]string   `toml:"leanOptions"`
+	Requires  []requirement `toml:"require,omitempty"`
+	Libraries []library     `toml:"lean_lib"`
 }
 
 type requirement struct {
 	Name     string `toml:"name"`
 	Git      string `toml:"git"`
 	Revision string `toml:"rev"`
+	SubDir   string `toml:"subDir,omitempty"`
 }
 
 type library struct {
-	Name string `toml:"name"`
+	Name  string   `toml:"name"`
+	Needs []string `toml:"needs,omitempty"`
+}
+
+// lakefileOf builds the files as the judge read them.
+func lakefileOf(environment *object.Environment, restated bool) lakefile {
+	project := lakefile{
+		Name: "challenge", DefaultTargets: []string{challengeModule, solutionModule}, Options: [][2]string{{"Elab.async", "false"}},
+		Libraries: []library{{Name: challengeModule}, {Name: solutionModule}},
+	}
+	if restated {
+		project.Libraries[1].Needs = []string{"+" + challengeModule, "+" + proofModule}
+		project.Libraries = append(project.Libraries, library{Name: proofModule})
+	}
+	for _, option := range environment.Options {
+		project.Options = append(project.Options, [2]string{"weak." + option.Name, option.Value})
+	}
+	for _, d := range environment.Dependencies {
+		project.Requires = append(project.Requires, requirement{d.Name, d.URL, d.Revision, d.SubDir})
+	}
+	return project
 }
 
 // A summary ties a package to its release. It is the publisher's word, and no comparator has run.
@@ -147,7 +150,7 @@ type summary struct {
 	Files map[string]string `json:"files"`
 }
 
-func filesOf(r *export.Release, claim *export.Claim, statement *verify.Statement, proof export.Evidence, challenge, solution string) (map[string][]byte, error) {
+func filesOf(r *export.Release, claim *export.Claim, statement *verify.Statement, proof export.Evidence, lean sources) (map[string][]byte, error) {
 	environment, err := object.Load[*object.Environment](r, proof.Environment)
 	if err != nil {
 		return nil, err
@@ -160,10 +163,8 @@ func filesOf(r *export.Release, claim *export.Claim, statement *verify.Statement
 	if err != nil {
 		return nil, err
 	}
-	project := lakefile{Name: "challenge", DefaultTargets: []string{"Challenge", "Solution"}, Libraries: []library{{"Challenge"}, {"Solution"}}}
-	for _, d := range environment.Dependencies {
-		project.Requires = append(project.Requires, requirement{d.Name, d.URL, d.Revision})
-	}
+	restated := lean.modules[proofModule] != nil
+	project := lakefileOf(environment, restated)
 	s := summary{
 		Subject: format.Subject{Claim: claim.Name, Text: claim.Claim.Text, Theorem: proof.Check.Theorem, License: license}, Origin: r.Origin,
 		StatementHash: statement.StatementHash, Evidence: proof.Record.CID, Fidelity: statement.Fidelity, Verification: statement.Verification,
@@ -173,12 +174,16 @@ func filesOf(r *export.Release, claim *export.Claim, statement *verify.Statement
 		s.Axioms = append(s.Axioms, axiom.Name)
 	}
 	permitted := slices.DeleteFunc(object.StandardAxioms(), func(axiom string) bool { return !slices.Contains(r.Policy.Axioms, axiom) })
-	config := format.Config{Challenge: "Challenge", Solution: "Solution", Theorems: []string{s.Theorem}, Axioms: permitted}
-	files := map[string][]byte{
-		"Challenge.lean": plaintext.Decode([]byte(challenge)), "Solution.lean": plaintext.Decode([]byte(solution)),
-		"lean-toolchain": []byte("leanprover/lean4:v" + environment.LeanVersion + "\n"),
+	config := format.Config{Challenge: challengeModule, Solution: solutionModule, Theorems: []string{lean.theorem}, Axioms: permitted}
+	if restated {
+		s.Proof = proofModule
 	}
-	var failures [4]error
+	files := map[string][]byte{"lean-toolchain": []byte("leanprover/lean4:v" + environment.LeanVersion + "\n")}
+	for module, source := range lean.modules {
+		files[format.FileOf(module)] = source
+	}
+	var failures [5]error
+	files["lake-manifest.json"], failures[4] = lake.Manifest(project.Name, environment.Dependencies)
 	files["config.json"], failures[0] = indented(config)
 	files["lakefile.toml"], failures[1] = toml.Marshal(project)
 	for name, content := range files {

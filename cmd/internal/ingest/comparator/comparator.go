@@ -41,6 +41,15 @@ func ParseConfig(text string) (Config, error) {
 	return config, nil
 }
 
+// Written returns the theorems' names as the challenge writes them, without what `private` adds.
+func (c Config) Written() []string {
+	names := make([]string, len(c.Theorems))
+	for i, theorem := range c.Theorems {
+		names[i] = strings.TrimPrefix(theorem, "_private."+c.Challenge+".0.")
+	}
+	return names
+}
+
 // FileOf returns the file of a module, from the package's folder.
 func FileOf(module string) string { return lake.PathOf(module) + ".lean" }
 
@@ -53,6 +62,8 @@ type Subject struct {
 	Text    string `json:"text"`
 	Theorem string `json:"theorem"`
 	License string `json:"license,omitempty"`
+	// Proof is the module that holds the proof as it was written, if the solution only restates it.
+	Proof string `json:"proof,omitempty"`
 }
 
 func read(in *ingest.Input) error {
@@ -91,19 +102,20 @@ func readPackage(in *ingest.Input, file string, config Config) error {
 	} else if strings.TrimSpace(challenge) == "" {
 		return object.Invalidf("the challenge %s is missing or empty", FileOf(config.Challenge)).WithRemedy("import the folder that holds the whole Lake project")
 	}
-	_, solution, err := source(in, file, config.Solution)
-	if err != nil {
-		return err
-	} else if solution == "" {
-		in.Warn(ingest.Place{File: file}, "there is no solution %s, so no proof is offered", FileOf(config.Solution))
-	}
 	var subject Subject
 	if summary := path.Join(path.Dir(file), SummaryFile); in.Has(summary) {
 		if text, err := in.Text(summary); err != nil || json.Unmarshal([]byte(text), &subject) != nil {
 			subject = Subject{} // Other tools write other things under that name.
 		}
 	}
-	for _, theorem := range config.Theorems {
+	offered := cmp.Or(subject.Proof, config.Solution)
+	_, solution, err := source(in, file, offered)
+	if err != nil {
+		return err
+	} else if solution == "" {
+		in.Warn(ingest.Place{File: file}, "there is no solution %s, so no proof is offered", FileOf(offered))
+	}
+	for _, theorem := range config.Written() {
 		known := subject
 		if known.Theorem != theorem {
 			known = Subject{}

@@ -34,9 +34,17 @@ type file struct {
 	cited []object.Citation
 }
 
+// problemsFolder is where the repository keeps its problems. Beside it, its linters' tests give categories to mere examples, some wrong on purpose.
+const problemsFolder = "FormalConjectures/"
+
 func read(in *ingest.Input) error {
 	seen := map[string]string{}
+	isProblem := func(file string) bool { return strings.HasPrefix(file, problemsFolder) }
+	isRepository := in.File == "" && slices.ContainsFunc(in.All(".lean"), isProblem) && (in.Has("lakefile.toml") || in.Has("lakefile.lean"))
 	return in.Each([]string{".lean"}, func(name string) error {
+		if isRepository && !isProblem(name) {
+			return nil
+		}
 		text, err := in.Text(name)
 		if err != nil || !strings.Contains(text, "category") {
 			return err

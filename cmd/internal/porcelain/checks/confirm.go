@@ -33,6 +33,7 @@ passes is publication_verified, which release build --profile publication demand
 		Help: `Uses lake comparator if the toolchain has it, and else a comparator on the PATH. Lake may fetch
 the package's dependencies. The run is recorded, with its log and a digest of its inputs, on each
 claim whose statement is the challenge. It is a second opinion, and changes no status.
+If the comparator does not get to judge the solution, it exits 3 and records nothing.
 
 --current runs nothing. It exits 0 only if a run passed on the package exactly as it now is.`,
 		Example: "mcl verify comparator challenge\nmcl verify comparator challenge/config.json --current",

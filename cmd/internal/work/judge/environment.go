@@ -80,10 +80,13 @@ func (e Environment) In(ctx context.Context, dir string, policy verify.Policy) (
 	if dir == "" {
 		return e, nil
 	}
-	if err := lake.CheckToolchain(dir, e.Lean.Toolchain); err != nil {
+	if err := lake.CheckToolchain(dir, e.Lean.Toolchain, (&work.Caller{Environ: e.environ}).Getenv); err != nil {
 		return Environment{}, err
 	}
 	if e.Project, err = lake.Open(dir); err != nil {
+		return Environment{}, err
+	}
+	if err := e.Project.Restore(ctx, e.Lean.Toolchain, e.environ); err != nil {
 		return Environment{}, err
 	}
 	e.Pinned.Dependencies = e.Project.Pins(ctx)

@@ -109,8 +109,16 @@ func (j *Judge) Toolchain(ctx context.Context) (lean.Toolchain, error) {
 }
 
 // Install is [Judge.Toolchain] for a machine that may have no Lean yet. It tests what it finds.
-func (j *Judge) Install(ctx context.Context) (lean.Toolchain, error) {
-	toolchain, err := lean.Install(ctx, j.dir, j.getenv, j.store.Notes)
+// A version, if given, stands in for whatever is asked for here.
+func (j *Judge) Install(ctx context.Context, version string) (lean.Toolchain, error) {
+	asking := j
+	if version != "" {
+		asking = j.At(j.dir, "MCL_LEAN=", "ELAN_TOOLCHAIN="+version)
+	}
+	toolchain, err := lean.Install(ctx, j.dir, asking.getenv, j.store.Notes)
+	if used, _ := lean.Find(j.dir, j.getenv); err == nil && used.Version != toolchain.Version {
+		j.store.Notef("to use it, write %s in a file lean-toolchain, or set MCL_LEAN to %s", version, toolchain.Root)
+	}
 	if err == nil {
 		err = j.lean.Prepare(ctx, toolchain, j.store.Notes)
 	}

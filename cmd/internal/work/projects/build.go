@@ -36,7 +36,13 @@ func openBuild(ctx context.Context, j *judge.Judge) (*build, error) {
 		return nil, err
 	}
 	b := newBuild(ctx, j, environment)
-	return b, b.checkCurrent(ctx)
+	if err := b.checkCurrent(ctx); err != nil || !b.wasRestored() {
+		return b, err
+	}
+	if environment, err = j.Built(ctx); err != nil {
+		return nil, err
+	}
+	return newBuild(ctx, j, environment), nil
 }
 
 func newBuild(ctx context.Context, j *judge.Judge, environment judge.Environment) *build {
@@ -55,6 +61,11 @@ func (b *build) checkCurrent(ctx context.Context) error {
 		return nil
 	}
 	return b.Project.CheckCurrent(ctx, b.Lean.Toolchain, b.store.Environ, b.modules)
+}
+
+// wasRestored reports whether Lake, when it was asked about the build, took newer modules from its artifact cache.
+func (b *build) wasRestored() bool {
+	return slices.ContainsFunc(b.Lean.Libraries, func(l lean.Library) bool { return !l.Trusted && l.Revision != lake.Stamp(lake.Built(l.Dir)) })
 }
 
 func (b *build) close() {

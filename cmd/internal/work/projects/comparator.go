@@ -73,7 +73,7 @@ func (c challenge) targets(s *work.Store) ([]judge.Target, error) {
 	}
 	all, err := readBindings(s.View)
 	targets := slices.DeleteFunc(all.written, func(target judge.Target) bool {
-		if !slices.Contains(c.Theorems, target.Body.Theorem) {
+		if !slices.Contains(c.Written(), target.Body.Theorem) {
 			return true
 		}
 		stored, err := target.Source(s.View)
@@ -108,7 +108,7 @@ func RunComparator(ctx context.Context, s *work.Store, path string, onlyRecorded
 			return out, err
 		}
 	}
-	// A first run writes the manifest, so the inputs are read after it.
+	// A first run may write the manifest, so the inputs are read after it.
 	if out.Inputs, err = lake.DigestSources(c.dir, c.config); err != nil {
 		return out, err
 	}
@@ -157,7 +157,7 @@ const maxLog = 1 << 20
 
 func (c challenge) run(ctx context.Context, s *work.Store) (state, log string, err error) {
 	toolchain, err := lean.Find(c.dir, s.Getenv)
-	if err := cmp.Or(err, lake.CheckToolchain(c.dir, toolchain)); err != nil {
+	if err := cmp.Or(err, lake.CheckToolchain(c.dir, toolchain, s.Getenv)); err != nil {
 		return "", "", err
 	}
 	args := []string{"comparator", "--config", c.config}
@@ -167,17 +167,43 @@ func (c challenge) run(ctx context.Context, s *work.Store) (state, log string, e
 			return "", "", object.Errorf(object.Unknown, codeNoComparator, "Lake %s has no comparator command, and there is no comparator on the PATH", toolchain.Version).
 				WithRemedy("install leanprover/comparator, with landrun and a matching lean4export")
 		}
+		// Either of these would end the run just as a wrong solution does.
+		if kernel := cmp.Or(s.Getenv("COMPARATOR_NANODA"), "nanoda_bin"); c.Nanoda && !filepath.IsAbs(kernel) && programOnPath(kernel, s.Getenv("PATH")) == "" {
+			return "", "", object.Errorf(object.Unknown, codeComparatorNotRun, "the package asks for the kernel %s, which is not on the PATH", kernel).
+				WithRemedy("install it, or set enable_nanoda to false")
+		}
+		if said, err := lake.Command(ctx, toolchain, c.dir, s.Environ, "env").CombinedOutput(); err != nil {
+			return "", "", notRun(ctx, err, string(said))
+		}
 		args = []string{"env", program, c.config}
 	}
 	s.Notef("running lake %s", strings.Join(args, " "))
 	said, err := lake.Command(ctx, toolchain, c.dir, s.Environ, args...).CombinedOutput()
 	log = strings.ToValidUTF8(strings.ReplaceAll(string(said[max(0, len(said)-maxLog):]), c.dir, "."), "")
-	if exit := (*exec.ExitError)(nil); ctx.Err() == nil && errors.As(err, &exit) {
+	switch exit, _ := errors.AsType[*exec.ExitError](err); {
+	case err == nil:
+		return statePassed, log, nil
+	case ctx.Err() == nil && exit != nil && exit.ExitCode() == 1 && !stoppedEarly(said):
 		return "failed", log, nil
-	} else if err != nil {
-		return "", "", fmt.Errorf("the comparator did not run: %w", cmp.Or(ctx.Err(), err))
 	}
-	return statePassed, log, nil
+	return "", "", notRun(ctx, err, log)
+}
+
+var (
+	comparatorSteps = regexp.MustCompile(`(?m)^(Resolving dependencies|uncaught exception|Building )`)
+	buildSteps      = regexp.MustCompile(`(?m)^Building `)
+)
+
+// stoppedEarly reports whether the comparator gave up before it turned to the solution, which it builds second.
+// Until then it has only tried its sandbox and its exporter on the challenge.
+func stoppedEarly(said []byte) bool {
+	return comparatorSteps.Match(said) && len(buildSteps.FindAll(said, 2)) < 2
+}
+
+func notRun(ctx context.Context, cause error, said string) error {
+	lines := strings.Split(strings.TrimSpace(said), "\n")
+	return cmp.Or[error](ctx.Err(), object.Errorf(object.Unknown, codeComparatorNotRun, "the comparator did not get to judge the solution (%v):\n%s", cause, strings.Join(lines[max(0, len(lines)-10):], "\n")).
+		WithRemedy("see that the challenge builds, and that landrun and a matching lean4export are on the PATH; nothing was recorded"))
 }
 
 func programOnPath(name, path string) string {
@@ -191,3 +217,6 @@ func programOnPath(name, path string) string {
 
 // codeNoComparator means that neither Lake nor the PATH has a comparator.
 const codeNoComparator = "no_comparator"
+
+// codeComparatorNotRun means that the comparator could not start, or stopped before it judged the solution.
+const codeComparatorNotRun = "comparator_not_run"

@@ -17,16 +17,24 @@ private structure Root where
 private def staysInRoot (module : Name) : Bool :=
   !module.isAnonymous && !module.anyS fun s => s.isEmpty || s == ".." || s.any fun c => c == '/' || c == '\\' || c == ':'
 
-/-- Finds a module as Lean does: the first root that has its top-level name owns it. -/
+/-- A module belongs to the first root that has its file. -/
 private def locate (roots : Array Root) (module : Name) : ExceptT Refusal IO (Root × System.FilePath) := do
   if staysInRoot module then
-    let top := module.getRoot.toString (escape := false)
     for root in roots do
-      if (← (root.dir / top).isDir) || (← ((root.dir / top).addExtension "olean").pathExists) then
-        let file := modToFilePath root.dir module "olean"
-        if ← file.pathExists then return (root, file)
-        break
+      let file := modToFilePath root.dir module "olean"
+      if ← file.pathExists then return (root, file)
   refuse "missing_import" s!"the module {module} is not part of the environment"
+
+/-- Tells Lean, as Lake does, the files of the modules that it would seek in another library with the same top-level name. -/
+private def artifactsOf (roots : Array Root) (paths : Array String) : ExceptT Refusal IO (NameMap ImportArtifacts) :=
+  paths.foldlM (init := {}) fun all path => do
+    let module := (path.splitOn "/").foldl Name.str .anonymous
+    let .ok (_, file) ← (locate roots module).run | return all
+    let present (endings : Array String) := (endings.map file.withExtension).filterM (·.pathExists)
+    -- Their layout is not the same in every version of Lean.
+    let nested := toJson #[← present #["olean", "olean.server", "olean.private"], ← present #["ir.sig", "ir"]]
+    let flat := toJson (← present #["olean", "ir", "olean.server", "olean.private"])
+    return all.insert module (← IO.ofExcept (fromJson? nested <|> fromJson? flat))
 
 private structure Survey where
   seen : NameSet := {}
@@ -50,11 +58,11 @@ private partial def survey (roots : Array Root) (module : Name) : StateRefT Surv
   modify fun s => { s with untrusted := data.constants.foldl (fun all c => all.insertIfNew c.name c) s.untrusted }
   modify fun s => { s with modules := s.modules.push (module, data) }
 
-private def loadChecker (roots : Array Root) (imports : Array Import) : ExceptT Refusal IO Host := do
+private def loadChecker (roots : Array Root) (imports : Array Import) (arts : NameMap ImportArtifacts) : ExceptT Refusal IO Host := do
   -- The kernel gives some names a meaning, so all of Init is loaded whatever the header says.
   let modules := #[`Init] ++ imports.map (·.module)
   let (_, found) ← (modules.forM (survey roots)).run {}
-  let env ← importModules found.trusted {} (leakEnv := true) (loadExts := false)
+  let env ← importModules found.trusted {} (leakEnv := true) (loadExts := false) (arts := arts)
   if roots.any (!·.trusted) then
     for module in env.header.moduleNames do
       unless (← locate roots module).1.trusted do
@@ -71,12 +79,13 @@ def loadHost (setup : Json) : ExceptT Refusal IO Host := do
   if (header.imports (includeInit := false)).size == header.imports.size then
     refuse "forbidden_import" "the file drops the prelude, which could redefine what the kernel takes for granted"
   header.imports.forM (discard <| locate roots ·.module)
-  if (← argument String setup "role") == "checker" then return ← loadChecker roots header.imports
+  let arts ← artifactsOf roots ((setup.getObjValAs? (Array String) "strays").toOption.getD #[])
+  if (← argument String setup "role") == "checker" then return ← loadChecker roots header.imports arts
   let options ← ((setup.getObjValAs? (Array Json) "options").toOption.getD #[]).mapM fun option =>
     return ((← argument String option "name").toName, ← argument String option "value")
   unsafe enableInitializersExecution
   let level : OLeanLevel := if header.isModule then .exported else .private
-  match ← (importModules header.imports {} (leakEnv := true) (loadExts := true) (level := level)).toBaseIO with
+  match ← (importModules header.imports {} (leakEnv := true) (loadExts := true) (level := level) (arts := arts)).toBaseIO with
   | .ok env => return { role := .worker, env := env.setMainModule submission, header := headerText header, options }
   | .error e => refuse "unavailable" s!"the imports do not load: {e}"
 

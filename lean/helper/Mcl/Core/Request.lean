@@ -42,6 +42,13 @@ def refuse [MonadExceptOf Refusal m] (reason detail : String) : m α :=
 def argument (α) [FromJson α] (args : Json) (key : String) : IO α :=
   IO.ofExcept <| (args.getObjValAs? α key).mapError (s!"argument {key}: " ++ ·)
 
+/-- Reads a set of modules, as `moduleSet` writes it: paths, of which one that ends in a slash stands for all under it. -/
+def librariesIn (args : Json) : IO (Name → Bool) := do
+  let paths := Std.HashSet.ofArray (← argument (Array String) args "libraries")
+  return fun module =>
+    let words := module.components.map (·.toString (escape := false))
+    paths.contains ("/".intercalate words) || words.length > 1 && paths.contains (words.head! ++ "/")
+
 initialize handlers : IO.Ref (List (Role × String × (Json → RequestM Json))) ← IO.mkRef []
 
 /-- Makes `handler` answer the requests called `name`. Call it from an `initialize` block. -/

@@ -8,8 +8,8 @@ namespace Mcl
 /-- Proves the equations of definitions, for a reviewer to read. It leaves out what the definitions themselves reach. -/
 private def equations (args : Json) : RequestM Json := do
   let env := (← read).env
-  let libraries := (← argument (Array String) args "libraries").map Name.mkSimple
-  let isOwn (n : Name) := (env.getModuleIdxFor? n).all fun i => env.header.modules[i.toNat]?.any (libraries.contains ·.module.getRoot)
+  let libraries ← librariesIn args
+  let isOwn (n : Name) := (env.getModuleIdxFor? n).all fun i => env.header.modules[i.toNat]?.any (libraries ·.module)
   let parts := reached (fun n => if isOwn n then env.find? n else none) ((← argument (Array String) args "names").map String.toName)
   let (names, env) ← runMeta env (equationsFor parts) (Elab.async.set {} false)
   let known : NameSet := parts.foldl (·.insert ·.name) {}

@@ -38,11 +38,6 @@ def valueOf : ConstantInfo → List Expr
   | .defnInfo v => [v.value] | .thmInfo v => [v.value] | .opaqueInfo v => [v.value]
   | _ => []
 
-/-- Libraries, known as Lean knows them: by the first part of their modules' names. -/
-def librariesIn (args : Json) : IO (Name → Bool) := do
-  let roots := (← argument (Array String) args "libraries").map Name.mkSimple
-  return (roots.contains ·.getRoot)
-
 /-- The declarations of the chosen modules. -/
 def Modules.within (m : Modules) (chosen : Name → Bool) : Lookup := fun n => do
   guard (chosen (← m.owner? n))

@@ -1,7 +1,6 @@
 import Lean.Elab.InfoTree.InlayHints
 import Lean.Meta.Eqns
 import Lean.Meta.Match.MatcherInfo
-import Lean.Server.InfoUtils
 import Mcl.Tools.Elaborate
 
 /-! Elaborates a statement: finds its theorem, and where in the text a proof would go. -/

@@ -54,7 +54,7 @@ def Question.refutes (q : Question) : Bool := q.isExistential == q.negated
 
 /-- Takes the universes that the template of a refutation takes. -/
 def questionOf (target : ConstantInfo) : MetaM Question := do
-  let levels := target.levelParams.map fun p => if occursAsSort p target.type then Level.one else .zero
+  let levels := target.levelParams.map fun p => if occursAsSort p target.type then Level.succ .zero else .zero
   let type ← unveil (target.type.instantiateLevelParams target.levelParams levels)
   let some inner := type.not? | return ⟨type, false⟩
   let inner ← unveil inner
@@ -63,7 +63,7 @@ def questionOf (target : ConstantInfo) : MetaM Question := do
 /-- What stands for a type or an instance, which no one is asked for. -/
 def standIn (type : Expr) : MetaM (Option (Expr × String)) := do
   if (← isClass? type).isSome then return (← synthInstance? type).map (·, "inferInstance")
-  return if (← whnf type).isSort && (← isDefEq type (.sort .one)) then some (.const ``Nat [], "Nat") else none
+  return if (← whnf type).isSort && (← isDefEq type (.sort (.succ .zero))) then some (.const ``Nat [], "Nat") else none
 
 structure Attempt where
   /-- Each variable with its value. -/
@@ -90,7 +90,7 @@ private def assign (name : Name) (type : Expr) (text : String) : AttemptM Expr :
   modify fun a => { a with witness := a.witness.push (name, text) }
   return value
 
-private def atom (text : String) : String := if text.all (·.isAlphanum) then text else s!"({text})"
+private def atom (text : String) : String := if text.all Char.isAlphanum then text else s!"({text})"
 
 private def leftOver (values : List String) : MetaM Unit :=
   unless values.isEmpty do throwError "the statement has no variable left for {", ".intercalate values}"

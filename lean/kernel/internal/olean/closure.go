@@ -37,10 +37,10 @@ type member struct {
 type Place struct{ module, constant int32 }
 
 // Import opens modules, named by paths such as "Init/Data/List", and all that
-// they import. As in Lean, the first root that has a module's top-level name
-// owns it. The caller must close the closure.
+// they import. A module belongs to the first root that has its file.
+// The caller must close the closure.
 func Import(roots []Root, modules []string) (*Closure, error) {
-	im := importer{roots: roots, owners: map[string]Root{}, trusted: map[string]bool{}, closure: new(Closure)}
+	im := importer{roots: roots, trusted: map[string]bool{}, closure: new(Closure)}
 	for _, module := range modules {
 		if err := im.add(module, 0); err != nil {
 			im.closure.Close()
@@ -64,7 +64,6 @@ func (c *Closure) Close() {
 
 type importer struct {
 	roots   []Root
-	owners  map[string]Root // by top-level name
 	trusted map[string]bool // for each module that has been met
 	closure *Closure
 }
@@ -104,17 +103,8 @@ func (im *importer) owner(module string) (Root, error) {
 			return Root{}, fmt.Errorf("%q is not the name of a module", module)
 		}
 	}
-	top, _, _ := strings.Cut(module, "/")
-	if root, ok := im.owners[top]; ok {
-		return root, nil
-	}
 	for _, root := range im.roots {
-		info, err := os.Stat(filepath.Join(root.Dir, top))
-		if err != nil || !info.IsDir() {
-			_, err = os.Stat(filepath.Join(root.Dir, top+".olean"))
-		}
-		if err == nil {
-			im.owners[top] = root
+		if _, err := os.Stat(filepath.Join(root.Dir, filepath.FromSlash(module)+".olean")); err == nil {
 			return root, nil
 		}
 	}
