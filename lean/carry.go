@@ -3,7 +3,6 @@ package lean
 import (
 	"context"
 	"errors"
-	"os"
 	"regexp"
 	"slices"
 	"strings"

@@ -29,9 +29,9 @@ func pinned(t *testing.T, dir, name string) string {
 }
 
 func TestFindAgreesWithElan(t *testing.T) {
-	program, err := exec.LookPath("elan")
-	if err != nil && os.Getenv("MCL_TEST_ALL") == "" {
-		t.Skip("there is no elan")
+	program := os.Getenv("MCL_TEST_ELAN")
+	if program == "" && os.Getenv("MCL_TEST_ALL") == "" {
+		t.Skip("MCL_TEST_ELAN names no elan")
 	}
 	home, work := t.TempDir(), must(filepath.EvalSymlinks(t.TempDir()))(t)
 	// It runs with no network, since it downloads whatever it lacks.

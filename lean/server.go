@@ -113,10 +113,10 @@ func (l launch) load(ctx context.Context, p *process) error {
 		roots = append(roots, root(r))
 	}
 	setup := struct {
-		Role   role   `json:"role"`
-		Header string `json:"header"`
-		Roots  []root `json:"roots"`
-		Strays []string `json:"strays,omitempty"`
+		Role    role              `json:"role"`
+		Header  string            `json:"header"`
+		Roots   []root            `json:"roots"`
+		Strays  []string          `json:"strays,omitempty"`
 		Options []object.Property `json:"options,omitempty"`
 	}{l.role, l.header, roots, l.env.strays(), l.env.Options}
 	replied, err := p.exchange(ctx, Limits{Timeout: importTimeout, Memory: math.MaxInt64}, setup, new(struct{}))

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/object/plaintext"
 )
 
 // A Toolchain is an installed Lean.
@@ -101,7 +100,6 @@ func folderFrom(getenv func(string) string, variable string, usual ...string) st
 	}
 	return ""
 }
-
 
 func executable(name string) string {
 	if runtime.GOOS == "windows" {

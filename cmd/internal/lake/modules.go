@@ -33,7 +33,7 @@ type Module struct {
 }
 
 var (
-	plainWord = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_']*$`)
+	plainWord  = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_']*$`)
 	moduleWord = regexp.MustCompile(`«[^»]*»|[^.]+`)
 )
 
@@ -86,7 +86,9 @@ func IsBuiltIn(dir, module string) bool {
 }
 
 // PathOf turns a module's name into the path of its file, with no extension.
-func PathOf(module string) string { return unquoted(strings.Join(moduleWord.FindAllString(module, -1), "/")) }
+func PathOf(module string) string {
+	return unquoted(strings.Join(moduleWord.FindAllString(module, -1), "/"))
+}
 
 func nameOf(path string) string {
 	parts := strings.Split(path, "/")

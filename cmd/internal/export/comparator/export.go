@@ -19,7 +19,6 @@ import (
 	format "github.com/mathclaim/mcl/cmd/internal/ingest/comparator"
 	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
 )
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/lake"
+	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -29,8 +30,8 @@ type Environment struct {
 func (j *Judge) Bare(ctx context.Context) (Environment, error) {
 	toolchain, err := j.Toolchain(ctx)
 	return Environment{
-		Pinned: object.Environment{LeanVersion: toolchain.Version, LeanCommit: toolchain.Commit},
-		Lean:   lean.Environment{Toolchain: toolchain},
+		Pinned:  object.Environment{LeanVersion: toolchain.Version, LeanCommit: toolchain.Commit},
+		Lean:    lean.Environment{Toolchain: toolchain},
 		environ: j.environ,
 	}, err
 }

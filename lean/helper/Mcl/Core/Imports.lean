@@ -29,12 +29,14 @@ private def locate (roots : Array Root) (module : Name) : ExceptT Refusal IO (Ro
 private def artifactsOf (roots : Array Root) (paths : Array String) : ExceptT Refusal IO (NameMap ImportArtifacts) :=
   paths.foldlM (init := {}) fun all path => do
     let module := (path.splitOn "/").foldl Name.str .anonymous
-    let .ok (_, file) ← (locate roots module).run | return all
+    unless staysInRoot module do return all
+    let (_, file) ← locate roots module
     let present (endings : Array String) := (endings.map file.withExtension).filterM (·.pathExists)
     -- Their layout is not the same in every version of Lean.
     let nested := toJson #[← present #["olean", "olean.server", "olean.private"], ← present #["ir.sig", "ir"]]
     let flat := toJson (← present #["olean", "ir", "olean.server", "olean.private"])
-    return all.insert module (← IO.ofExcept (fromJson? nested <|> fromJson? flat))
+    let files : Except String ImportArtifacts := fromJson? nested <|> fromJson? flat
+    return files.toOption.elim all (all.insert module)
 
 private structure Survey where
   seen : NameSet := {}
