@@ -28,10 +28,10 @@ private partial def renamed (names : NameMap Name) (term : Expr) : Expr :=
 private def twinOf (stated : Array ConstantInfo) (info : ConstantInfo) (names : NameMap Name) : Option Name :=
   let content (c : ConstantInfo) := c.type :: if let .defnInfo v := c then [v.value] else []
   let own := (content info).map (renamed names)
-  let twins := stated.filter fun c => c.levelParams.length == info.levelParams.length &&
+  let twins : Array ConstantInfo := stated.filter fun c => c.levelParams.length == info.levelParams.length &&
     (c matches .defnInfo _ | .thmInfo _) && !(info matches .opaqueInfo _) &&
     (content c).map (·.instantiateLevelParams c.levelParams (info.levelParams.map .param)) == own
-  (twins.find? (written ·.name == written info.name) <|> twins[0]?).map (·.name)
+  ((twins.find? fun (c : ConstantInfo) => written c.name == written info.name) <|> twins[0]?).map ConstantInfo.name
 
 /-- Declares a constant of `source` under the prefix `place`, after all that it uses, unless it has a twin. -/
 private partial def declare (source : Constants) (stated : Array ConstantInfo) (place name : Name) : StateRefT (NameMap Name) CoreM Unit := do
@@ -46,7 +46,7 @@ private partial def declare (source : Constants) (stated : Array ConstantInfo) (
     reach [name.getPrefix]
     modify fun names => names.insert name (name.updatePrefix ((names.find? name.getPrefix).getD name.getPrefix))
   | .inductInfo v =>
-    let types := v.all.filterMap fun name => if let some (.inductInfo type) := source[name]? then some type else none
+    let types : List InductiveVal := v.all.filterMap fun name => if let some (.inductInfo type) := source.get? name then some type else none
     let members := types.flatMap fun type => type.name :: type.ctors
     members.forM enter
     members.forM fun member => reach source[member]!.type.getUsedConstants.toList

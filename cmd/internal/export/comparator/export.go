@@ -123,7 +123,7 @@ func lakefileOf(environment *object.Environment, restated bool) lakefile {
 		Libraries: []library{{Name: challengeModule}, {Name: solutionModule}},
 	}
 	if restated {
-		project.Libraries[1].Needs = []string{"+" + challengeModule, "+" + proofModule}
+		project.Libraries[1].Needs = []string{"+" + challengeModule + ":olean", "+" + proofModule + ":olean"}
 		project.Libraries = append(project.Libraries, library{Name: proofModule})
 	}
 	for _, option := range environment.Options {

@@ -10,6 +10,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest/comparator"
 	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/claims"
 	"github.com/mathclaim/mcl/cmd/internal/work/exports"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/cmd/internal/work/projects"
@@ -18,9 +19,9 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// packageOf proves a statement, which lacks only its ":= sorry", and exports it.
+// packageOf proves the theorem t of a statement, which lacks only its ":= sorry", and exports it.
 func packageOf(t *testing.T, s *work.Store, name, statement, proof string) (dir string, err error) {
-	State(t, s, name, statement)
+	Must(claims.Add(t.Context(), Judge(s), claims.Claim{Ref: name, Text: name, Statement: claims.Statement{Lean: Lean(statement + " := sorry"), Theorem: "t"}}))
 	if result := Must(Judge(s).Check(t.Context(), Must(judge.TargetOf(s.View, name)), judge.Attempt{Proof: Lean(proof)})); result.Verdict != object.Accepted {
 		t.Fatalf("%s: %+v", name, result)
 	}
@@ -84,11 +85,11 @@ func TestAProofIsRestatedJustWhereItsNamesWouldDiffer(t *testing.T) {
 func TestARestatedProofIsAsComparatorWantsIt(t *testing.T) {
 	const definitions = `
 instance : Add Bool := ⟨or⟩
-private structure Box (α : Type u) where
+public structure Box (α : Type u) where
   private mk ::
   item : α
-private inductive Tree | node (children : List Tree)
-private opaque secret : Nat
+inductive Tree | node (children : List Tree)
+opaque secret : Nat
 private def fib : Nat → Nat
   | 0 => 0
   | 1 => 1
