@@ -35,6 +35,7 @@ var Topics = []Topic{
 var commonFlags = map[string][]string{
 	"add":                   {"lean", "decl", "theorem", "license", "source"},
 	"claim version":         {"lean", "decl", "theorem", "license", "source"},
+	"list":                  {"status", "kind", "decl", "file", "axiom", "show"},
 	"claim repair":          {"lean", "operation", "notes"},
 	"check":                 {"by", "refute", "witness", "statement", "batch", "timeout"},
 	"concept propose":       {"title", "decl", "license"},
