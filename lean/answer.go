@@ -2,6 +2,7 @@ package lean
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -61,4 +62,51 @@ func (j *Judge) answerPlaces(ctx context.Context, env Environment, source []byte
 		places = append(places, *l.Commands[i].Value)
 	}
 	return places, l.Theorem, nil
+}
+
+// answered is the checker's account of a theorem that fills in some holes.
+type answered struct {
+	Hash    string   `json:"hash"`    // of the question: the theorem without their values
+	Repeats []string `json:"repeats"` // the holes whose values hold what was asked for
+}
+
+func (j *Judge) question(ctx context.Context, env Environment, terms []byte, theorem string, holes []string, limits Limits) (a answered, err error) {
+	args := struct {
+		termsArgs
+		Holes []string `json:"holes"`
+	}{termsArgs{string(terms), theorem}, holes}
+	_, err = j.askChecker(ctx, env, terms, limits, "question", args, &a)
+	return a, err
+}
+
+func (a answered) flag(v *Verdict) {
+	if v.Outcome == object.Accepted && len(a.Repeats) > 0 {
+		v.RepeatsQuestion = true
+		v.Warnings = append(v.Warnings, "the value of "+printable(strings.Join(a.Repeats, ", "))+" repeats the question")
+	}
+}
+
+// FlagRepeats marks an accepted verdict if the value of one of those definitions only repeats the question.
+func (j *Judge) FlagRepeats(ctx context.Context, env Environment, v *Verdict, holes []string, limits Limits) error {
+	if v.Outcome != object.Accepted {
+		return nil
+	}
+	a, err := j.question(ctx, env, v.Terms, v.Theorem, holes, limits)
+	a.flag(v)
+	return libraryError(err, "the answer could not be read")
+}
+
+// badAnswer blames the answer for the refusal of a filled statement, whose question has been read.
+func badAnswer(err error) error {
+	r, ok := errors.AsType[*refusal](err)
+	if !ok {
+		return err
+	}
+	reason := r.Reason
+	if reason == reasonAmbiguousTheorem {
+		reason = object.ReasonMissingTheorem
+	}
+	bad := refuse(reason, "the statement cannot be read with this answer: %s", r.explain(statementFile))
+	bad.passing = r.passing
+	return bad
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mathclaim/mcl/lean/kernel"
 	"github.com/mathclaim/mcl/object"
@@ -25,6 +27,14 @@ type Request struct {
 	Limits Limits
 	// Fresh judges it anew, and keeps nothing of it, whatever the judge has cached.
 	Fresh bool
+	// VerdictOnly is for an attempt that is scored and not kept. It is faster, since
+	// the checker's is the only kernel that runs, and it gives no Terms and no linter's warnings.
+	VerdictOnly bool
+	// Holes names definitions of the statement whose values the proof may choose.
+	Holes []string
+	// Filled, if set, is the statement with values in its holes, and the proof must have just those.
+	// It may come from the prover: only the statement says what is to be proved.
+	Filled []byte
 }
 
 // A Replay asks the checker alone what stored terms prove.
@@ -65,6 +75,14 @@ type Verdict struct {
 	MeaningHash string
 	// Sorries holds the goals that the proof leaves open.
 	Sorries []Sorry
+	// Warnings say why an acceptance may mean less than it seems to.
+	Warnings []string
+	// RepeatsQuestion says that the value of a hole holds the very expression that was asked for.
+	RepeatsQuestion bool
+	// Time and CPU are what Lean spent on the proof, without its statement and imports.
+	Time, CPU time.Duration
+	// Heartbeats are in the units of maxHeartbeats. The worker counts them, so the file could misstate them.
+	Heartbeats int64
 }
 
 // checked is the checker's positive answer.
@@ -89,13 +107,16 @@ func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 	if r.Tactics != "" && len(r.Proof) > 0 {
 		return Verdict{}, object.Invalidf("both a proof file and tactics were given").WithRemedy("give one of them")
 	}
+	if r.Refute && len(r.Holes) > 0 {
+		return Verdict{}, object.Invalidf("refuting one answer does not settle a question").WithRemedy("give an answer that can be proved")
+	}
 	if r.Fresh {
 		uncached := *j
 		uncached.cache = nil
 		j = &uncached
 	}
 	var v Verdict
-	key := keyOf("check", r.Env, r.Statement, r.Theorem, r.Proof, r.Tactics, r.Refute, r.Axioms, j.kernels)
+	key := keyOf("check", r.Env, r.Statement, r.Theorem, r.Proof, r.Tactics, r.Refute, r.Axioms, j.kernels, r.Limits.CPU, r.VerdictOnly, r.Holes, r.Filled)
 	if j.cache.get(key, &v) {
 		v.Cached = true
 		return v, nil
@@ -103,7 +124,7 @@ func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 	v = Verdict{Theorem: r.Theorem, Refutes: r.Refute, Proof: r.Proof}
 	v.Isolation, v.Sandboxed = Isolation()
 
-	s, err := j.state(ctx, r.Env, r.Statement, r.Theorem, r.Limits, false)
+	s, err := j.state(ctx, r.Env, r.Statement, r.Theorem, Limits{Timeout: r.Limits.orDefaults().Timeout, Memory: r.Limits.Memory}, false, r.Holes...)
 	var refused *refusal
 	switch {
 	case errors.As(err, &refused) && slices.Contains([]object.Reason{object.ReasonResourceLimit, object.ReasonUnavailable}, refused.Reason):
@@ -113,14 +134,14 @@ func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 	case err != nil:
 		return Verdict{}, statementError(err)
 	}
-	v.Theorem, v.StatementHash = s.Theorem, s.Checked.Hash
-	if r.Tactics != "" {
-		if v.Proof, err = s.withTactics(r.Tactics, r.Refute); err != nil {
-			return Verdict{}, err
-		}
-	}
+	v.Theorem, v.StatementHash, v.Warnings = s.Theorem, s.Checked.Hash, s.warnings()
 
-	err = j.prove(ctx, r, s, &v)
+	metered := j.metered()
+	err = metered.attempt(ctx, r, s, &v)
+	v.Time, v.CPU, v.Heartbeats = metered.spent.wall, metered.spent.cpu, metered.spent.heartbeats
+	if r.VerdictOnly {
+		v.Terms = nil
+	}
 	if errors.As(err, &refused) && refused.Reason == reasonMissingImport {
 		err = refuse(object.ReasonForbiddenImport, "%s", refused.Detail)
 	}
@@ -137,14 +158,75 @@ func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 	return v, nil
 }
 
+func (s stated) warnings() (warnings []string) {
+	if len(s.AutoBound) > 0 {
+		warnings = append(warnings, "Lean made variables of unknown names, which may be typos: "+strings.Join(s.AutoBound, ", "))
+	}
+	if s.Inhabits {
+		warnings = append(warnings, s.Theorem+" is a definition, so any value of its type counts")
+	}
+	return warnings
+}
+
+// attempt judges r's proof of a statement that has been read.
+func (j *Judge) attempt(ctx context.Context, r Request, s stated, v *Verdict) (err error) {
+	g := goal{stated: s, question: s.Checked.Hash}
+	if len(r.Holes) > 0 && len(r.Filled) > 0 {
+		// The answer's code runs here, so this hash alone could be of anything.
+		if g.stated, err = j.unmetered().state(ctx, r.Env, r.Filled, s.Theorem, r.Limits, false); err != nil {
+			return badAnswer(err)
+		}
+		g.Theorem, g.Inhabits, v.StatementHash = s.Theorem, s.Inhabits, g.Checked.Hash
+	}
+	if r.Tactics != "" {
+		if v.Proof, err = g.withTactics(r.Tactics, r.Refute); err != nil {
+			return err
+		}
+	}
+	return kernelOnce(v.Proof, r.VerdictOnly, func(once bool) error {
+		again := r
+		again.Limits, v.Diagnostics = r.Limits.after(j.spent.wall), nil
+		return j.prove(ctx, again, g, once, v)
+	})
+}
+
+// A goal is a statement to be proved, with the hash of the question that it answers, if it has holes.
+type goal struct {
+	stated
+	question string
+}
+
+// kernelOnce has try elaborate a file, if that is wanted, without the worker's own kernel, since the checker's
+// follows. Where that kernel might have led the file another way, it tries again with it.
+func kernelOnce(source []byte, wanted bool, try func(once bool) error) error {
+	// An example leaves no terms behind, so only the worker can check it.
+	if !wanted || bytes.Contains(source, []byte("example")) {
+		return try(false)
+	}
+	err := try(true)
+	// Of the tactics, only `decide +kernel` waits for the kernel's answer.
+	if r, ok := errors.AsType[*refusal](err); ok && (r.Reason == object.ReasonKernelRejected ||
+		r.Reason != object.ReasonResourceLimit && bytes.Contains(source, []byte("kernel"))) {
+		return try(false)
+	}
+	return err
+}
+
+var leadingBy = regexp.MustCompile(`^\s*(:=\s*)?by(\s|$)`)
+
 // withTactics writes the file that proves the statement, or its negation, by these tactics.
 func (s stated) withTactics(tactics string, refute bool) ([]byte, error) {
 	if s.Template == nil {
 		return nil, object.Invalidf("there is no `:= sorry` in %s to put tactics in", s.Theorem).WithRemedy("give the proof as a file")
 	}
-	lines := strings.Split(strings.ReplaceAll(strings.TrimRight(tactics, " \t\r\n"), "\r\n", "\n"), "\n")
+	tactics = strings.ReplaceAll(strings.TrimRight(tactics, " \t\r\n"), "\r\n", "\n")
+	// Blanks take its place, so that tactics which follow it on its line keep their column.
+	tactics = leadingBy.ReplaceAllStringFunc(tactics, func(by string) string {
+		return strings.NewReplacer(":=", "  ", "by", "  ").Replace(by)
+	})
+	lines := strings.Split(tactics, "\n")
 	if len(lines) == 1 {
-		lines[0] = strings.TrimPrefix(strings.TrimSpace(lines[0]), "by ")
+		lines[0] = strings.TrimSpace(lines[0])
 	}
 	newline := "\n" + strings.Repeat(" ", int(s.Template.Indent)+2)
 	proof := ":= by" + newline + strings.Join(lines, newline)
@@ -155,7 +237,7 @@ func (s stated) withTactics(tactics string, refute bool) ([]byte, error) {
 }
 
 // prove elaborates v.Proof, and accepts v if the checker does.
-func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) error {
+func (j *Judge) prove(ctx context.Context, r Request, s goal, once bool, v *Verdict) error {
 	source := plaintext.Decode(v.Proof)
 	if err := readableSource(source); err != nil {
 		return err
@@ -165,9 +247,12 @@ func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) erro
 		Diagnostics []object.Diagnostic `json:"diagnostics"`
 	}
 	args := struct {
-		Source  string `json:"source"`
-		Theorem string `json:"theorem"`
-	}{string(source), s.Theorem}
+		sourceArgs
+		Inhabits bool `json:"inhabits"`
+		Refute   bool `json:"refute"`
+		Lint     bool `json:"lint"`
+		Once     bool `json:"once"`
+	}{sourceArgs{string(source), s.Theorem}, s.Inhabits, r.Refute, !r.VerdictOnly, once}
 	served, err := j.do(ctx, call{env: r.Env, role: worker, header: workerHeader(source), limits: r.Limits, name: "prove", args: args}, &elaborated)
 	if served.isolation.name != "" {
 		v.Isolation, v.Sandboxed = served.isolation.name, served.isolation.full
@@ -181,6 +266,19 @@ func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) erro
 	c, err := j.kernelCheck(ctx, replay, "")
 	if err != nil {
 		return err
+	}
+	if len(r.Holes) > 0 {
+		answered, err := j.question(ctx, r.Env, replay.Terms, s.Theorem, r.Holes, replay.Limits)
+		if err != nil {
+			return err
+		}
+		if answered.Hash != s.question {
+			return refuse(object.ReasonStatementMismatch, "%s differs from the statement's in more than the value of %s", s.Theorem, strings.Join(r.Holes, ", "))
+		}
+		if len(r.Filled) == 0 {
+			v.StatementHash = c.Proves
+		}
+		defer answered.flag(v)
 	}
 	// Where no meaning hash can be had, a proof must have the statement hash.
 	statement := Statement{Theorem: s.Theorem, Hash: v.StatementHash, Terms: []byte(s.Terms)}
@@ -201,7 +299,7 @@ func (j *Judge) prove(ctx context.Context, r Request, s stated, v *Verdict) erro
 		}
 	}
 	if r.Refute && c.Refutes != v.StatementHash || !r.Refute && c.Proves != v.StatementHash {
-		return j.mismatch(ctx, r, s, replay.Terms, c)
+		return j.unmetered().mismatch(ctx, r, s.stated, replay.Terms, c)
 	}
 	own, err := j.carry(ctx, r.Env, carrying{terms: replay.Terms, theorem: s.Theorem, libraries: r.Env.roots(isOwn)}, r.Limits)
 	if err != nil {

@@ -34,8 +34,10 @@ type Environment struct {
 
 // Limits bound the work on one file. Building the helper and loading imports are not counted.
 type Limits struct {
-	Timeout time.Duration // zero means 60 s
+	Timeout time.Duration // zero means 60 s, or ten times CPU if that is more
 	Memory  int64         // bytes of private memory; zero means 4 GiB
+	// CPU bounds Lean's processor time, which unlike Timeout does not grow while a check waits its turn. Zero means no bound.
+	CPU time.Duration
 }
 
 // Fixed limits.
@@ -47,7 +49,7 @@ const (
 )
 
 func (l Limits) orDefaults() Limits {
-	return Limits{Timeout: cmp.Or(max(l.Timeout, 0), time.Minute), Memory: cmp.Or(max(l.Memory, 0), 4<<30)}
+	return Limits{Timeout: cmp.Or(max(l.Timeout, 0), max(time.Minute, 10*l.CPU)), Memory: cmp.Or(max(l.Memory, 0), 4<<30), CPU: max(l.CPU, 0)}
 }
 
 // after returns what is left of the limits once some time is spent.

@@ -10,6 +10,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -25,9 +27,19 @@ type forkServer struct {
 	parent  *process
 	size    atomic.Int64
 
-	mu      sync.Mutex // one order at a time
+	mu      sync.Mutex
+	forkers []*forker // the first is the parent
+	turn    int
+}
+
+// A forker is a process that takes one order at a time: the server's parent, or a twin that shares its memory.
+type forker struct {
+	sync.Mutex
 	control *net.UnixConn
 }
+
+// twinOrder, in place of a child to reap, asks for another forker.
+const twinOrder = -1
 
 // An order is the head of a packet on the control socket; see helper/native.c.
 type order struct {
@@ -54,23 +66,40 @@ func newForkServer(ctx context.Context, l launch, box sandbox) (server, error) {
 	return s, nil
 }
 
-func (s *forkServer) start(ctx context.Context) error {
+// newForker returns a forker, and the end of its control socket that its process is to have.
+func newForker() (*forker, *os.File, error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	ours, theirs := os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "control")
-	defer closeAll(ours, theirs)
+	defer closeAll(ours)
 	conn, err := net.FileConn(ours)
+	if err != nil {
+		closeAll(theirs)
+		return nil, nil, err
+	}
+	control, _ := conn.(*net.UnixConn)
+	return &forker{control: control}, theirs, nil
+}
+
+func (s *forkServer) start(ctx context.Context) error {
+	first, theirs, err := newForker()
 	if err != nil {
 		return err
 	}
-	s.control, _ = conn.(*net.UnixConn)
+	defer closeAll(theirs)
+	s.forkers = []*forker{first}
 
 	cmd := s.launch.command(s.launch.scratch, s.sandbox.wrapper(s.launch)...)
 	cmd.Env, cmd.ExtraFiles = append(cmd.Env, "MCL_FORK_SERVER=1"), []*os.File{theirs}
 	// The server is confined too, since importing a module runs its code.
-	if err := s.sendConfinement(s.launch.scratch, serverFilter(), nil); err != nil {
+	confinement, err := s.confinement(s.launch.scratch, serverFilter(), nil)
+	if err != nil {
+		return err
+	}
+	defer confinement.close()
+	if err := first.send(confinement); err != nil {
 		return err
 	}
 	if s.parent, err = start(cmd); err != nil {
@@ -83,59 +112,113 @@ func (s *forkServer) start(ctx context.Context) error {
 	return nil
 }
 
-// sendConfinement sends an order with the rules that leave only scratch writable.
-func (s *forkServer) sendConfinement(scratch string, filter []unix.SockFilter, stdio []*os.File) error {
-	var head order
-	copy(head.Scratch[:len(head.Scratch)-1], filepath.Base(scratch))
-	var fds []int
-	for _, f := range stdio {
-		fds = append(fds, int(f.Fd()))
-	}
-	if s.sandbox.landlock > 0 {
-		rules, err := s.sandbox.ruleset(s.launch, scratch)
-		if err != nil {
-			return fmt.Errorf("the sandbox could not be made: %w", err)
-		}
-		defer closeAll(rules)
-		head.Landlocked, fds = 1, append(fds, int(rules.Fd()))
-	}
-	if !s.sandbox.seccomp {
-		filter = nil
-	}
-	return s.send(head, filter, fds)
+// A packet is an order with what comes with it.
+type packet struct {
+	order
+	filter []unix.SockFilter
+	files  []*os.File
+	rules  *os.File
 }
 
-func (s *forkServer) send(head order, filter []unix.SockFilter, fds []int) error {
-	packet, err := binary.Append(nil, binary.NativeEndian, head)
+func (p packet) close() {
+	if p.rules != nil {
+		closeAll(p.rules)
+	}
+}
+
+// confinement returns an order with the rules that leave only scratch writable.
+func (s *forkServer) confinement(scratch string, filter []unix.SockFilter, stdio []*os.File) (p packet, err error) {
+	copy(p.Scratch[:len(p.Scratch)-1], filepath.Base(scratch))
+	if p.files = stdio; s.sandbox.landlock > 0 {
+		if p.rules, err = s.sandbox.ruleset(s.launch, scratch); err != nil {
+			return packet{}, fmt.Errorf("the sandbox could not be made: %w", err)
+		}
+		p.Landlocked, p.files = 1, append(slices.Clip(stdio), p.rules)
+	}
+	if s.sandbox.seccomp {
+		p.filter = filter
+	}
+	return p, nil
+}
+
+func (f *forker) send(p packet) error {
+	data, err := binary.Append(nil, binary.NativeEndian, p.order)
 	if err != nil {
 		return err
 	}
-	if packet, err = binary.Append(packet, binary.NativeEndian, filter); err != nil {
+	if data, err = binary.Append(data, binary.NativeEndian, p.filter); err != nil {
 		return err
+	}
+	var fds []int
+	for _, file := range p.files {
+		fds = append(fds, int(file.Fd()))
 	}
 	var rights []byte
 	if len(fds) > 0 {
 		rights = unix.UnixRights(fds...)
 	}
-	_, _, err = s.control.WriteMsgUnix(packet, rights, nil)
+	_, _, err = f.control.WriteMsgUnix(data, rights, nil)
 	return err
 }
 
-// ask sends one order and returns the server's answer. A server that fails to answer is asked no more.
-func (s *forkServer) ask(send func() error) (int32, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var answer int32
-	err := s.control.SetDeadline(time.Now().Add(time.Minute))
-	if err == nil {
-		err = send()
+// ask sends one order to a forker that the caller has locked, and unlocks it. One that fails to answer is asked no more.
+func (f *forker) ask(p packet) (answer int32, err error) {
+	defer f.Unlock()
+	if err = f.control.SetDeadline(time.Now().Add(time.Minute)); err == nil {
+		err = f.send(p)
 	}
 	if err == nil {
-		if err = binary.Read(s.control, binary.NativeEndian, &answer); err != nil {
-			_ = s.control.Close()
+		if err = binary.Read(f.control, binary.NativeEndian, &answer); err != nil {
+			_ = f.control.Close()
 		}
 	}
 	return answer, err
+}
+
+// lockForker returns a forker that is free. If there is none, it adds one, up to one for each core.
+func (s *forkServer) lockForker() (*forker, error) {
+	s.mu.Lock()
+	for _, f := range s.forkers {
+		if f.TryLock() {
+			s.mu.Unlock()
+			return f, nil
+		}
+	}
+	s.turn++
+	busy := s.forkers[s.turn%len(s.forkers)]
+	if len(s.forkers) >= max(runtime.GOMAXPROCS(0), 2) {
+		s.mu.Unlock()
+		busy.Lock()
+		return busy, nil
+	}
+	twin, theirs, err := newForker()
+	if err != nil {
+		s.mu.Unlock()
+		return nil, err
+	}
+	// If no twin comes to hold this end, the first order to it fails.
+	defer closeAll(theirs)
+	twin.Lock()
+	s.forkers = append(s.forkers, twin)
+	s.mu.Unlock()
+	busy.Lock()
+	_, _ = busy.ask(packet{order: order{Reap: twinOrder}, files: []*os.File{theirs}})
+	return twin, nil
+}
+
+// fork has a forker make a confined child, which only that one can collect.
+func (s *forkServer) fork(scratch string, stdio []*os.File) (*forker, int32, error) {
+	confinement, err := s.confinement(scratch, childFilter(), stdio)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer confinement.close()
+	f, err := s.lockForker()
+	if err != nil {
+		return nil, 0, err
+	}
+	pid, err := f.ask(confinement)
+	return f, pid, err
 }
 
 func (s *forkServer) fresh(context.Context) (*process, error) {
@@ -143,9 +226,10 @@ func (s *forkServer) fresh(context.Context) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	var f *forker
 	var pid int32
 	if p.scratch, err = os.MkdirTemp(s.launch.scratch, ""); err == nil {
-		pid, err = s.ask(func() error { return s.sendConfinement(p.scratch, childFilter(), ends) })
+		f, pid, err = s.fork(p.scratch, ends)
 	}
 	closeAll(ends...)
 	if err == nil && !s.isChild(int(pid)) {
@@ -164,7 +248,8 @@ func (s *forkServer) fresh(context.Context) (*process, error) {
 		}
 	}
 	p.reap = func() (int, bool) {
-		answer, err := s.ask(func() error { return s.send(order{Reap: pid}, nil, nil) })
+		f.Lock()
+		answer, err := f.ask(packet{order: order{Reap: pid}})
 		status := syscall.WaitStatus(answer)
 		return status.ExitStatus(), err != nil || !status.Exited()
 	}
@@ -182,8 +267,8 @@ func (s *forkServer) memory() int64 { return s.size.Load() }
 func (s *forkServer) isolation() isolation { return s.sandbox.isolation() }
 
 func (s *forkServer) close() {
-	if s.control != nil {
-		_ = s.control.Close()
+	for _, f := range s.forkers {
+		_ = f.control.Close()
 	}
 	if s.parent != nil {
 		s.parent.stop()

@@ -37,6 +37,29 @@ type Judge struct {
 	kernels    Kernels
 	kernelJobs chan struct{} // our kernel works beside Lean's, so it has places of its own
 	libraries  *openLibraries
+
+	// spent, if set, adds up the calls on one file, which then share one limit on CPU time.
+	spent *cost
+}
+
+// A cost is what some calls took.
+type cost struct {
+	wall, cpu  time.Duration
+	heartbeats int64 // of the last worker
+}
+
+// metered returns a judge for the calls on one file, which are made in turn.
+func (j *Judge) metered() *Judge {
+	other := *j
+	other.spent = new(cost)
+	return &other
+}
+
+// unmetered returns a judge for work that may be cached, or that only explains a verdict.
+func (j *Judge) unmetered() *Judge {
+	other := *j
+	other.spent = nil
+	return &other
 }
 
 // NewJudge returns a judge. It starts nothing until it is used; after that it must be closed.
@@ -142,6 +165,9 @@ func (j *Judge) do(ctx context.Context, c call, result any) (receipt, error) {
 	if errors.Is(err, errServerLost) {
 		err = refuse(object.ReasonUnavailable, "%v", err)
 	}
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.outOfHeartbeats() {
+		refused.Reason = object.ReasonResourceLimit
+	}
 	return r, err
 }
 
@@ -161,6 +187,9 @@ func (j *Judge) serve(ctx context.Context, l launch, c call, result any) (receip
 	}
 
 	limits := c.limits.orDefaults()
+	if j.spent != nil && limits.CPU > 0 {
+		limits.CPU = max(limits.CPU-j.spent.cpu, time.Nanosecond)
+	}
 	p, err := j.pool.take(ctx, s)
 	if err == nil {
 		if err = restrict(p.pid, limits, c.role); err != nil {
@@ -176,11 +205,18 @@ func (j *Judge) serve(ctx context.Context, l launch, c call, result any) (receip
 	}
 
 	began := time.Now()
+	p.checks = c.role == checker
 	replied, err := p.exchange(ctx, limits, struct {
 		Name string `json:"name"`
 		Args any    `json:"args"`
 	}{c.name, c.args}, result)
 	r := receipt{isolation: s.server.isolation(), spent: time.Since(began)}
+	if j.spent != nil {
+		j.spent.wall, j.spent.cpu = j.spent.wall+r.spent, j.spent.cpu+p.cpu
+		if c.role == worker {
+			j.spent.heartbeats = p.heartbeats
+		}
+	}
 	if replied && c.role == checker {
 		j.pool.putBack(s, p)
 	} else {

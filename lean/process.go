@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mathclaim/mcl/object"
@@ -21,6 +22,9 @@ import (
 
 // replyMark starts a line that is a reply, and not something that submitted code printed.
 const replyMark = "\x1emcl "
+
+// submittedMark is the line with which a checker turns from its imports to the submitted terms.
+const submittedMark = "\x1emcl-submitted\n"
 
 // A process is one running helper, spoken to in lines of JSON.
 type process struct {
@@ -40,9 +44,15 @@ type process struct {
 	served   int
 	baseline int64 // private memory that it started with
 	growth   int64 // private memory that it has kept since
-	stopOnce sync.Once
-	exit     int
-	crashed  bool
+	// checks is set for a checker. Its CPU time counts from its mark, and a worker's from the request.
+	checks   bool
+	cpuStart atomic.Int64 // negative until then
+	// cpu and heartbeats are what the last request took.
+	cpu        time.Duration
+	heartbeats int64
+	stopOnce   sync.Once
+	exit       int
+	crashed    bool
 }
 
 // newProcess makes the pipes of a process. It returns the child's three ends, which the caller closes.
@@ -108,9 +118,10 @@ func removeScratch(dir string) {
 }
 
 type reply struct {
-	Result  json.RawMessage `json:"result"`
-	Refusal *refusal        `json:"refusal"`
-	Error   *string         `json:"error"`
+	Result     json.RawMessage `json:"result"`
+	Refusal    *refusal        `json:"refusal"`
+	Error      *string         `json:"error"`
+	Heartbeats int64           `json:"heartbeats"`
 }
 
 var errFlooded = errors.New("too much output")
@@ -128,6 +139,9 @@ func (p *process) readReply() ([]byte, error) {
 		case bytes.HasPrefix(line, []byte(replyMark)):
 			return line[len(replyMark):], nil
 		default:
+			if p.checks && string(line) == submittedMark {
+				p.cpuStart.CompareAndSwap(-1, int64(cpuTime(p.pid)))
+			}
 			line = line[:0]
 		}
 	}
@@ -151,6 +165,7 @@ func (p *process) exchange(ctx context.Context, limits Limits, message, result a
 	}
 	var r reply
 	err = json.Unmarshal(line, &r)
+	p.heartbeats = max(r.Heartbeats, 0)
 	switch {
 	case err == nil && r.Refusal != nil:
 		return true, r.Refusal
@@ -171,6 +186,11 @@ func (p *process) await(ctx context.Context, limits Limits, request []byte) ([]b
 	}
 	answered := make(chan answer, 1)
 	before := privateMemory(p.pid)
+	if p.cpuStart.Store(-1); !p.checks {
+		p.cpuStart.Store(int64(cpuTime(p.pid)))
+	}
+	defer func() { p.cpu = max(p.cpu, p.cpuSpent()) }()
+	p.cpu, p.heartbeats = 0, 0
 	go func() {
 		_, _ = p.in.Write(request) // If the process has gone, the read says so.
 		line, err := p.readReply()
@@ -185,6 +205,10 @@ func (p *process) await(ctx context.Context, limits Limits, request []byte) ([]b
 		case a := <-answered:
 			if errors.Is(a.err, errFlooded) {
 				return nil, tooMuchOutput
+			}
+			// Otherwise the answer would depend on when the last look fell.
+			if limits.CPU > 0 && p.cpuSpent() > limits.CPU {
+				return nil, outOfCPU()
 			}
 			return a.line, a.err
 		case <-p.flooded:
@@ -203,14 +227,14 @@ func (p *process) await(ctx context.Context, limits Limits, request []byte) ([]b
 
 // overstep returns the limit that the process has passed. A thorough look also counts the programs it started and its files.
 func (p *process) overstep(limits Limits, before int64, thorough bool) *refusal {
-	memory := privateMemory(p.pid) - before
+	memory, cpu := privateMemory(p.pid)-before, p.cpuSpent()
 	if thorough && p.scratch != "" {
 		others := descendants(p.pid)
 		if len(others) >= maxProcesses {
 			return refuse(object.ReasonResourceLimit, "the file ran more than %d programs at once", maxProcesses)
 		}
 		for _, pid := range others {
-			memory += privateMemory(pid)
+			memory, cpu = memory+privateMemory(pid), cpu+cpuTime(pid)
 		}
 		if overflows(p.scratch) {
 			return refuse(object.ReasonResourceLimit, "the file wrote more than %d MiB", maxScratch>>20)
@@ -219,7 +243,20 @@ func (p *process) overstep(limits Limits, before int64, thorough bool) *refusal 
 	if memory > limits.Memory {
 		return refuse(object.ReasonResourceLimit, "the memory limit of %d MiB ran out", limits.Memory>>20)
 	}
+	if p.cpu = max(p.cpu, cpu); limits.CPU > 0 && cpu > limits.CPU {
+		return outOfCPU()
+	}
 	return nil
+}
+
+func outOfCPU() *refusal { return refuse(object.ReasonResourceLimit, "the CPU time limit ran out") }
+
+func (p *process) cpuSpent() time.Duration {
+	start := p.cpuStart.Load()
+	if start < 0 {
+		return 0
+	}
+	return max(cpuTime(p.pid)-time.Duration(start), 0)
 }
 
 func overflows(dir string) bool {

@@ -3,6 +3,7 @@ package lean
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -33,6 +34,14 @@ func refuse(reason object.Reason, format string, args ...any) *refusal {
 }
 
 func (r *refusal) Error() string { return r.Detail }
+
+// outOfHeartbeats reports whether Lean's first error is its limit on work. Later errors may only follow from that.
+func (r *refusal) outOfHeartbeats() bool {
+	i := slices.IndexFunc(r.Diagnostics, func(d object.Diagnostic) bool { return d.Severity == "error" })
+	return r.Reason == object.ReasonElaborationFailed && i >= 0 && heartbeatsRanOut.MatchString(r.Diagnostics[i].Message)
+}
+
+var heartbeatsRanOut = regexp.MustCompile(`\(deterministic\) timeout|\(kernel\) deterministic timeout`)
 
 // explain returns the detail, or Lean's first error with its place in file.
 func (r *refusal) explain(file string) string {

@@ -50,6 +50,7 @@ type stated struct {
 	Lines       map[string]int      `json:"lines"` // where each declaration is
 	Diagnostics []object.Diagnostic `json:"diagnostics"`
 	Template    *template           `json:"template"`
+	Inhabits    bool                `json:"inhabits"` // the theorem is a definition, and states that its type has a value
 	Checked     described           `json:"checked"`
 }
 
@@ -130,21 +131,23 @@ func readableSource(source []byte) error {
 }
 
 // state elaborates a statement and has the checker hash it. Only a reader needs the outline.
-func (j *Judge) state(ctx context.Context, env Environment, source []byte, theorem string, limits Limits, forReader bool) (stated, error) {
+// The hash leaves out the values of the definitions that holes names.
+func (j *Judge) state(ctx context.Context, env Environment, source []byte, theorem string, limits Limits, forReader bool, holes ...string) (stated, error) {
 	source = plaintext.Decode(source)
 	if err := readableSource(source); err != nil {
 		return stated{}, err
 	}
 	var s stated
-	key := keyOf("state", env, source, theorem, forReader)
+	key := keyOf("state", env, source, theorem, forReader, holes)
 	if j.cache.get(key, &s) {
 		return s, nil
 	}
 	args := struct {
-		Source    string `json:"source"`
-		Theorem   string `json:"theorem"`
-		Equations bool   `json:"equations"`
-	}{string(source), theorem, forReader}
+		Source    string   `json:"source"`
+		Theorem   string   `json:"theorem"`
+		Equations bool     `json:"equations"`
+		Holes     []string `json:"holes,omitempty"`
+	}{string(source), theorem, forReader, holes}
 	r, err := j.do(ctx, call{env: env, role: worker, header: headerOf(source), limits: limits, name: "state", args: args}, &s)
 	if err != nil {
 		return stated{}, err

@@ -26,6 +26,22 @@ func statusBytes(pid int, fields ...string) int64 {
 // privateMemory leaves out mapped files, which every process shares.
 func privateMemory(pid int) int64 { return statusBytes(pid, "RssAnon", "RssShmem", "VmSwap") }
 
+// cpuTime is the processor time of a process's threads, and of the programs that it has waited for.
+func cpuTime(pid int) time.Duration {
+	const scheduledTime, tick = 2, 10 * time.Millisecond
+	var own unix.Timespec
+	_ = unix.ClockGettime(int32(^pid<<3|scheduledTime), &own) // One that has gone has used no more.
+	total := time.Duration(own.Nano())
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 14 {
+		for _, waited := range fields[13:15] {
+			ticks, _ := strconv.ParseInt(string(waited), 10, 64)
+			total += time.Duration(ticks) * tick
+		}
+	}
+	return total
+}
+
 // descendants lists the other processes in the group that leader heads, which none of them can leave.
 func descendants(leader int) []int {
 	entries, _ := os.ReadDir("/proc")

@@ -64,12 +64,13 @@ long syscall(long, ...), write(int, const void *, size_t), recvmsg(int, void *, 
 void _exit(int);
 
 enum { CONTROL = 3, RUNTIME_FDS = 32, SIGKILL = 9, MAX_CHILDREN = 4096, CANNOT_CONFINE = 126 };
+enum { TWIN = -1 }; // fork another server, whose control socket comes with the order
 enum { PR_SET_PDEATHSIG = 1, PR_SET_SECCOMP = 22, PR_SET_NO_NEW_PRIVS = 38, SECCOMP_MODE_FILTER = 2 };
 enum { SYS_CLOSE_RANGE = 436, SYS_LANDLOCK_RESTRICT_SELF = 446 };
 
 // An order is one packet on the control socket; see forkserver_linux.go.
 struct order {
-  int32_t reap;          // a child to collect, or 0 to fork one
+  int32_t reap;          // a child to collect, 0 to fork one, or TWIN
   int32_t landlocked;    // whether the last descriptor is a Landlock ruleset
   char scratch[24];      // the child's folder, inside the server's
   uint64_t filter[1024]; // a seccomp program
@@ -134,7 +135,13 @@ lean_obj_res mcl_fork_children(void) {
   int count = 0, server = getpid();
   while (is_server && receive(&o)) {
     int32_t answer = -1;
-    if (o.reap) {
+    if (o.reap == TWIN) {
+      if (o.fd_count == 1 && (answer = fork()) == 0) {
+        if (dup2(o.fds[0], CONTROL) != CONTROL || close(o.fds[0])) _exit(CANNOT_CONFINE);
+        count = 0, server = getpid();
+        continue;
+      }
+    } else if (o.reap) {
       for (int i = 0; i < count; i++) {
         if (children[i] != o.reap) continue;
         children[i] = children[--count];

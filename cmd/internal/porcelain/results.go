@@ -35,6 +35,9 @@ func (p *Printer) Verdict(r judge.Result) {
 		}
 	}
 	p.Sorries(r.Sorries)
+	for _, warning := range r.Warnings {
+		p.Linef("%s %s", p.Warn("warning:"), warning)
+	}
 	switch r.Verdict {
 	case object.Accepted:
 		what, axioms := "a proof", "none"

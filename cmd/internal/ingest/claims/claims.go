@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ const name = "claims"
 type reader struct {
 	in      *ingest.Input
 	columns columns
+	// statements holds the Lean of each row so far, by the name that the table gives it.
+	statements map[string][][sha256.Size]byte
 }
 
 func read(in *ingest.Input) error {
@@ -31,7 +34,7 @@ func read(in *ingest.Input) error {
 	if err != nil {
 		return err
 	}
-	r := reader{in, columns}
+	r := reader{in, columns, map[string][][sha256.Size]byte{}}
 	err = in.Each([]string{".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json", ".yaml", ".yml"}, func(file string) error {
 		if in.File == "" && !r.mayHoldClaims(file) {
 			return nil
@@ -52,7 +55,7 @@ func read(in *ingest.Input) error {
 
 func (r reader) mayHoldClaims(file string) bool {
 	holds := func(ours string) bool { return r.in.Holds(file, strings.Split(r.columns.theirs(ours), "_")...) }
-	return holds("name") && (holds("text") || holds("lean"))
+	return holds("name") && (holds("text") || holds("lean") || r.in.Holds(file, "formal", "statement"))
 }
 
 func (r reader) syntax(file string) string {
@@ -123,6 +126,7 @@ type row struct {
 const maxUnrecognized = 100
 
 func (t *rows) take(next row) error {
+	next.fields = t.columns.fromBenchmark(next.fields)
 	t.before = append(t.before, next)
 	if t.shown = t.shown || t.columns.hasClaims(names(next.fields)); !t.shown {
 		if len(t.before) > maxUnrecognized {

@@ -65,6 +65,23 @@ func (c columns) hasClaims(names []string) bool {
 	return has("name") && (has("text") || has("lean"))
 }
 
+// fromBenchmark gives our names to the fields of miniF2F and ProofNet, in a row that otherwise holds no claim.
+func (c columns) fromBenchmark(fields []ingest.Field) []ingest.Field {
+	if c.hasClaims(names(fields)) {
+		return fields
+	}
+	for i, field := range fields {
+		switch field.Name {
+		case "formal_statement":
+			fields[i].Name = "lean"
+		case "informal_prefix":
+			docstring := strings.TrimSpace(strings.Join(field.Values, "\n"))
+			fields[i] = ingest.Field{Name: "text", Values: []string{strings.TrimSuffix(strings.TrimPrefix(docstring, "/--"), "-/")}}
+		}
+	}
+	return fields
+}
+
 // theirs returns the file's name for one of our columns.
 func (c columns) theirs(ours string) string {
 	for theirs, mapped := range c.ours {

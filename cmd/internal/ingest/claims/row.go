@@ -2,6 +2,7 @@ package claims
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path"
@@ -71,6 +72,7 @@ func (r reader) add(at ingest.Place, fields []ingest.Field) error {
 	case text == "" && row.text("lean") == "":
 		return object.Invalidf("%s has no %s", claimName, r.columns.theirs("text")).WithRemedy("state it")
 	}
+	claimName = r.numbered(at, claimName, row)
 	record := ingest.NewRecord(name, claimName, at)
 	record.License, record.Origin.Mentions = row.text("license"), ingest.MentionsIn(text)
 	claim := &object.Claim{Text: text, Properties: others}
@@ -111,6 +113,24 @@ func (r reader) add(at ingest.Place, fields []ingest.Field) error {
 	}
 	r.in.Add(record)
 	return nil
+}
+
+// numbered tells apart rows of one name that state different things in Lean, as exercises from several books do.
+func (r reader) numbered(at ingest.Place, claimName string, row cells) string {
+	if row.text("lean") == "" {
+		return claimName
+	}
+	statement := sha256.Sum256([]byte(row.text("header") + "\x00" + row.text("lean")))
+	if !slices.Contains(r.statements[claimName], statement) {
+		r.statements[claimName] = append(r.statements[claimName], statement)
+	}
+	place := slices.Index(r.statements[claimName], statement)
+	if place == 0 {
+		return claimName
+	}
+	numbered := fmt.Sprintf("%s-%d", claimName, place+1)
+	r.in.Warn(at, "an earlier row with another statement is called %s, so this one is %s", claimName, numbered)
+	return numbered
 }
 
 // link finds each name among the store's claims, or else expects it in the tables.

@@ -28,6 +28,9 @@ func Complete(text, theorem string) (Statement, error) {
 	}
 	commands := f.Commands()
 	theorems := slices.DeleteFunc(slices.Clone(commands), func(c *Command) bool { return !c.IsTheorem() })
+	if at := f.goal(commands, theorem); at >= 0 && commands[at].isDefinition() {
+		theorems = commands[at : at+1] // It asks for a value of its type.
+	}
 	if len(theorems) == 0 {
 		return Statement{}, ErrNoTheorem
 	}
@@ -92,7 +95,7 @@ func (s Statement) WithProof(proof string) (string, error) {
 		proof = Tactics(proof)
 	}
 	for _, c := range f.Commands() {
-		if c.IsTheorem() && c.FullName == s.Theorem {
+		if c.canBeGoal() && c.FullName == s.Theorem {
 			_, end := f.Signature(c)
 			return s.Source[:end] + proof + strings.TrimLeft(s.Source[c.End:], "\n"), nil
 		}

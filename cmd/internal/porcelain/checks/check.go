@@ -34,10 +34,11 @@ A recorded result goes through Lean's kernel and mcl's own, and is undecided if 
 
 Exit 0 means accepted, 1 rejected, and 3 that the judge could not tell.
 
---batch reads JSON lines with the fields id, statement and proof (Lean text), and optionally
-theorem, by (in place of proof) and refute. It prints one JSON line for each, in order, as soon
-as that is ready, and records nothing. A line that cannot be judged gets the verdict undecided
-and an error. It exits 0 once every line has an answer.`,
+--batch reads JSON lines, each with an id, a statement (Lean text) and one of proof (a file),
+by (tactics) and completion (a model's raw output). A line may also have header, theorem, answer,
+refute, timeout and cpu. It prints one JSON line for each, in order, as soon as that is ready, and
+records nothing. A line that cannot be judged gets the verdict undecided and an error. It exits 0
+once every line has an answer.`,
 		Example: `mcl check odd-sum Proof.lean
 mcl check odd-sum --by "intro n; omega"
 mcl check prime-odd Refutation.lean --refute
@@ -62,9 +63,11 @@ type checkInput struct {
 	Restricted bool      `json:"restricted" help:"keep this proof out of everything public"`
 	All        bool      `json:"all" only:"cli" help:"check every declaration of the built Lake project"`
 
-	Batch   work.Path `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
-	NoCache bool      `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
-	Jobs    int       `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
+	Batch     work.Path     `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
+	NoCache   bool          `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
+	Jobs      int           `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
+	Unordered bool          `json:"unordered" only:"cli" help:"print each answer of a batch as soon as it is ready, whatever came before"`
+	CPU       work.Duration `json:"cpu,omitzero" only:"cli" help:"processor time allowed for one proof, which other work on the machine does not use up"`
 	porcelain.Limits
 	porcelain.KernelFlags
 	porcelain.ShardFlags
@@ -90,7 +93,7 @@ func (*checkInput) PlaceArguments(args []string, given func(flag string) bool) [
 }
 
 func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error) {
-	j, err := s.Judge(in.Limits).WithKernels(in.Kernels)
+	j, err := s.Judge(in.Limits).WithCPU(in.CPU.Duration).WithKernels(in.Kernels)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +109,8 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 		return report.Whole(), nil
 	case in.Batch != "":
 		return porcelain.Streamed{}, checkBatch(ctx, s, j, in)
+	case in.Unordered:
+		return nil, work.Usagef("--unordered goes with --batch")
 	case in.isSharded():
 		return nil, work.Usagef("shards divide a batch, so they need --batch")
 	case !in.Proof.Given() && in.By == "" && in.Witness == "" && len(in.Answers) == 0 && !in.Statement.Given():
@@ -147,7 +152,8 @@ func checkBatch(ctx context.Context, s *porcelain.Session, j *judge.Judge, in ch
 		return err
 	}
 	return proofs.CheckBatch(ctx, j, input, s.Stdout, proofs.BatchOptions{
-		Theorem: in.Theorem, Refute: in.Refute, Fresh: in.NoCache, Jobs: in.Jobs, Shard: shard,
+		LineOptions: proofs.LineOptions{Theorem: in.Theorem, Refute: in.Refute, Fresh: in.NoCache},
+		Unordered:   in.Unordered, Jobs: in.Jobs, Shard: shard,
 	})
 }
 

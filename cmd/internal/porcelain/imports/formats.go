@@ -15,6 +15,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest/mathcorpus"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/mcip"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/oeis"
+	"github.com/mathclaim/mcl/cmd/internal/ingest/problems"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/proofsearch"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/work/imports"
@@ -93,6 +94,11 @@ are counted and left.`,
 that holds its context. "answer(sorry) ↔ P" is stored as P, to be proved or refuted. A theorem
 that lacks a value for its answer gets no statement.`,
 		"mcl import formal-conjectures formal-conjectures --include research-open --campaign open-problems")
+	register(problems.Format, "Import a benchmark with one Lean file for each problem",
+		`Each file becomes a claim of its name, with its last open theorem as the statement and that
+theorem's docstring as the text. A definition before it whose value is sorry is an answer hole.
+Comments right after a hole are left out of the statement, since PutnamBench has the answer there.`,
+		"mcl import problems PutnamBench/lean4/src --campaign putnam")
 	register(erdos.Format, "Import the Erdős problems database",
 		`Reads problems.yaml. Problem N becomes the claim erdos-N, with the database's status as a
 report and links to its OEIS entries. The database has no statements.`,

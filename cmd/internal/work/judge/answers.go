@@ -41,6 +41,9 @@ func (j *Judge) CheckAnswers(ctx context.Context, question Target, answers []str
 	}
 	attempt.Bind = false
 	judged, err := j.TryProblem(ctx, Problem{statement.Environment, statement.Source, statement.Theorem}, attempt)
+	if err == nil {
+		err = j.lean.FlagRepeats(ctx, statement.Environment.Lean, &judged.verdict, inNamespaceOf(statement.Theorem, question.Body.Answers), j.bounds())
+	}
 	if err != nil {
 		return result, err
 	}
@@ -54,6 +57,17 @@ func (j *Judge) CheckAnswers(ctx context.Context, question Target, answers []str
 		return err
 	})
 	return result, err
+}
+
+// inNamespaceOf lists the full names that definitions before a theorem may have.
+func inNamespaceOf(theorem string, names []string) (full []string) {
+	parts := strings.Split(theorem, ".")
+	for depth := range parts {
+		for _, name := range names {
+			full = append(full, strings.Join(append(parts[:depth:depth], name), "."))
+		}
+	}
+	return full
 }
 
 func (j *Judge) fill(ctx context.Context, question Target, answers []string, proof work.File) (Elaborated, error) {

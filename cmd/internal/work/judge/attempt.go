@@ -26,6 +26,10 @@ type Attempt struct {
 	Refute  bool
 	// Fresh judges it anew, whatever is remembered.
 	Fresh bool
+	// VerdictOnly, Holes and Filled are those of [lean.Request], for an attempt that is never recorded.
+	VerdictOnly bool
+	Holes       []string
+	Filled      []byte
 	// Bind lets this attempt fix the statement of an axiom that the policy only names.
 	Bind bool
 	Details
@@ -40,7 +44,9 @@ func (j *Judge) request(p Problem, attempt Attempt) lean.Request {
 
 // Verdict judges an attempt that will never be recorded.
 func (j *Judge) Verdict(ctx context.Context, p Problem, attempt Attempt) (lean.Verdict, error) {
-	return j.offRecord().Check(ctx, j.request(p, attempt))
+	r := j.request(p, attempt)
+	r.VerdictOnly, r.Holes, r.Filled = attempt.VerdictOnly, attempt.Holes, attempt.Filled
+	return j.offRecord().Check(ctx, r)
 }
 
 // TryProblem judges an attempt on a statement that need not be stored. [Judged.On] says what it is evidence about.

@@ -38,6 +38,9 @@ func (j *Judge) Bare(ctx context.Context) (Environment, error) {
 
 // Current returns the environment for reading files in the caller's folder: that of the Lake project around it, if there is one.
 func (j *Judge) Current(ctx context.Context) (Environment, error) {
+	if settled := j.pool.settled.Load(); settled != nil {
+		return *settled, nil
+	}
 	built, err := j.Built(ctx)
 	if err != nil {
 		return built, err
@@ -74,6 +77,21 @@ func (j *Judge) noteNewOptions(ctx context.Context, used Environment) {
 	if now, err := used.ForFiles(ctx); err == nil && used.Project != nil && !slices.Equal(now.Pinned.Options, used.Pinned.Options) {
 		j.store.Notef("the statement was added under other Lean options than the lakefile has now; `mcl bump` moves it to those")
 	}
+}
+
+// Settle tests the caller's Lean, and makes their environment that of all later judges in this
+// process. A service does so once, where each request would otherwise look through the project.
+func (j *Judge) Settle(ctx context.Context) (Environment, error) {
+	policy, err := j.store.NearestPolicy()
+	if err != nil {
+		return Environment{}, err
+	}
+	environment, err := j.Under(policy).Current(ctx)
+	if err != nil {
+		return Environment{}, err
+	}
+	j.pool.settled.Store(&environment)
+	return environment, j.SelfTest(ctx, environment.Lean.Toolchain)
 }
 
 // In adds to a bare environment the Lake project in dir, which may be "".

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
@@ -19,11 +20,15 @@ import (
 )
 
 // A Pool is the Lean processes that all judges of one process share.
-type Pool struct{ lean *lean.Judge }
+type Pool struct {
+	lean *lean.Judge
+	// settled, if set, is the environment of every caller.
+	settled atomic.Pointer[Environment]
+}
 
 // NewPool returns a pool that starts nothing until it is asked.
 func NewPool(config workspace.Config) *Pool {
-	return &Pool{lean.NewJudge(lean.Options{Jobs: config.Check.Jobs, MemoryCap: config.Daemon.Memory.Bytes})}
+	return &Pool{lean: lean.NewJudge(lean.Options{Jobs: config.Check.Jobs, MemoryCap: config.Daemon.Memory.Bytes})}
 }
 
 // Close ends the processes.
@@ -41,6 +46,9 @@ type Judge struct {
 	lean   *lean.Judge
 	policy *verify.Policy
 	limits Limits
+	pool   *Pool
+	// cpu bounds processor time, and longest any time limit.
+	cpu, longest time.Duration
 	// kernels are those that the caller chose, if any.
 	kernels []object.KernelName
 	// dir and environ say which Lean and which project are meant.
@@ -50,7 +58,7 @@ type Judge struct {
 
 // Judge returns a judge for the caller of a store, which need not be attached.
 func (p *Pool) Judge(s *work.Store, limits Limits) *Judge {
-	return &Judge{store: s, lean: p.lean, policy: &s.Policy, limits: limits, dir: s.Dir, environ: s.Environ}
+	return &Judge{store: s, lean: p.lean, pool: p, policy: &s.Policy, limits: limits, dir: s.Dir, environ: s.Environ}
 }
 
 // Store returns the store that the judge reads and records in.
@@ -74,6 +82,18 @@ func (j Judge) Within(timeout time.Duration) *Judge {
 	return &j
 }
 
+// WithCPU returns a judge that allows a proof only so much processor time. Zero changes nothing.
+func (j Judge) WithCPU(limit time.Duration) *Judge {
+	j.cpu = cmp.Or(limit, j.cpu)
+	return &j
+}
+
+// AtMost returns a judge that allows no more time than this, whatever else it is told. Zero sets no bound.
+func (j Judge) AtMost(longest time.Duration) *Judge {
+	j.longest = longest
+	return &j
+}
+
 // At returns a judge that looks for Lean and its project from another folder, with further variables set.
 func (j Judge) At(dir string, variables ...string) *Judge {
 	j.dir, j.environ = dir, slices.Concat(j.environ, variables)
@@ -94,7 +114,11 @@ func (j Judge) Forgetful() (fresh *Judge, done func()) {
 
 func (j *Judge) bounds() lean.Limits {
 	configured := j.store.Config.Check
-	return lean.Limits{Timeout: cmp.Or(j.limits.Timeout, configured.Timeout).Duration, Memory: cmp.Or(j.limits.Memory, configured.Memory).Bytes}
+	limits := lean.Limits{Timeout: cmp.Or(j.limits.Timeout, configured.Timeout).Duration, Memory: cmp.Or(j.limits.Memory, configured.Memory).Bytes, CPU: j.cpu}
+	if j.longest > 0 && (limits.Timeout > j.longest || limits.Timeout == 0 && limits.CPU > j.longest/10) {
+		limits.Timeout = j.longest
+	}
+	return limits
 }
 
 func (j *Judge) getenv(name string) string { return (&work.Caller{Environ: j.environ}).Getenv(name) }

@@ -28,6 +28,10 @@ type Result struct {
 	MeaningHash string                `json:"meaning_hash,omitempty"`
 	// Sorries holds the goals that the proof leaves open.
 	Sorries []lean.Sorry `json:"sorries,omitempty"`
+	// Warnings say why an acceptance may mean less than it seems to.
+	Warnings []string `json:"warnings,omitempty"`
+	// RepeatsQuestion says that an answer holds the very expression that was asked for.
+	RepeatsQuestion bool `json:"repeats_question,omitempty"`
 
 	// The rest is set when the verdict was recorded on a claim.
 	Evidence object.CID      `json:"evidence,omitzero"`
@@ -43,6 +47,7 @@ func NewResult(verdict lean.Verdict, proofName string) Result {
 		Refutes: verdict.Refutes, StatementHash: verdict.StatementHash, Path: verdict.Path,
 		Isolation: verdict.Isolation, Cached: verdict.Cached, Axioms: []string{}, Diagnostics: []object.Diagnostic{},
 		Kernels: verdict.Kernels, MeaningHash: verdict.MeaningHash, Sorries: verdict.Sorries,
+		Warnings: verdict.Warnings, RepeatsQuestion: verdict.RepeatsQuestion,
 	}
 	if rest, located := strings.CutPrefix(result.Detail, "Proof.lean:"); located && proofName != "" {
 		result.Detail = proofName + ":" + rest

@@ -6,19 +6,16 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash"
 	"io"
 	"runtime"
-	"unicode/utf8"
+	"sync"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/cmd/internal/work/shards"
-	"github.com/mathclaim/mcl/lean"
-	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/object/plaintext"
 )
 
@@ -29,65 +26,47 @@ const (
 	answersAhead = 256
 )
 
-// A batchLine is one attempt. Other fields are ignored, so a dataset's rows can be given as they are.
-type batchLine struct {
-	Statement string  `json:"statement"`
-	Theorem   string  `json:"theorem"`
-	Proof     *string `json:"proof"`
-	By        string  `json:"by"`
-	Refute    bool    `json:"refute"`
-}
-
-type batchAnswer struct {
-	ID json.RawMessage `json:"id"`
-	judge.Result
-	Error *object.Error `json:"error,omitempty"`
-}
-
 // A queued is the place where the answer to the line at that position will be.
 type queued struct {
 	position int
-	answer   chan batchAnswer
+	answer   chan Answer
 }
 
-// BatchOptions hold for every line of a batch that does not say otherwise.
+// BatchOptions say how a batch is worked through.
 type BatchOptions struct {
-	Theorem       string
-	Refute, Fresh bool
+	LineOptions
+	// Unordered writes each answer as soon as it is ready.
+	Unordered bool
 	// Jobs is how many lines to work on at once; 0 means one for each core.
 	Jobs int
 	// Shard is nil for the whole batch.
 	Shard *shards.Shard
 }
 
-// CheckBatch judges each JSON line of input, and writes one line for each in order. It records nothing.
+// CheckBatch judges each JSON line of input, and writes one line for each. It records nothing.
 func CheckBatch(ctx context.Context, j *judge.Judge, input io.Reader, output io.Writer, options BatchOptions) error {
 	if options.Jobs > maxJobs {
 		return work.Usagef("--jobs can be at most %d", maxJobs)
 	} else if options.Jobs > 0 {
 		j = j.WithJobs(options.Jobs)
 	}
-	policy, err := j.Store().NearestPolicy()
+	scorer, err := newScorer(ctx, j, options.LineOptions)
 	if err != nil {
 		return err
 	}
-	b := &batch{BatchOptions: options, judge: j.Under(policy), digest: sha256.New()}
+	b := &batch{BatchOptions: options, scorer: scorer, digest: sha256.New()}
 	b.Jobs = cmp.Or(b.Jobs, j.Store().Config.Check.Jobs, runtime.GOMAXPROCS(0))
-	if b.environment, err = b.judge.Current(ctx); err != nil {
-		return err
-	}
 	if err := b.run(ctx, input, output); err != nil {
 		return err
 	}
-	subject := fmt.Sprintf("lines %x, theorem %q, refute %t, Lean %s", b.digest.Sum(nil), b.Theorem, b.Refute, b.environment.Pinned.LeanVersion)
-	return b.Shard.Save(shards.Job{Command: shards.Batch, Subject: subject, Axioms: policy.Allowlist(), Items: b.lines})
+	subject := fmt.Sprintf("lines %x, theorem %q, refute %t, Lean %s", b.digest.Sum(nil), b.Theorem, b.Refute, scorer.environment.Pinned.LeanVersion)
+	return b.Shard.Save(shards.Job{Command: shards.Batch, Subject: subject, Axioms: scorer.axioms, Items: b.lines})
 }
 
-// A batch judges lines side by side and answers them in order.
+// A batch judges lines side by side.
 type batch struct {
 	BatchOptions
-	judge       *judge.Judge
-	environment judge.Environment
+	scorer *scorer
 	// digest and lines cover the whole input, so that shards can tell they had the same.
 	digest hash.Hash
 	lines  int
@@ -131,6 +110,14 @@ func (b *batch) run(ctx context.Context, input io.Reader, output io.Writer) erro
 func (b *batch) start(ctx context.Context, input io.Reader, pending chan<- queued) error {
 	lines := lineReader{Reader: bufio.NewReader(plaintext.NewReader(input))}
 	working := make(chan struct{}, b.Jobs)
+	var started sync.WaitGroup
+	defer started.Wait()
+	queue := func(next queued) {
+		select {
+		case pending <- next:
+		case <-ctx.Done():
+		}
+	}
 	for number := 1; ; number++ {
 		line, err := lines.next()
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -138,14 +125,15 @@ func (b *batch) start(ctx context.Context, input io.Reader, pending chan<- queue
 		}
 		if (len(line) > maxBatchLine || len(bytes.TrimSpace(line)) > 0) && b.takes(line) {
 			working <- struct{}{}
-			answer := make(chan batchAnswer, 1)
-			go func() {
-				answer <- b.answer(ctx, number, line)
+			next := queued{b.lines - 1, make(chan Answer, 1)}
+			started.Go(func() {
+				if next.answer <- b.scorer.answer(ctx, number, line); b.Unordered {
+					queue(next)
+				}
 				<-working
-			}()
-			select {
-			case pending <- queued{b.lines - 1, answer}:
-			case <-ctx.Done():
+			})
+			if !b.Unordered {
+				queue(next)
 			}
 		}
 		if err != nil || ctx.Err() != nil {
@@ -183,50 +171,4 @@ func (r *lineReader) next() (line []byte, err error) {
 			line = append(line, b)
 		}
 	}
-}
-
-func (b *batch) answer(ctx context.Context, number int, line []byte) batchAnswer {
-	var named struct {
-		ID json.RawMessage `json:"id"`
-	}
-	if utf8.Valid(line) {
-		_ = json.Unmarshal(line, &named) // parse says what is wrong with the line
-	}
-	attempt, err := b.parse(number, line)
-	var verdict lean.Verdict
-	if err == nil {
-		problem := judge.Problem{Environment: b.environment, Statement: []byte(attempt.Statement), Theorem: cmp.Or(attempt.Theorem, b.Theorem)}
-		proof := work.File{Data: []byte(*cmp.Or(attempt.Proof, new(string)))}
-		verdict, err = b.judge.Verdict(ctx, problem, judge.Attempt{Proof: proof, Tactics: attempt.By, Refute: attempt.Refute, Fresh: b.Fresh})
-	}
-	if err != nil {
-		return batchAnswer{named.ID, judge.NewResult(lean.Verdict{Outcome: object.Undecided}, ""), work.AsError(err)}
-	}
-	return batchAnswer{ID: named.ID, Result: judge.NewResult(verdict, "")}
-}
-
-func (b *batch) parse(number int, line []byte) (batchLine, error) {
-	bad := func(format string, args ...any) (batchLine, error) {
-		return batchLine{}, object.Invalidf("line %d "+format, append([]any{number}, args...)...).
-			WithRemedy(`write each attempt on one line, as {"id": 1, "statement": "Lean text", "proof": "Lean text"}`)
-	}
-	attempt := batchLine{Refute: b.Refute}
-	var wrongType *json.UnmarshalTypeError
-	switch err := json.Unmarshal(line, &attempt); {
-	case len(line) > maxBatchLine:
-		return bad("is longer than %d MiB", maxBatchLine>>20)
-	case !utf8.Valid(line):
-		return bad("is not UTF-8 text")
-	case errors.As(err, &wrongType) && wrongType.Field != "":
-		return bad("has a %s for %q", wrongType.Value, wrongType.Field)
-	case wrongType != nil:
-		return bad("is not a JSON object")
-	case err != nil:
-		return bad("is not JSON: %v", err)
-	case attempt.Statement == "":
-		return bad(`has no "statement"`)
-	case attempt.Proof == nil && attempt.By == "":
-		return bad(`has no "proof"`)
-	}
-	return attempt, nil
 }

@@ -134,6 +134,9 @@ def Terms.admit (t : Terms) (roots : Array Name) : RequestM Kernel.Environment :
   for info in imported do
     env ← declareBlock t.host.imported env info
     checkedImports.set env
+  -- What came before depends on what this checker has met already, so the submission's CPU time starts here.
+  IO.println "\x1emcl-submitted"
+  (← IO.getStdout).flush
   submitted.foldlM (declareBlock t.find) env
 
 def Terms.hasher (t : Terms) (env : Kernel.Environment) : IO Hasher :=

@@ -7,14 +7,14 @@ namespace Mcl
 
 @[extern "mcl_fork_children"] private opaque forkChildren : IO Unit
 
-private def send (out : IO.FS.Stream) (answer : Except IO.Error (Except Refusal Json)) : IO Unit := do
+private def send (out : IO.FS.Stream) (answer : Except IO.Error (Except Refusal Json)) (heartbeats := 0) : IO Unit := do
   let reply := match answer with
     | .ok (.ok result) => ("result", result)
     | .ok (.error r) => ("refusal", Json.mkObj
         [("reason", r.reason), ("detail", r.detail), ("path", namesJson r.path), ("diagnostics", .arr r.diagnostics)])
     | .error e => ("error", .str (toString e))
   -- The marker tells a reply from whatever submitted code prints.
-  out.putStr s!"\n\x1emcl {(Json.mkObj [reply]).compress}\n"
+  out.putStr s!"\n\x1emcl {(Json.mkObj [reply, ("heartbeats", heartbeats)]).compress}\n"
   out.flush
 
 private def dispatch (line : String) : RequestM Json := do
@@ -38,7 +38,10 @@ def serve : IO Unit := do
   repeat
     let line ← input.getLine
     if line.isEmpty then break
-    send out (← (dispatch line host).run.toBaseIO)
+    let before ← IO.getNumHeartbeats
+    let answer ← (dispatch line host).run.toBaseIO
+    -- In thousands, as `maxHeartbeats` counts them.
+    send out answer (((← IO.getNumHeartbeats) - before) / 1000)
     if host.role == .worker then break
 
 end Mcl

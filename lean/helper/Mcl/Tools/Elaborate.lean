@@ -1,6 +1,6 @@
-import Lean.Elab.Frontend
 import Mcl.Core.Imports
 import Mcl.Core.Write
+import Mcl.Tools.Commands
 import Mcl.Tools.Goals
 
 /-! Runs a submitted file. From here on the process is the submitter's, and its answer only a hint. -/
@@ -36,7 +36,7 @@ private def diagnosticsOf (log : MessageLog) : IO (Array Json) := do
   let (errors, others) := log.toList.filter (!·.isSilent) |>.partition (·.severity matches .error)
   (errors ++ others).take 50 |>.toArray.mapM fun m => do
     let severity := match m.severity with | .error => "error" | .warning => "warning" | .information => "info"
-    return Json.mkObj [("severity", severity), ("line", m.pos.line), ("column", m.pos.column), ("message", ← m.data.toString)]
+    return diagnostic severity m.pos (m.endPos.getD m.pos) (← m.data.toString)
 
 /-- The options for a submitted file. Generated names depend on `Elab.async`, so that is fixed. -/
 def Host.fileOptions (host : Host) (withSyntax := false) : RequestM Options := do
@@ -45,9 +45,13 @@ def Host.fileOptions (host : Host) (withSyntax := false) : RequestM Options := d
   | .ok options => return Elab.async.set (internal.cmdlineSnapshots.set options (!withSyntax)) false
   | .error e => refuse "unavailable" s!"Lean does not take the lakefile's options: {e}"
 
-/-- Elaborates `source`, and refuses it if Lean reports an error. `withSyntax` keeps its syntax and info trees,
-and `withGoals` adds the goal at each `sorry` to the diagnostics. -/
-def elaborate (source : String) (withSyntax := false) (withGoals := false) : RequestM Elaborated := do
+/-- Spares this worker the linters, whose warnings are for a person. -/
+def dropLinters : IO Unit := Elab.Command.lintersRef.set #[]
+
+/-- Elaborates `source`, and refuses it if Lean reports an error. `withSyntax` keeps its info trees,
+and `withGoals` adds the goal at each `sorry` to the diagnostics. With `once` the kernel is off,
+so that the checker's will be the first to see the terms. -/
+def elaborate (source : String) (withSyntax := false) (withGoals := false) (once := false) : RequestM Elaborated := do
   let host ← read
   let input := Parser.mkInputContext source "Submission.lean"
   let (header, parserState, messages) ← Parser.parseHeader input
@@ -57,18 +61,12 @@ def elaborate (source : String) (withSyntax := false) (withGoals := false) : Req
   if headerText header != host.header then refuse "unavailable" "the file's imports are not the ones that were loaded"
   let withGoals := withGoals && ["sorry", "admit"].any fun word => (source.splitOn word).length > 1
   let options ← host.fileOptions (withSyntax || withGoals)
-  let state ← Elab.IO.processCommands input parserState (Elab.Command.mkState host.env {} options)
+  let options := if once then debug.skipKernelTC.set options true else options
+  let enabled := withSyntax || withGoals || !(← Elab.Command.lintersRef.get).isEmpty
+  let state ← runCommands input parserState { Elab.Command.mkState host.env {} options with infoState.enabled := enabled }
   let goals ← if withGoals then goalsAtSorries state.commandState.infoState.trees else pure #[]
   let diagnostics := (← diagnosticsOf state.commandState.messages) ++ goals
   if state.commandState.messages.hasErrors then return ← failure diagnostics
   return { input, state, diagnostics }
-
-private def prove (args : Json) : RequestM Json := do
-  let file ← elaborate (← argument String args "source") (withGoals := true)
-  let name := (← argument String args "theorem").toName
-  let terms ← file.terms ((file.resolve name).map (·.name)).toArray
-  return Json.mkObj [("terms", terms), ("diagnostics", .arr file.diagnostics)]
-
-initialize register .worker "prove" prove
 
 end Mcl

@@ -21,12 +21,16 @@ def atSorry (use : MVarId → MetaM α) (context : ContextInfo) : Info → Optio
     return (false, context.runMetaM info.lctx do use (← mkFreshExprMVar (← inferType info.expr)).mvarId!)
   | _ => none
 
+def diagnostic (severity : String) (start stop : Position) (message : String) : Json :=
+  Json.mkObj [("severity", severity), ("line", start.line), ("column", start.column), ("endLine", stop.line), ("endColumn", stop.column), ("message", message)]
+
 /-- The goal at each `sorry`, as diagnostics of the severity `sorry`. -/
 def goalsAtSorries (trees : PersistentArray InfoTree) : IO (Array Json) := do
   let found := trees.foldl (init := #[]) fun found tree => tree.foldInfo (init := found) fun context info found =>
-    found ++ ((atSorry ppGoal context info).map (context.fileMap.toPosition (info.stx.getPos?.getD 0), ·.2)).toArray
-  (found.take 100).filterMapM fun (place, goal) => do
+    let place (offset : Option String.Pos.Raw) := context.fileMap.toPosition (offset.getD 0)
+    found ++ ((atSorry ppGoal context info).map (place info.stx.getPos?, place info.stx.getTailPos?, ·.2)).toArray
+  (found.take 100).filterMapM fun (start, stop, goal) => do
     let .ok goal ← goal.toBaseIO | return none
-    return Json.mkObj [("severity", "sorry"), ("line", place.line), ("column", place.column), ("message", goal.pretty 100)]
+    return diagnostic "sorry" start stop (goal.pretty 100)
 
 end Mcl
