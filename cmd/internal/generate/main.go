@@ -72,6 +72,9 @@ func generate(root string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if files[openAPIFile], err = openAPI(root); err != nil {
+		return nil, err
+	}
 	files[referenceFile] = append(reference(), codes...)
 	files[path.Join(listingDir, apiListing)] = api.bytes()
 	files[path.Join(listingDir, commandListing)] = listCommands().bytes()

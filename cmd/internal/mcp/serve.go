@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"reflect"
 	"strings"
 	"time"
 
+	"github.com/mathclaim/mcl/cmd/internal/api"
 	"github.com/mathclaim/mcl/cmd/internal/daemon"
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/presence"
@@ -17,16 +19,22 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "serve", Summary: "Let agents use this store over MCP", Needs: porcelain.Needs{Terminal: true},
+		Name: "serve", Summary: "Let agents use this store over MCP, or check proofs over HTTP", Needs: porcelain.Needs{Terminal: true},
 		Help: `It speaks on stdin and stdout until its input ends. Everything that the agent
 writes is recorded under the name, role, provider and model given here, and the
 agent cannot change them. It cannot verify a review, or change trust or policy.
 
 With --http, many agents share one server on this machine. They must send the
 header "Authorization: Bearer TOKEN". The token is MCL_TOKEN, or else a new one
-that is printed.`,
+that is printed.
+
+With --api it is a checking service for training loops, and needs no store. POST /v1/check takes
+the lines of check --batch, POST /v1/try runs a snippet, and /api/check and /verify speak the
+protocol of Kimina's server. /openapi.json describes them. If MCL_TOKEN is set, clients must send
+it. Any address but loopback needs that, and the full sandbox.`,
 		Example: `mcl serve --as night-shift --provider acme --model prover-2
-mcl serve --http 7811`,
+mcl serve --http 7811
+mcl serve --api 127.0.0.1:8000 --cpu 20s`,
 	}, serve)
 }
 
@@ -37,6 +45,7 @@ type serveInput struct {
 	Model    string        `json:"model" help:"its model"`
 	HTTP     string        `json:"http" help:"serve streamable HTTP on this loopback port, in place of stdio"`
 	Patience work.Duration `json:"patience" help:"how long a call waits before it returns a job (default: 42s)"`
+	api.Flags
 }
 
 // defaultPatience keeps every answer within 45 seconds. Some clients give up after 60.
@@ -52,6 +61,14 @@ func (in serveInput) actor() (object.Actor, error) {
 }
 
 func serve(ctx context.Context, s *porcelain.Session, in serveInput) (done porcelain.Streamed, err error) {
+	switch {
+	case in.API != "" && !reflect.DeepEqual(in, serveInput{Flags: in.Flags}):
+		return done, work.Usagef("--api serves no agent, so it takes none of the flags for MCP")
+	case in.API != "":
+		return done, api.Serve(ctx, s, in.Flags)
+	case !reflect.ValueOf(in.Flags).IsZero():
+		return done, work.Usagef("the flags that limit checking go with --api")
+	}
 	caller := s.Caller
 	if caller.Actor, err = in.actor(); err != nil {
 		return done, err

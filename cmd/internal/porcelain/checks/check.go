@@ -63,13 +63,10 @@ type checkInput struct {
 	Restricted bool      `json:"restricted" help:"keep this proof out of everything public"`
 	All        bool      `json:"all" only:"cli" help:"check every declaration of the built Lake project"`
 
-	Batch     work.Path     `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
-	NoCache   bool          `json:"no_cache" only:"cli" help:"with --batch or --statement, judge identical input afresh"`
-	Jobs      int           `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
-	Unordered bool          `json:"unordered" only:"cli" help:"print each answer of a batch as soon as it is ready, whatever came before"`
-	CPU       work.Duration `json:"cpu,omitzero" only:"cli" help:"processor time allowed for one proof, which other work on the machine does not use up"`
-	porcelain.Limits
-	porcelain.KernelFlags
+	Batch     work.Path `json:"batch" help:"judge each line of this JSON Lines file, or of stdin for -"`
+	Jobs      int       `json:"jobs" only:"cli" help:"how many lines of a batch to work on at once (default: one for each core)"`
+	Unordered bool      `json:"unordered" only:"cli" help:"print each answer of a batch as soon as it is ready, whatever came before"`
+	porcelain.ScoringFlags
 	porcelain.ShardFlags
 }
 

@@ -65,8 +65,6 @@ type Answer struct {
 type LineOptions struct {
 	Theorem       string
 	Refute, Fresh bool
-	// Longest, if set, is the most time that a line can ask for.
-	Longest time.Duration
 }
 
 // A scorer judges lines under one policy, in one environment.
@@ -246,5 +244,5 @@ func (s *scorer) limited(l Line) (*judge.Judge, error) {
 	if timeout.Duration > 0 {
 		j = j.Within(timeout.Duration)
 	}
-	return j.AtMost(s.Longest), nil
+	return j, nil
 }
