@@ -9,7 +9,7 @@ GO ?= go
 MCL := $(CURDIR)/bin/mcl$(shell $(GO) env GOEXE)
 
 # The packages whose own goroutines share state.
-CONCURRENT := ./refs ./pack ./index/... ./cmd/internal/daemon ./cmd/internal/export $(addprefix ./cmd/internal/work/,inspect judge packs runs stores)
+CONCURRENT := ./refs ./pack ./index/... ./cmd/internal/api ./cmd/internal/daemon ./cmd/internal/export $(addprefix ./cmd/internal/work/,inspect judge packs runs stores)
 
 .PHONY: build lean demo test race cover lint generate record-format-1 bench dist clean
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -263,4 +264,33 @@ func TestServersEndWithTheirOwner(t *testing.T) {
 		pid := must(strconv.Atoi(word))(t)
 		eventually(t, "its helper ended", func() bool { return !isRunning(pid) })
 	}
+}
+
+func TestABusyForkerGetsATwin(t *testing.T) {
+	j, r := judgeIn(t, bestSandbox()), request(trivial+"sorry", trivial+"trivial")
+	expectVerdict(t, j, r, "")
+	s := serversOf(j)[slices.IndexFunc(serversOf(j), func(s *forkServer) bool { return s.launch.role == worker })]
+	first, twinned := must(s.lockForker())(t), make(chan *forker)
+	go func() {
+		twin, _ := s.lockForker()
+		twinned <- twin
+	}()
+	eventually(t, "a twin was asked for", func() bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return len(s.forkers) == 2
+	})
+	first.Unlock()
+	(<-twinned).Unlock()
+
+	// The twin serves alone while the first is taken, and confines its children too.
+	first.Lock()
+	expectVerdict(t, j, r, "")
+	expectVerdict(t, j, running(t, `IO.FS.writeFile "../escaped" ""`), object.ReasonElaborationFailed)
+	first.Unlock()
+	twins := descendants(s.parent.pid)
+	if err := j.Close(); err != nil || len(twins) != 1 {
+		t.Fatalf("there were %d twins (%v)", len(twins), err)
+	}
+	eventually(t, "the twin ended", func() bool { return !isRunning(twins[0]) })
 }

@@ -48,11 +48,14 @@ var honestProofs = [][2]string{
 func attemptsOver(module string, count int) []attempt {
 	attempts := make([]attempt, count)
 	for i := range attempts {
-		pair := honestProofs[i%len(honestProofs)]
-		head := "import " + module + "\n\n" + strings.ReplaceAll(pair[0], "K", strconv.Itoa(i+2)) + " := "
-		attempts[i] = attempt{i, head + "sorry\n", head + pair[1] + "\n"}
+		attempts[i] = attemptAt(module, honestProofs[i%len(honestProofs)], i)
 	}
 	return attempts
+}
+
+func attemptAt(module string, pair [2]string, i int) attempt {
+	head := "import " + module + "\n\n" + strings.ReplaceAll(pair[0], "K", strconv.Itoa(i+2)) + " := "
+	return attempt{i, head + "sorry\n", head + pair[1] + "\n"}
 }
 
 // onAllCores times n pieces of work, as many at once as there are cores.
@@ -203,12 +206,16 @@ func benchJudgeMemory(b *bench) error {
 	if err != nil {
 		return err
 	}
-	// Workers come and go, so each figure is the mean over a tenth of the batch.
+	reportFlat(len(attempts), samples)
+	return nil
+}
+
+// reportFlat compares memory early and late. Workers come and go, so each figure is the mean over a tenth of the samples.
+func reportFlat(proofs int, samples []int64) {
 	tenth := len(samples) / 10
 	early, late := mean(samples[tenth:2*tenth]), mean(samples[len(samples)-tenth:])
-	report(fmt.Sprintf("%d proofs: memory, last tenth / second tenth", len(attempts)),
+	report(fmt.Sprintf("%d proofs: memory, last tenth / second tenth", proofs),
 		fmt.Sprintf("%d MiB / %d MiB = %.2fx", late>>20, early>>20, float64(late)/float64(early)), "at most 1.2x", early > 0 && 10*late <= 12*early)
-	return nil
 }
 
 func mean(values []int64) (sum int64) {
@@ -225,12 +232,17 @@ func familyMemory(pid string) int64 {
 	var kib int64
 	_, _ = fmt.Sscan(line, &kib)
 	total := kib << 10
-	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			total += familyMemory(child)
-		}
+	for _, child := range childrenOf(pid) {
+		total += familyMemory(child)
 	}
 	return total
+}
+
+func childrenOf(pid string) (children []string) {
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		pids, _ := os.ReadFile(list)
+		children = append(children, strings.Fields(string(pids))...)
+	}
+	return children
 }

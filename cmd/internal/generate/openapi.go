@@ -71,7 +71,7 @@ func openAPI(root string) ([]byte, error) {
 	try.Responses["422"] = body{"It ran out of time or memory.", one("Error")}
 	verify := post("Check files that have no separate statement, by Kimina's older protocol", one("KiminaVerify"), one("KiminaReply"))
 	metrics := get("Counters and gauges, in Prometheus's format", content{"text/plain": {&jsonschema.Schema{Type: "string"}}})
-	metrics.Security = token
+	metrics.Security, metrics.Responses["401"] = token, check.Responses["401"]
 
 	var document struct {
 		OpenAPI string                          `json:"openapi"`

@@ -50,13 +50,20 @@ func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.
 // givenAway matches the comments right after a hole, where PutnamBench has the answer.
 var givenAway = regexp.MustCompile(`^(?:[ \t]*\n?[ \t]*--.*)+`)
 
-func record(id string, at ingest.Place, p leantext.Problem) *ingest.Record {
-	r := ingest.NewRecord(name, id, at)
-	statement := &object.Formalization{Theorem: p.Goal.FullName, Needs: leantext.Needs(p.Imports)}
+func withoutAnswers(p leantext.Problem) string {
 	source := p.Source
 	for _, hole := range slices.Backward(p.Holes) {
 		source = source[:hole.End] + givenAway.ReplaceAllString(source[hole.End:], "")
-		statement.Answers = slices.Insert(statement.Answers, 0, hole.Name)
+	}
+	return source
+}
+
+func record(id string, at ingest.Place, p leantext.Problem) *ingest.Record {
+	r := ingest.NewRecord(name, id, at)
+	statement := &object.Formalization{Theorem: p.Goal.FullName, Needs: leantext.Needs(p.Imports)}
+	source := withoutAnswers(p)
+	for _, hole := range p.Holes {
+		statement.Answers = append(statement.Answers, hole.Name)
 	}
 	if len(p.Holes) > 0 {
 		statement.Needs += ", and a value for " + strings.Join(statement.Answers, ", ")

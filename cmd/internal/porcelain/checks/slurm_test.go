@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -87,7 +88,7 @@ func await(t *testing.T, dir string, ready func() bool) {
 	}
 }
 
-func TestASlurmArrayReplaysARelease(t *testing.T) {
+func TestSlurmReplaysAReleaseAndServesATrainer(t *testing.T) {
 	sbatch := mcltest.Need(t, "sbatch")
 	dir := startSlurm(t)
 	alice := mcltest.NewStore(t)
@@ -108,6 +109,20 @@ func TestASlurmArrayReplaysARelease(t *testing.T) {
 	merged := alice.Run("verify", "merge", "shards", "--signer", "worker.pub")
 	if !strings.Contains(merged, "in 2 shards") || strings.Count(merged, "a proof replayed here") != 3 {
 		t.Errorf("merged:\n%s", merged)
+	}
+
+	// The manual's job script, with a trainer that asks for one reward.
+	page := string(must(os.ReadFile(filepath.Join(mcltest.Checkout(), "docs", "service.md"))))
+	block := func(language string) string {
+		return regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(page)[1]
+	}
+	alice.Write("rewards.py", block("python"))
+	alice.Write("train.py", `print("rewards", __import__("rewards").rewards({"statement": "theorem t : 1 < 2 := by"}, ["decide", "sorry"]))`)
+	job = exec.Command(sbatch, "--wait", "--output=train.out", alice.Write("train.sh", strings.ReplaceAll(block("bash"), ":8000", fmt.Sprint(":", freePort()))))
+	job.Dir, job.Env = alice.Dir, append(os.Environ(), "no_proxy=127.0.0.1", "PATH="+filepath.Dir(mcltest.Binary(t))+":"+os.Getenv("PATH"))
+	output, err := job.CombinedOutput()
+	if said, _ := os.ReadFile(filepath.Join(alice.Dir, "train.out")); err != nil || !strings.Contains(string(said), "rewards [1.0, 0.0]") {
+		t.Errorf("%v\n%s%s", err, output, said)
 	}
 }
 

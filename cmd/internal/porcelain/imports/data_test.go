@@ -25,6 +25,8 @@ var published = []struct{ format, path, counts string }{
 		uses=497 unresolved=0 statement_edges=73 proof_edges=424 edges=497 with_lean=212 leanok_statements=218 leanok_proofs=188`},
 	{"blueprint", "blueprint/FLT", `nodes=241 theorems=73 lemmas=91 propositions=2 corollaries=22 definitions=53 unlabelled=8 proofs=178
 		uses=291 unresolved=12 statement_edges=191 proof_edges=88 edges=277 with_lean=178 leanok_statements=165 leanok_proofs=98`},
+	{"claims", "minif2f/proofnet.jsonl", "claims=371 statements=371"},
+	{"claims", "minif2f/minif2f.jsonl", "claims=488 statements=488"},
 	{"bibtex", "blueprint/FLT", "entries=22"},
 	{"latex", "arxiv/papers", "theorems=7 lemmas=3 propositions=16 corollaries=1 definitions=5 proofs=12"},
 	{"arxiv", "arxiv", "papers=3 records=11 error_responses=1"},
