@@ -1,3 +1,5 @@
+import Lean.Util.FindExpr
+import Lean.Util.ReplaceExpr
 import Mcl.Core.Check
 
 /-!
@@ -9,31 +11,25 @@ open Lean
 namespace Mcl
 
 /-- Makes terms alike that differ only in their variables. -/
-private partial def anonymized (e : Expr) : Expr :=
+private def anonymized (e : Expr) : Expr :=
   e.replace fun | .bvar _ => some (.bvar 0) | _ => none
 
 private def mentions (e : Expr) (n : Name) : Bool := (e.find? (·.isConstOf n)).isSome
 
 /-- What a question sets against a hole: the other side of an equation, an equivalence or an extremum. -/
-private unsafe def sidesAgainst (hole : Name) (e : Expr) : StateM (PtrSet Expr × Array Expr) Unit := do
-  if (← get).1.contains e then return
-  modify fun (seen, sides) => (seen.insert e, sides)
-  if let .app (.app relation a) b := e then
-    if [``Eq, ``Iff, `IsLeast, `IsGreatest].any relation.isAppOf && mentions a hole != mentions b hole then
-      modify fun (seen, sides) => (seen, sides.push (if mentions a hole then b else a))
-  match e with
-  | .app f a | .lam _ f a _ | .forallE _ f a _ => sidesAgainst hole f; sidesAgainst hole a
-  | .letE _ _ v b _ => sidesAgainst hole v; sidesAgainst hole b
-  | _ => pure ()
+private def sideAgainst? (hole : Name) : Expr → Option Expr
+  | .app (.app relation a) b => do
+    guard ([``Eq, ``Iff, `IsLeast, `IsGreatest].any relation.isAppOf && mentions a hole != mentions b hole)
+    if mentions a hole then b else a
+  | _ => none
 
 /-- Whether a hole's value, or a definition that it uses, holds the very expression that was asked for. -/
 private def Terms.repeats (t : Terms) (question : Expr) (hole : Name) : Bool :=
-  let sides := (unsafe (sidesAgainst hole question).run (mkPtrSet, #[])).2.2.filter fun side =>
-    side.int?.isNone && !side.isLit && !(constantsIn [side]).isEmpty && (!side.isConst || t.submitted.contains side.constName)
-  let sides := sides.map anonymized
+  let isPlain (side : Expr) := side.int?.isSome || (constantsIn [side]).isEmpty || side.isConst && !t.submitted.contains side.constName!
   let definitions : Lookup := fun n => t.submitted[n]?.filter (·.isDefinition)
-  (reached definitions #[hole]).any fun info =>
-    info.value?.any fun value => ((anonymized value).find? sides.contains).isSome
+  let values := (reached definitions #[hole]).filterMap (·.value?.map anonymized)
+  Option.isSome <| question.find? fun e => (sideAgainst? hole e).any fun side =>
+    !isPlain side && values.any (anonymized side).occurs
 
 /-- Hashes the question that a theorem answers. It vouches for no proof: `check` does that, on the same terms. -/
 private def question (args : Json) : RequestM Json := do

@@ -14,7 +14,7 @@ private def runCommand (input : Parser.InputContext) (position : String.Pos.Raw)
   let context : Command.Context :=
     { fileName := input.fileName, fileMap := input.fileMap, cmdPos := position, snap? := none, cancelTk? := none }
   let (printed, _) ← IO.FS.withIsolatedStreams (isolateStderr := Core.stderrAsMessages.get state.scopes.head!.opts) <|
-    (withLoggingExceptions (Command.elabCommandTopLevel command earlier) context ref).toBaseIO
+    (Command.withLoggingExceptions (Command.elabCommandTopLevel command earlier) context ref).toBaseIO
   let state ← ref.get
   -- A file can ask for work to be put off, whose errors count too.
   let putOff := (Language.SnapshotTree.mk { diagnostics := .empty } state.snapshotTasks).getAll
