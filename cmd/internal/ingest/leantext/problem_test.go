@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,8 +45,12 @@ func TestPublishedRowsGainOnlyTheirHeaderAndSorry(t *testing.T) {
 	}
 }
 
+// sameWords leaves out comments.
 func sameWords(a, b string) bool {
-	return strings.Join(strings.Fields(a), " ") == strings.Join(strings.Fields(b), " ")
+	words := func(text string) []string {
+		return strings.Fields(regexp.MustCompile(`(?m)^--.*`).ReplaceAllString(text, ""))
+	}
+	return slices.Equal(words(a), words(b))
 }
 
 func FuzzAnyTextCanBeRead(f *testing.F) {

@@ -57,7 +57,8 @@ private def inspect (args : Json) : RequestM Json := tryCatchThe Refusal (do
   let file ← elaborate (← argument String args "source") (withGoals := true) (options := kernelOptions once)
   let name := (← argument String args "theorem").toName
   let declared := file.env.constants.map₂.toList.map (·.2) |>.filter fun info => !info.isUnsafe && !info.isPartial
-  let placed := declared.map fun info => ((declRangeExt.find? file.env info.name).map (·.selectionRange.pos.line), info)
+  let placed := declared.map fun info =>
+    ((declRangeExt.find? file.env info.name).filter (fun _ => !(writtenName info.name).isInternal) |>.map (·.selectionRange.pos.line), info)
   -- A finding is then about the first declaration that the file itself names.
   let placed := placed.mergeSort fun a b => a.1.getD (1 <<< 32) ≤ b.1.getD (1 <<< 32)
   let value := placed.foldr (init := .const ``True.intro []) fun (_, info) rest =>
