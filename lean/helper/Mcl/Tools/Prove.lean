@@ -5,9 +5,6 @@ import Mcl.Tools.Statement
 open Lean
 namespace Mcl
 
-/-- With `once`, the worker's kernel is off, and the checker's will be the first to see the terms. -/
-def kernelOptions (once : Bool) : Options := if once then debug.skipKernelTC.set {} true else {}
-
 /-- Has the kernel see the declarations that the checker will not, since an error anywhere fails the file. -/
 def Elaborated.checkBeside (file : Elaborated) (sent : Array ConstantInfo) : RequestM Unit := do
   let sent : NameSet := sent.foldl (·.insert ·.name) {}
@@ -40,7 +37,7 @@ private def negating (file : Elaborated) (v : TheoremVal) : Lookup :=
 private def prove (args : Json) : RequestM Json := do
   let once ← argument Bool args "once"
   unless ← argument Bool args "lint" do dropLinters
-  let file ← elaborate (← argument String args "source") (withGoals := true) (options := kernelOptions once)
+  let file ← elaborate (← argument String args "source") (withGoals := true) (once := once)
   let target := file.resolve (← argument String args "theorem").toName
   let find ← match target, ← argument Bool args "refute", ← argument Bool args "inhabits" with
     | some (.thmInfo v), true, _ => pure (negating file v)
@@ -54,7 +51,7 @@ private def prove (args : Json) : RequestM Json := do
 /-- Elaborates a file that has no statement, and writes one theorem that rests on all that it declares. -/
 private def inspect (args : Json) : RequestM Json := tryCatchThe Refusal (do
   let once ← argument Bool args "once"
-  let file ← elaborate (← argument String args "source") (withGoals := true) (options := kernelOptions once)
+  let file ← elaborate (← argument String args "source") (withGoals := true) (once := once)
   let name := (← argument String args "theorem").toName
   let declared := file.env.constants.map₂.toList.map (·.2) |>.filter fun info => !info.isUnsafe && !info.isPartial
   let placed := declared.map fun info =>
