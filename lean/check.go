@@ -83,6 +83,10 @@ type Verdict struct {
 	Time, CPU time.Duration
 	// Heartbeats are in the units of maxHeartbeats. The worker counts them, so the file could misstate them.
 	Heartbeats int64
+	// Lemmas holds the place of each lemma that the proof cites, among those that it was given.
+	Lemmas []int
+	// SentLines, if lemmas were added to a file, has for each line of Proof its number in that file, or 0.
+	SentLines []int
 }
 
 // checked is the checker's positive answer.
@@ -116,7 +120,7 @@ func (j *Judge) Check(ctx context.Context, r Request) (Verdict, error) {
 		j = &uncached
 	}
 	var v Verdict
-	key := keyOf("check", r.Env, r.Statement, r.Theorem, r.Proof, r.Tactics, r.Refute, r.Axioms, j.kernels, r.Limits.CPU, r.VerdictOnly, r.Holes, r.Filled)
+	key := keyOf("check", r.Env, r.Statement, r.Theorem, r.Proof, r.Tactics, r.Refute, r.Axioms, j.kernels, r.Limits.CPU, r.VerdictOnly, r.Holes, r.Filled, j.lemmas)
 	if j.cache.get(key, &v) {
 		v.Cached = true
 		return v, nil
@@ -261,6 +265,9 @@ func (j *Judge) prove(ctx context.Context, r Request, s goal, once bool, v *Verd
 		return err
 	}
 	v.Diagnostics = tidy(elaborated.Diagnostics, proofFile)
+	if elaborated.Terms, err = j.link(ctx, r, v, elaborated.Terms); err != nil {
+		return err
+	}
 
 	replay := Replay{Env: r.Env, Terms: []byte(elaborated.Terms), Theorem: s.Theorem, Axioms: r.Axioms, Limits: r.Limits.after(served.spent)}
 	c, err := j.kernelCheck(ctx, replay, "")
@@ -390,7 +397,7 @@ func (v *Verdict) refused(err error) (Verdict, error) {
 	}
 	v.Outcome, v.Reason, v.Detail, v.Kernels = object.Rejected, r.Reason, r.explain(proofFile), r.kernels
 	// A worker could claim a disagreement, but not give the answers.
-	if !slices.Contains(r.Reason.Values(), string(r.Reason)) || r.Reason == object.ReasonKernelsDisagree && r.kernels == nil {
+	if !slices.Contains(r.Reason.Values(), string(r.Reason)) || r.Reason == object.ReasonKernelsDisagree && r.kernels == nil || r.Reason == object.ReasonOpenLemma {
 		v.Reason = object.ReasonUnavailable
 	}
 	if v.Reason == object.ReasonResourceLimit || v.Reason == object.ReasonUnavailable || v.Reason == object.ReasonKernelsDisagree {

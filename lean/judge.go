@@ -40,6 +40,8 @@ type Judge struct {
 
 	// spent, if set, adds up the calls on one file, which then share one limit on CPU time.
 	spent *cost
+	// lemmas are to be linked into what it checks.
+	lemmas []Lemma
 }
 
 // A cost is what some calls took.

@@ -80,7 +80,12 @@ type listing struct {
 type listedCommand struct {
 	span
 	Declares string // as the command spells it
+	Name     *span  // where it does so
 	Value    *span  // what follows its :=
+}
+
+func (c listedCommand) isOrdered() bool {
+	return c.Name == nil || c.Value == nil || slices.IsSorted([]int{c.Start, c.Name.Start, c.Name.Stop, c.Value.Start})
 }
 
 func (j *Judge) listCommands(ctx context.Context, env Environment, source []byte, theorem string, limits Limits) (listing, error) {
@@ -89,7 +94,7 @@ func (j *Judge) listCommands(ctx context.Context, env Environment, source []byte
 		return l, err
 	}
 	for _, c := range l.Commands {
-		if !c.within(source) || c.Value != nil && !c.Value.within(source) {
+		if !c.within(source) || c.Value != nil && !c.Value.within(source) || !c.isOrdered() {
 			return l, errMisplaced()
 		}
 	}

@@ -2,6 +2,7 @@ package object
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 )
 
@@ -130,7 +131,7 @@ type Step struct {
 	Tactics CID  `json:"tactics,omitzero"`
 	Proof   CID  `json:"proof,omitzero"`
 	Refutes bool `json:"refutes,omitempty"`
-	// Uses are the versions of the evidence whose proofs it borrows.
+	// Uses are the versions of the evidence whose proofs it borrows, or of the statements that it cites while they are open.
 	Uses []Mention `json:"uses,omitempty"`
 }
 
@@ -156,7 +157,7 @@ type StepResult struct {
 	// Checks are the verdict on the step, then on each proof that it let mcl assemble.
 	Checks []StepCheck `json:"checks,omitempty"`
 	// Obligations are the holes of a sketch. Statement is the file that was split,
-	// and Sketch the sketch with its borrowed lemmas, if it has any.
+	// and Sketch the sketch as a whole file, if that is not what was sent.
 	Obligations []Obligation `json:"obligations,omitempty"`
 	Statement   CID          `json:"statement,omitzero"`
 	Theorem     string       `json:"theorem,omitempty"`
@@ -175,6 +176,8 @@ type StepCheck struct {
 	Detail      string       `json:"detail,omitempty"`
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
 	Evidence    Mention      `json:"evidence,omitzero"`
+	// Lemmas are as in [Check].
+	Lemmas []Mention `json:"lemmas,omitempty"`
 }
 
 // An Obligation is a hole of a sketch. It belongs to its run until it is promoted.
@@ -189,6 +192,10 @@ func init() { register[Event]() }
 
 // Kind returns [KindEvent].
 func (*Event) Kind() Kind { return KindEvent }
+
+func (e *Event) needsSchema2() bool {
+	return e.Result != nil && slices.ContainsFunc(e.Result.Checks, func(c StepCheck) bool { return len(c.Lemmas) > 0 })
+}
 
 func (e *Event) validate() error {
 	err := cmp.Or(

@@ -57,6 +57,9 @@ type Check struct {
 	Kernels []KernelAnswer `json:"kernels,omitempty"`
 	// MeaningHash is that of the statement with StatementHash, as the judge computed it.
 	MeaningHash string `json:"meaning_hash,omitempty"`
+	// Lemmas are what Proof declares without a proof: versions of evidence, whose terms Terms then
+	// holds too, or of statements that were open. They serve to check Proof again, and carry no authority.
+	Lemmas []Mention `json:"lemmas,omitempty"`
 }
 
 // A Profile is how much was demanded of a check.
@@ -125,7 +128,7 @@ func (*Evidence) Kind() Kind { return KindEvidence }
 func (e *Evidence) signature() *Signature { return &e.Signature }
 
 func (e *Evidence) needsSchema2() bool {
-	return e.Check != nil && (len(e.Check.Kernels) > 0 || e.Check.MeaningHash != "")
+	return e.Check != nil && (len(e.Check.Kernels) > 0 || e.Check.MeaningHash != "" || len(e.Check.Lemmas) > 0)
 }
 
 // IsAttempt reports whether e is the judge's verdict on a proof or refutation.
@@ -135,6 +138,11 @@ func (e *Evidence) IsAttempt() bool {
 
 // Settles reports whether e says that the kernel accepted a proof or refutation.
 func (e *Evidence) Settles() bool { return e.IsAttempt() && e.Result == Accepted }
+
+// Waits reports whether e is about a proof that is right but for lemmas that were open. That settles nothing.
+func (e *Evidence) Waits() bool {
+	return e.IsAttempt() && e.Result == Undecided && e.Check.Reason == ReasonOpenLemma
+}
 
 // IsRefusal reports whether e says that a kernel refused stored terms when they were replayed.
 func (e *Evidence) IsRefusal() bool {

@@ -78,7 +78,7 @@ func (e *Evidence) Failed() bool {
 	if e.Report != nil {
 		return e.Result == Rejected
 	}
-	return e.Check != nil && e.Result != Accepted
+	return e.Check != nil && e.Result != Accepted && !e.Waits()
 }
 
 // Fault returns the class of a failed attempt, and the first error that it met.

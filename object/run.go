@@ -66,10 +66,44 @@ type Campaign struct {
 	Budget Budget `json:"budget,omitzero"`
 	// Tries is how many runs one agent gets on one claim. Zero means one.
 	Tries int `json:"tries,omitempty"`
+	// Blind keeps all earlier proofs and attempts out of the contexts of its claims.
+	Blind bool `json:"blind,omitempty"`
+	// FreezeAfter is how many runs in a row may produce nothing before a claim is frozen. Zero means three.
+	FreezeAfter int `json:"freeze_after,omitempty"`
 }
+
+func (c *Campaign) needsSchema2() bool { return c.Blind || c.FreezeAfter != 0 }
 
 // Kind returns [KindCampaign].
 func (*Campaign) Kind() Kind { return KindCampaign }
 
 // CampaignID returns the entity ID of the campaign of that name.
 func CampaignID(name string) EntityID { return DeriveEntityID(KindCampaign, name) }
+
+// CampaignsOf returns the live campaigns that a claim is in. One that is withheld is nil.
+func CampaignsOf(g Graph, claim EntityID) (campaigns []*Campaign, err error) {
+	links, err := Edges(g, claim)
+	if err != nil {
+		return nil, err
+	}
+	for _, link := range links {
+		if link.Type != EdgePartOf || link.From != claim {
+			continue
+		}
+		heads, err := g.Heads(link.To)
+		if err != nil {
+			return nil, err
+		}
+		for _, head := range heads {
+			if head.Of != KindCampaign || head.Retracted {
+				continue
+			}
+			campaign, err := Load[*Campaign](g, head.Body)
+			if err != nil && !HasCode(err, CodeMissingObject) {
+				return nil, err
+			}
+			campaigns = append(campaigns, campaign)
+		}
+	}
+	return campaigns, nil
+}

@@ -31,13 +31,15 @@ const (
 	ReasonResourceLimit   Reason = "resource_limit"
 	ReasonUnavailable     Reason = "unavailable"
 	ReasonKernelsDisagree Reason = "kernels_disagree"
+	// ReasonOpenLemma means that the proof is right but for a lemma that has none yet.
+	ReasonOpenLemma Reason = "open_lemma"
 )
 
 // Values lists the reasons.
 func (Reason) Values() []string {
 	return valuesOf(ReasonElaborationFailed, ReasonMissingTheorem, ReasonStatementMismatch, ReasonSorry,
 		ReasonForbiddenAxiom, ReasonUnsafeDeclaration, ReasonKernelRejected, ReasonForbiddenImport,
-		ReasonResourceLimit, ReasonUnavailable, ReasonKernelsDisagree)
+		ReasonResourceLimit, ReasonUnavailable, ReasonKernelsDisagree, ReasonOpenLemma)
 }
 
 // A Diagnostic is a message from Lean. It explains a verdict and never decides one.

@@ -58,6 +58,8 @@ type Context struct {
 	Remaining string `json:"remaining,omitempty"`
 	// Omitted is how many items did not fit.
 	Omitted int `json:"omitted"`
+	// Blind says that earlier proofs and attempts are kept out.
+	Blind bool `json:"blind,omitempty"`
 }
 
 // The size of a context, in bytes of JSON.
@@ -99,7 +101,7 @@ func (e Engine) Context(r ContextRequest) (Context, error) {
 	if err != nil {
 		return Context{}, err
 	}
-	context := Context{Items: essential, Trust: c.trust(), Remaining: r.Remaining}
+	context := Context{Items: essential, Trust: c.trust(), Remaining: r.Remaining, Blind: c.blind}
 	for _, items := range optional {
 		context.Omitted += len(items)
 	}
@@ -158,6 +160,7 @@ type compiling struct {
 	// statement is nil if the claim has none that the reader may see.
 	statement *verify.Statement
 	links     []object.Link
+	blind     bool
 	// shown holds the entities that have an item, and neighbours the claims that this one rests on.
 	shown      map[object.EntityID]bool
 	neighbours []verify.Status
@@ -180,8 +183,21 @@ func (e Engine) compile(r ContextRequest) (*compiling, error) {
 		return nil, object.Errorf(object.BadInput, object.CodeNotFound, "%s is no current statement of %s that can be read here", r.Formalization, status.Name).
 			WithRemedy("see the claim's statements with `mcl status %s`", verify.ShellWord(status.Name))
 	}
+	if c.blind, err = IsBlind(e.View, r.Claim); err != nil {
+		return nil, err
+	}
 	c.links, err = object.Edges(e.View, r.Claim)
 	return c, err
+}
+
+// IsBlind reports whether no context may hold a proof of a claim, and its own none at all: it is held out for evaluation, or in a blind campaign.
+func IsBlind(g object.Graph, claim object.EntityID) (bool, error) {
+	heads, err := g.Heads(claim)
+	if err != nil || slices.ContainsFunc(heads, func(head object.Record) bool { return head.Training == object.TrainingHeldOut }) {
+		return true, err
+	}
+	campaigns, err := object.CampaignsOf(g, claim)
+	return slices.ContainsFunc(campaigns, func(c *object.Campaign) bool { return c == nil || c.Blind }), err
 }
 
 func (e Engine) chooseStatement(status verify.Status, want object.EntityID) *verify.Statement {

@@ -130,6 +130,9 @@ func (c *compiling) statementHash() string {
 
 // failures leaves out attempts on the claim's other and earlier statements.
 func (c *compiling) failures() (items []Item, err error) {
+	if c.blind {
+		return nil, nil
+	}
 	found, err := c.Failures(FailureSearch{Claim: c.status.Entity}, Page{Limit: 4 * contextFailures})
 	for _, f := range found.Results {
 		if len(items) < contextFailures && (f.StatementHash == "" || f.StatementHash == c.statementHash()) {
@@ -235,6 +238,11 @@ func (c *compiling) sources() (items []Item, err error) {
 func (c *compiling) accepted() (items []Item, err error) {
 	var results []verify.Result
 	for _, status := range append(c.neighbours, c.status) {
+		if blind, err := IsBlind(c.View, status.Entity); err != nil {
+			return nil, err
+		} else if blind || c.blind {
+			continue
+		}
 		if result, ok := kernelProof(status); ok && result.Evidence.Type == object.EvidenceProof && !result.Evidence.Check.Proof.IsZero() {
 			results = append(results, result)
 		}

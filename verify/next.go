@@ -85,6 +85,8 @@ func (s *Status) nextStep(file *dossier) string {
 		rank := func(r Result) int { return 2*one(r.Standing == Outdated) + one(!r.Past) }
 		stale := slices.MaxFunc(statement.Results, func(a, b Result) int { return rank(a) - rank(b) })
 		return cmp.Or(stale.next, "check it again with `mcl bump`")
+	case statement.waits:
+		return "prove the claims that its proof cites; `mcl check " + name + "` names them, or completes the proof"
 	case !statement.Body.Elaborated() && len(statement.Body.Answers) > 0:
 		return "answer it with `mcl check " + name + " Proof.lean`, which must define " + strings.Join(statement.Body.Answers, ", ")
 	case statement.Body.Source.IsZero():

@@ -95,6 +95,8 @@ type Statement struct {
 	Body *object.Formalization `json:"-"`
 
 	reasons []Reason
+	// waits is set if a proof of it cites a claim that was open.
+	waits bool
 	// rank orders statements by how near each comes to deciding the claim.
 	rank []int
 }

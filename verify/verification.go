@@ -164,6 +164,8 @@ func (s *Statement) weighEvidence(file *dossier, policy Policy) {
 		case evidence.Type == object.EvidenceCleanRebuild:
 			cleanBuild = cleanBuild || evidence.Result == object.Accepted && evidence.Check.Profile == object.ProfilePublication &&
 				s.weighResult(file, item, policy).Standing == Counts
+		case evidence.Waits():
+			s.waits = s.waits || item.current
 		case evidence.IsAttempt() && item.current:
 			s.FailedAttempts++
 			if trusted && evidence.Result == object.Rejected && (lastFailure == nil || item.Time > lastFailed) {
@@ -190,6 +192,8 @@ func (s *Statement) weighEvidence(file *dossier, policy Policy) {
 	}
 	switch {
 	case len(s.Results) > 0:
+	case s.waits:
+		s.explain(AxisVerification, "a proof cites a claim that was open, and does not count until it is checked with a proof of that")
 	case lastFailure != nil:
 		s.explain(AxisVerification, "no attempt has passed; %d failed, the last for %s", s.FailedAttempts, lastFailure.Reason)
 	case earlierStatement:

@@ -63,8 +63,16 @@ func (p *Printer) Verdict(r judge.Result) {
 	if r.Claim != "" && r.Verdict == object.Accepted {
 		p.Linef("%s is %s", r.Claim, p.Bold(r.Research))
 	}
+	p.Completed(r.Completed)
 	if r.Next != "" {
 		p.Linef("next: %s", r.Next)
+	}
+}
+
+// Completed names the claims whose proofs were waiting.
+func (p *Printer) Completed(claims []string) {
+	for _, claim := range claims {
+		p.Linef("%s: the proof of %s, which waited for it", p.Good(object.Accepted), claim)
 	}
 }
 

@@ -81,6 +81,10 @@ func pack(r *export.Release, claim *export.Claim) (files map[string][]byte, lack
 				continue
 			}
 			for _, proof := range export.Settled(&statement, false) {
+				if len(proof.Check.Lemmas) > 0 {
+					lack = "its proof imports stored lemmas, so no one Lean file holds it; `mcl export lean4export` writes it whole"
+					continue
+				}
 				var lean sources
 				if lean, lack, err = sourcesOf(r, statement.Body, proof.Check); err != nil {
 					return nil, "", err

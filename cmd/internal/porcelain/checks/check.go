@@ -22,6 +22,9 @@ func init() {
 		Help: `A proof is a Lean file that repeats the statement's definitions and proves the theorem of
 that name. Every attempt on a claim is recorded, accepted or not.
 
+--uses names claims whose theorems the proof cites. Their stored terms are imported, and checked with
+it. If one is still open, the verdict is undecided, and the proof is judged again when that is proved.
+
 In a built Lake project, check with no proof takes a snapshot and judges the declarations that
 claims are bound to. Their status is then as of that snapshot. It also tries the proofs that came
 with imports, records which claims use which, and holds a blueprint against the project.
@@ -41,6 +44,7 @@ records nothing. A line that cannot be judged gets the verdict undecided and an 
 once every line has an answer.`,
 		Example: `mcl check odd-sum Proof.lean
 mcl check odd-sum --by "intro n; omega"
+mcl check euclid Proof.lean --uses prime-factor,dvd-fact
 mcl check prime-odd Refutation.lean --refute
 mcl check prime-odd --witness 2
 mcl check
@@ -56,6 +60,7 @@ type checkInput struct {
 	Proof      work.File `json:"proof" arg:"[PROOF]" help:"a Lean file that proves the theorem"`
 	By         string    `json:"by" help:"tactics to put in place of the statement's sorry"`
 	Refute     bool      `json:"refute" help:"the proof or the tactics prove the negation"`
+	Uses       []string  `json:"uses" split:"true" help:"claims whose theorems your proof cites"`
 	Witness    string    `json:"witness" help:"values, separated by commas, that refute a universal or prove an existential"`
 	Answers    []string  `json:"answers" flag:"answer" help:"the value for an answer hole, if the proof is given as tactics"`
 	Statement  work.File `json:"statement" help:"check against this Lean statement, and record nothing"`
@@ -74,6 +79,9 @@ type checkInput struct {
 func (in *checkInput) AdjustNeeds(needs *porcelain.Needs) {
 	if in.Statement.Given() || in.Batch != "" {
 		needs.Store = porcelain.NoStore
+	}
+	if in.Statement.Given() && len(in.Uses) > 0 {
+		needs.Store = porcelain.Reads
 	}
 	// A shard keeps to its own process, which its scheduler accounts for and ends.
 	if in.Batch != "" && (!anyProcessCanRead(in.Batch) || in.isSharded()) {
@@ -96,6 +104,8 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 	}
 	attempt := judge.Attempt{Proof: in.Proof, Tactics: in.By, Refute: in.Refute, Details: judge.Details{Restricted: in.Restricted}}
 	switch {
+	case len(in.Uses) > 0 && (in.Batch != "" || in.All || !in.Proof.Given() && in.By == ""):
+		return nil, work.Usagef("uses goes with one proof file, or with tactics")
 	case in.All && (in.Ref != "" || in.Batch != "" || in.Statement.Given() || in.By != "" || in.Witness != "" || in.isSharded()):
 		return nil, work.Usagef("--all checks the whole project, so it takes no claim and no proof")
 	case in.All:
@@ -123,10 +133,13 @@ func check(ctx context.Context, s *porcelain.Session, in checkInput) (any, error
 		return nil, work.Usagef("check needs either a claim's name or a statement")
 	case in.Statement.Given():
 		attempt.Fresh = in.NoCache
+		if attempt.Uses, err = j.Visible().Load(in.Uses); err != nil {
+			return nil, err
+		}
 		return proofs.CheckAlone(ctx, j, in.Statement, in.Theorem, attempt)
 	}
 	attempt.Bind = true
-	return proofs.Check(ctx, j, in.Ref, in.Witness, in.Answers, attempt)
+	return proofs.Check(ctx, j, in.Ref, in.Witness, in.Answers, attempt, in.Uses...)
 }
 
 func (in *checkInput) isSharded() bool { return shards.Choice(in.ShardFlags).Given() }

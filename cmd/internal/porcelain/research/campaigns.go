@@ -19,7 +19,9 @@ func init() {
 			"leases gets the budget; agents cannot change it. What you leave out stays as it is.",
 		Example: "mcl campaign add night 'erdos-*' --max-steps 10 --max-time 20m",
 	}, func(_ context.Context, s *porcelain.Session, in campaignSettings) (campaigns.Summary, error) {
-		return campaigns.Add(s.Store, in.Campaign, in.Claims, campaigns.Settings{Description: in.Description, Tries: in.Tries, Allowance: campaigns.Allowance(in.budgetInput)})
+		return campaigns.Add(s.Store, in.Campaign, in.Claims, campaigns.Settings{
+			Description: in.Description, Tries: in.Tries, FreezeAfter: in.FreezeAfter, Blind: in.Blind, NoBlind: in.NoBlind, Allowance: campaigns.Allowance(in.budgetInput),
+		})
 	}, printCampaign)
 	porcelain.Register(porcelain.Action{
 		Name: "campaign remove", Needs: porcelain.Writing, Summary: "Take claims out of a campaign", Example: "mcl campaign remove night erdos-647",
@@ -42,6 +44,9 @@ type campaignSettings struct {
 	campaignInput
 	Description string `json:"description" help:"what it is for"`
 	Tries       int    `json:"tries" help:"how many runs one agent gets on one claim (default 1)"`
+	FreezeAfter int    `json:"freeze_after" help:"freeze a claim after this many runs in a row that produce nothing (default 3)"`
+	Blind       bool   `json:"blind" help:"keep earlier proofs and attempts out of its claims' contexts"`
+	NoBlind     bool   `json:"no_blind" help:"let them in again"`
 	budgetInput
 }
 
@@ -54,6 +59,12 @@ type budgetInput struct {
 
 func printCampaign(p *porcelain.Printer, c campaigns.Summary) {
 	p.Linef("campaign %s has %s; each run gets %s", p.Bold(c.Name), text.Count(c.Claims, "claim"), runs.Remaining(c.Budget, object.Budget{}))
+	if c.Blind {
+		p.Linef("    it is blind")
+	}
+	if c.FreezeAfter > 0 {
+		p.Linef("    a claim is frozen after %s with nothing to show", text.Count(c.FreezeAfter, "run"))
+	}
 	p.Block("    ", c.Description)
 }
 

@@ -58,7 +58,7 @@ With the type formalize, you are given the claims that have no Lean statement.`,
 		Name: "research freeze", MCP: "research.freeze", Needs: porcelain.Writing,
 		Summary: "Stop all work on a run's claim, saying why and what would justify more",
 		Help: `Nothing is deleted. No run can start on the claim until a person reopens this one.
-mcl freezes a claim by itself after three runs that produced nothing.`,
+mcl freezes a claim by itself after three runs that produced nothing, or as many as its campaign sets.`,
 		Example: `mcl research freeze run-1f2e3d4c --reason "needs the reals" --reopen-if "Mathlib is added"`,
 	}, func(_ context.Context, s *porcelain.Session, in freezeInput) (runs.Standing, error) {
 		return s.Runs().Freeze(in.Run, in.Reason, in.ReopenIf)
@@ -141,7 +141,25 @@ func printBriefing(p *porcelain.Printer, b runs.Briefing) {
 	for _, earlier := range b.Earlier {
 		p.Linef("earlier: %s by %s, %s %s", earlier.Run, earlier.By, earlier.State, earlier.Note)
 	}
+	if b.Resume != nil {
+		printResume(p, *b.Resume)
+	}
 	printStanding(p, b.Standing)
+}
+
+func printResume(p *porcelain.Printer, r runs.Resume) {
+	if r.Sketch != "" {
+		p.Linef("earlier sketch:")
+		p.Block("    ", r.Sketch)
+	}
+	for _, o := range r.Obligations {
+		p.Linef("earlier %s, %s: %s", o.Name, o.State, o.Statement)
+		p.Block("    ", o.By+o.Proof)
+	}
+	for _, failed := range r.Failed {
+		p.Linef("failed on %s: %s", cmp.Or(failed.On, "the statement"), failed.Error)
+		p.Block("    ", failed.By+failed.Proof)
+	}
 }
 
 func printLease(p *porcelain.Printer, r runs.Leased) {

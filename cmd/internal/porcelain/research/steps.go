@@ -19,7 +19,8 @@ statement's definitions. decompose sends either, with sorry for each part that y
 best as "have h : … := sorry". Lean states each hole as an obligation of this run, with the
 hypotheses in scope. When the last is closed, mcl assembles the proof and the kernel judges it.
 
-uses names claims that have a checked proof. Their theorems are put before yours, so you can cite them.
+uses names claims whose theorems you cite. Their stored proofs are imported. If one is still open,
+the outcome is waiting, and mcl completes your proof when that claim is proved.
 
 A step is a durable job. If it takes long you get the job, and it goes on without you.
 A fault of mcl's own is not charged to the budget.`,
@@ -56,7 +57,7 @@ type stepInput struct {
 	Proof      work.File       `json:"proof" arg:"[PROOF]" help:"a whole Lean file"`
 	Refute     bool            `json:"refute" help:"the tactics or the file prove the negation"`
 	Obligation string          `json:"obligation" help:"one of the run's obligations, such as o1"`
-	Uses       []string        `json:"uses" split:"true" help:"claims whose checked theorems your proof cites"`
+	Uses       []string        `json:"uses" split:"true" help:"claims whose theorems your proof cites"`
 	Reason     string          `json:"reason" help:"why, for whoever comes next"`
 	Cost       int64           `json:"cost" help:"what this step cost you, such as tokens"`
 }
@@ -75,11 +76,14 @@ func printOutcome(p *porcelain.Printer, o runs.StepOutcome) {
 		p.Verdict(judge.Result{Verdict: object.Outcome(runs.Failed), Reason: object.Reason(o.Reason), Detail: o.Detail, Diagnostics: o.Diagnostics})
 	case runs.Fault:
 		p.Linef("%s (%s), not charged: %s", p.Warn(o.Outcome), o.Reason, o.Detail)
+	case runs.Waiting:
+		p.Linef("%s: %s", p.Warn(o.Outcome), o.Detail)
 	case runs.Queued, runs.Cancelled:
 		p.Linef("%s: job %s %s", o.Outcome, o.Job, o.Detail)
 	default:
 		p.Linef("%s", p.Good(o.Outcome))
 	}
+	p.Completed(o.Completed)
 	printStanding(p, o.Standing)
 }
 

@@ -36,12 +36,13 @@ type tryInput struct {
 	By         string    `json:"by" help:"tactics to put in place of the statement's sorry"`
 	Refute     bool      `json:"refute" help:"the proof or the tactics prove the negation"`
 	Obligation string    `json:"obligation" help:"one of the run's obligations, such as o1"`
+	Uses       []string  `json:"uses" split:"true" help:"claims whose theorems your proof cites"`
 	porcelain.Limits
 }
 
 // AdjustNeeds implements [porcelain.NeedsAdjuster].
 func (in *tryInput) AdjustNeeds(needs *porcelain.Needs) {
-	if in.Ref == "" {
+	if in.Ref == "" && len(in.Uses) == 0 {
 		needs.Store = porcelain.NoStore
 	}
 }
@@ -71,10 +72,14 @@ func try(ctx context.Context, s *porcelain.Session, in tryInput) (judge.Tried, e
 	case in.By == "" && !in.File.Given():
 		snippet.Tactics = "sorry"
 	}
-	if in.Ref == "" {
-		return s.Judge(in.Limits).TryCode(ctx, snippet.Proof.Data)
+	j := s.Judge(in.Limits)
+	var err error
+	if snippet.Uses, err = j.Visible().Load(in.Uses); err != nil {
+		return judge.Tried{}, err
+	} else if in.Ref == "" {
+		return j.TryCode(ctx, snippet.Proof.Data, snippet.Uses...)
 	}
-	return s.Runs().Try(ctx, s.Judge(in.Limits), in.Ref, in.Obligation, snippet)
+	return s.Runs().Try(ctx, j, in.Ref, in.Obligation, snippet)
 }
 
 func printTried(p *porcelain.Printer, t judge.Tried) {

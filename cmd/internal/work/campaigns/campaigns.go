@@ -150,6 +150,8 @@ type Summary struct {
 	Description string          `json:"description,omitempty"`
 	Budget      object.Budget   `json:"budget"`
 	Tries       int             `json:"tries"`
+	Blind       bool            `json:"blind,omitempty"`
+	FreezeAfter int             `json:"freeze_after,omitempty"`
 }
 
 func summarize(g object.Graph, id object.EntityID) (Summary, error) {
@@ -157,18 +159,35 @@ func summarize(g object.Graph, id object.EntityID) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	return Summary{c.Head.Label(), id, c.Head.CID, len(c.Claims), c.Body.Description, Allowance{}.Over(c.Body.Budget), max(c.Body.Tries, 1)}, nil
+	return Summary{c.Head.Label(), id, c.Head.CID, len(c.Claims), c.Body.Description, Allowance{}.Over(c.Body.Budget), max(c.Body.Tries, 1), c.Body.Blind, c.Body.FreezeAfter}, nil
 }
 
 // Settings are what a campaign is given. What is left out stays as it is.
 type Settings struct {
 	Description string
 	Tries       int
+	FreezeAfter int
+	// Blind makes it blind, and NoBlind ends that.
+	Blind, NoBlind bool
 	Allowance
+}
+
+// FreezeAfter returns how many runs in a row may produce nothing before a claim is frozen: the most that its campaigns set, or else three.
+func FreezeAfter(g object.Graph, claim object.EntityID) (limit int, err error) {
+	all, err := object.CampaignsOf(g, claim)
+	for _, c := range all {
+		if c != nil {
+			limit = max(limit, c.FreezeAfter)
+		}
+	}
+	return cmp.Or(limit, 3), err
 }
 
 // Add puts the claims that match in a campaign, which it makes if need be.
 func Add(s *work.Store, name string, patterns []string, in Settings) (view Summary, err error) {
+	if in.Blind && in.NoBlind {
+		return view, work.Usagef("a campaign is either blind or not")
+	}
 	id := object.CampaignID(name)
 	err = s.Write(func(w *work.Writer) error {
 		claims, err := claimsMatching(w.View, patterns)
@@ -185,6 +204,7 @@ func Add(s *work.Store, name string, patterns []string, in Settings) (view Summa
 			return err
 		}
 		c.Body.Description, c.Body.Tries = cmp.Or(in.Description, c.Body.Description), cmp.Or(in.Tries, c.Body.Tries)
+		c.Body.Blind, c.Body.FreezeAfter = (c.Body.Blind || in.Blind) && !in.NoBlind, cmp.Or(in.FreezeAfter, c.Body.FreezeAfter)
 		if in.Allowance != (Allowance{}) {
 			c.Body.Budget = in.Over(c.Body.Budget)
 		}

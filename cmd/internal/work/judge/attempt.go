@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/lean"
@@ -32,6 +33,8 @@ type Attempt struct {
 	Filled      []byte
 	// Bind lets this attempt fix the statement of an axiom that the policy only names.
 	Bind bool
+	// Uses are lemmas to declare and import. Declared are lemmas to import, which the proof declares itself.
+	Uses, Declared []Lemma
 	Details
 }
 
@@ -46,16 +49,35 @@ func (j *Judge) request(p Problem, attempt Attempt) lean.Request {
 func (j *Judge) Verdict(ctx context.Context, p Problem, attempt Attempt) (lean.Verdict, error) {
 	r := j.request(p, attempt)
 	r.VerdictOnly, r.Holes, r.Filled = attempt.VerdictOnly, attempt.Holes, attempt.Filled
-	return j.offRecord().Check(ctx, r)
+	verdict, _, err := ask(ctx, j.offRecord(), r, attempt)
+	return verdict, err
+}
+
+// ask has a checker judge an attempt, and gives the lemmas that it cites.
+func ask(ctx context.Context, checker *lean.Judge, r lean.Request, attempt Attempt) (verdict lean.Verdict, cited []Lemma, err error) {
+	all, lemmas := attempt.lemmas()
+	verdict, err = checker.CheckWithLemmas(ctx, r, lemmas)
+	var open []string
+	for _, place := range verdict.Lemmas {
+		if cited = append(cited, all[place]); all[place].IsOpen() {
+			open = append(open, all[place].Claim)
+		}
+	}
+	if verdict.Reason == object.ReasonOpenLemma && len(open) > 0 {
+		verdict.Detail = "the proof waits for " + strings.Join(open, ", ")
+	}
+	return verdict, cited, err
 }
 
 // TryProblem judges an attempt on a statement that need not be stored. [Judged.On] says what it is evidence about.
 func (j *Judge) TryProblem(ctx context.Context, p Problem, attempt Attempt) (Judged, error) {
-	verdict, err := j.forRecord().Check(ctx, j.request(p, attempt))
+	verdict, cited, err := ask(ctx, j.forRecord(), j.request(p, attempt), attempt)
 	if err != nil {
 		return Judged{}, err
 	}
-	return j.seal(ctx, p.Environment, verdict, attempt.Details)
+	judged, err := j.seal(ctx, p.Environment, verdict, attempt.Details)
+	judged.cited, judged.lemmas = cited, Mentions(cited)
+	return judged, err
 }
 
 // ProblemOf returns a target's statement, and first has Lean read it if it was stored unread.
@@ -93,8 +115,16 @@ func (j *Judge) Try(ctx context.Context, target Target, attempt Attempt) (Judged
 	return judged.On(target), err
 }
 
-// Check judges an attempt on a target and records the verdict, good or bad.
-func (j *Judge) Check(ctx context.Context, target Target, attempt Attempt) (result Result, err error) {
+// Check judges an attempt on a target and records the verdict, good or bad. It then completes the proofs that waited for it.
+func (j *Judge) Check(ctx context.Context, target Target, attempt Attempt) (Result, error) {
+	result, err := j.checkOnly(ctx, target, attempt)
+	if err == nil && result.Verdict == object.Accepted {
+		result.Completed = j.Complete(ctx, target.Claim.Entity)
+	}
+	return result, err
+}
+
+func (j *Judge) checkOnly(ctx context.Context, target Target, attempt Attempt) (result Result, err error) {
 	judged, err := j.Try(ctx, target, attempt)
 	if err != nil {
 		return Result{}, err

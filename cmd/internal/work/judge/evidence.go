@@ -43,10 +43,16 @@ type Judged struct {
 	replays, proof, terms object.CID
 	// onBrought means that it rests on library terms which came with a release.
 	onBrought bool
+	// lemmas are the versions that the proof imports. A replay has those, and not the cited lemmas themselves.
+	lemmas []object.Mention
+	cited  []Lemma
 }
 
 // Verdict returns what the judge said.
 func (j Judged) Verdict() lean.Verdict { return j.verdict }
+
+// Lemmas returns the versions of the lemmas that the proof cites.
+func (j Judged) Lemmas() []object.Mention { return j.lemmas }
 
 // Terms returns the stored terms of an accepted declaration.
 func (j Judged) Terms() object.CID { return j.terms }
@@ -99,6 +105,9 @@ func (j Judged) Record(w *work.Writer) (work.Written, error) {
 		return work.Written{}, err
 	}
 	id, err := work.FactID(evidence, j.about...)
+	if err == nil && (evidence.Settles() || evidence.Waits()) {
+		err = j.relate(w)
+	}
 	if err != nil {
 		return work.Written{}, err
 	}
@@ -106,6 +115,22 @@ func (j Judged) Record(w *work.Writer) (work.Written, error) {
 		Entity: id, Body: evidence, About: j.about, Restricted: j.details.Restricted, License: j.details.License, Merge: true,
 		Edit: work.Restore,
 	})
+}
+
+// relate records that the claim depends on each lemma that its proof imports, and reduces to each that is open.
+func (j Judged) relate(w *work.Writer) error {
+	for _, lemma := range j.cited {
+		edge := object.Edge{Type: object.EdgeDependsOn, From: j.about[0], To: lemma.Version.About[0]}
+		if lemma.IsOpen() {
+			edge.Type = object.EdgeReducesTo
+		}
+		if edge.From == edge.To {
+			continue
+		} else if _, err := w.Relate(edge); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (j Judged) evidence(w *work.Writer) (*object.Evidence, error) {
@@ -171,7 +196,7 @@ func (j Judged) check() *object.Check {
 		Replays: object.Mention{CID: j.replays},
 		Kernel:  j.environment.Lean.Toolchain.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Profile: cmp.Or(j.details.Profile, object.ProfileLocal), Isolation: verdict.Isolation,
-		Kernels: verdict.Kernels, MeaningHash: verdict.MeaningHash,
+		Kernels: verdict.Kernels, MeaningHash: verdict.MeaningHash, Lemmas: j.lemmas,
 	}
 	for _, diagnostic := range verdict.Diagnostics[:min(len(verdict.Diagnostics), maxDiagnostics)] {
 		diagnostic.Message, diagnostic.Goal = text.Shorten(diagnostic.Message, maxMessage), text.Shorten(diagnostic.Goal, maxMessage)

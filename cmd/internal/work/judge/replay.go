@@ -236,7 +236,7 @@ func detailsOf(version object.Record, check *object.Check) Details {
 func (j Judged) replaying(version object.Record, evidence *object.Evidence, onBrought bool) Judged {
 	check := evidence.Check
 	j.about, j.subject, j.theorem, j.onBrought = version.About, evidence.Subject, check.Theorem, onBrought
-	j.replays, j.proof, j.terms, j.verdict.Terms = version.Body, check.Proof, check.Terms, nil
+	j.replays, j.proof, j.terms, j.lemmas, j.verdict.Terms = version.Body, check.Proof, check.Terms, check.Lemmas, nil
 	return j
 }
 

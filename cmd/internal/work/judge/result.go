@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,6 +39,8 @@ type Result struct {
 	Claim    string          `json:"claim,omitempty"`
 	Research verify.Research `json:"research,omitempty"`
 	Next     string          `json:"next,omitempty"`
+	// Completed names the claims whose proofs waited for this one, and are now accepted.
+	Completed []string `json:"completed,omitempty"`
 }
 
 // NewResult presents a verdict. proofName, if given, replaces the judge's name for the proof file.
@@ -46,8 +49,23 @@ func NewResult(verdict lean.Verdict, proofName string) Result {
 		Verdict: verdict.Outcome, Reason: verdict.Reason, Detail: verdict.Detail, Theorem: verdict.Theorem,
 		Refutes: verdict.Refutes, StatementHash: verdict.StatementHash, Path: verdict.Path,
 		Isolation: verdict.Isolation, Cached: verdict.Cached, Axioms: []string{}, Diagnostics: []object.Diagnostic{},
-		Kernels: verdict.Kernels, MeaningHash: verdict.MeaningHash, Sorries: verdict.Sorries,
+		Kernels: verdict.Kernels, MeaningHash: verdict.MeaningHash,
 		Warnings: verdict.Warnings, RepeatsQuestion: verdict.RepeatsQuestion,
+	}
+	sent := func(line int) int {
+		if line < 1 || line > len(verdict.SentLines) {
+			return line
+		}
+		return verdict.SentLines[line-1]
+	}
+	if line := 0; verdict.SentLines != nil {
+		if _, err := fmt.Sscanf(result.Detail, "Proof.lean:%d:", &line); err == nil {
+			result.Detail = strings.Replace(result.Detail, fmt.Sprint(line), fmt.Sprint(sent(line)), 1)
+		}
+	}
+	for _, open := range verdict.Sorries {
+		open.Line = sent(open.Line)
+		result.Sorries = append(result.Sorries, open)
 	}
 	if rest, located := strings.CutPrefix(result.Detail, "Proof.lean:"); located && proofName != "" {
 		result.Detail = proofName + ":" + rest
@@ -56,7 +74,7 @@ func NewResult(verdict lean.Verdict, proofName string) Result {
 		result.Axioms = append(result.Axioms, axiom.Name)
 	}
 	for _, diagnostic := range verdict.Diagnostics {
-		if diagnostic.File == "Proof.lean" && proofName != "" {
+		if diagnostic.Line = sent(diagnostic.Line); diagnostic.File == "Proof.lean" && proofName != "" {
 			diagnostic.File = proofName
 		}
 		result.Diagnostics = append(result.Diagnostics, diagnostic)

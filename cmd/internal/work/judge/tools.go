@@ -39,8 +39,9 @@ func (j *Judge) Pratt(ctx context.Context, p Problem, certificate []byte, bridge
 	return j.lean.Pratt(ctx, j.request(p, Attempt{}), certificate, bridge)
 }
 
-// WithLemmas returns the attempt as a file that has those lemmas before it.
-func (j *Judge) WithLemmas(ctx context.Context, p Problem, attempt Attempt, lemmas []lean.Lemma) ([]byte, error) {
+// Declare returns the attempt as a whole file that declares the lemmas which it uses.
+func (j *Judge) Declare(ctx context.Context, p Problem, attempt Attempt) ([]byte, error) {
+	_, lemmas := attempt.lemmas()
 	return j.lean.WithLemmas(ctx, j.request(p, attempt), lemmas)
 }
 

@@ -21,17 +21,18 @@ func (t Tried) ExitCode() int {
 }
 
 // TryCode runs Lean text in the sandbox, in the caller's environment. It needs no store, and records nothing.
-func (j *Judge) TryCode(ctx context.Context, code []byte) (Tried, error) {
+func (j *Judge) TryCode(ctx context.Context, code []byte, uses ...Lemma) (Tried, error) {
 	environment, err := j.Current(ctx)
 	if err != nil {
 		return Tried{}, err
 	}
-	return j.TrySnippet(ctx, Problem{Environment: environment}, Attempt{Proof: work.File{Data: code}})
+	return j.TrySnippet(ctx, Problem{Environment: environment}, Attempt{Proof: work.File{Data: code}, Uses: uses})
 }
 
 // TrySnippet runs tactics on a problem's theorem, or Lean text after its definitions. It records nothing.
 func (j *Judge) TrySnippet(ctx context.Context, p Problem, snippet Attempt) (Tried, error) {
-	tried, err := j.lean.Try(ctx, j.request(p, snippet))
+	_, lemmas := snippet.lemmas()
+	tried, err := j.lean.Try(ctx, j.request(p, snippet), lemmas...)
 	return Tried{tried}, err
 }
 

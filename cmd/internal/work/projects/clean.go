@@ -216,8 +216,12 @@ func (r *cleanRun) confirm(ctx context.Context, c candidate) (Item, error) {
 			err = r.code.Save()
 		}
 	} else {
+		var lemmas []judge.Lemma
+		if lemmas, err = judge.LoadLemmas(r.store.View, c.result.Evidence.Check.Lemmas); err != nil {
+			return item, err
+		}
 		judged, err = r.judge.Generous().TryProblem(ctx, judge.Problem{Environment: environment, Statement: c.statement, Theorem: c.Body.Theorem},
-			judge.Attempt{Proof: work.File{Data: c.proof}, Refute: c.result.Refutes, Fresh: true, Details: details})
+			judge.Attempt{Proof: work.File{Data: c.proof}, Refute: c.result.Refutes, Fresh: true, Declared: lemmas, Details: details})
 	}
 	if err != nil {
 		return item, err

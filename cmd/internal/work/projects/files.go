@@ -212,6 +212,9 @@ func (p *pass) try(ctx context.Context, environment judge.Environment, target ju
 		attempt := judge.Attempt{Refute: proof.refutes, Details: judge.Details{Restricted: proof.version.Restricted, License: proof.version.License}}
 		if proof.earlier != nil {
 			attempt.Witness = proof.earlier.Check.Witness
+			if attempt.Declared, err = judge.LoadLemmas(p.store.View, proof.earlier.Check.Lemmas); err != nil {
+				return judged, "", err
+			}
 		}
 		if problem.Statement, err = target.Source(p.store.View); err != nil {
 			return judged, "", err

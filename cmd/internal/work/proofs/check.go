@@ -14,9 +14,12 @@ import (
 
 // Check judges an attempt on the statement that ref names, and records the verdict.
 // The attempt may be given as a witness, or may fill in answers.
-func Check(ctx context.Context, j *judge.Judge, ref, witness string, answers []string, attempt judge.Attempt) (judge.Result, error) {
+func Check(ctx context.Context, j *judge.Judge, ref, witness string, answers []string, attempt judge.Attempt, uses ...string) (judge.Result, error) {
 	target, err := judge.TargetOf(j.Store().View, ref)
 	if err != nil {
+		return judge.Result{}, err
+	}
+	if attempt.Uses, err = j.Library(target, attempt.Restricted).Load(uses); err != nil {
 		return judge.Result{}, err
 	}
 	open, err := takesAnswers(j.Store(), target)

@@ -8,7 +8,7 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// CheckOffered tries the proofs that imported records offer for a claim, until one is accepted.
+// CheckOffered tries the proofs that waited for lemmas, and those that imported records offer for a claim, until one is accepted.
 func CheckOffered(ctx context.Context, j *judge.Judge, ref string, refute, restricted bool) (result judge.Result, err error) {
 	target, err := judge.TargetOf(j.Store().View, ref)
 	if err != nil {
@@ -17,6 +17,15 @@ func CheckOffered(ctx context.Context, j *judge.Judge, ref string, refute, restr
 	records, err := object.Live(j.Store().View, target.Claim.Entity, object.KindEvidence)
 	if err != nil {
 		return result, err
+	}
+	waiting, err := j.Waiting(target)
+	if err != nil {
+		return result, err
+	}
+	for _, proof := range waiting {
+		if result, err = j.Check(ctx, target, proof.Attempt); err != nil || result.Verdict == object.Accepted {
+			return result, err
+		}
 	}
 	tried := map[object.CID]bool{}
 	for _, record := range records {
@@ -43,7 +52,7 @@ func CheckOffered(ctx context.Context, j *judge.Judge, ref string, refute, restr
 			return result, err
 		}
 	}
-	if len(tried) == 0 {
+	if len(tried)+len(waiting) == 0 {
 		return result, work.Usagef("check needs either a proof file or tactics, as no import offers a proof of %s", target.Claim.Label())
 	}
 	return result, nil

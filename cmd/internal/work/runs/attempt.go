@@ -87,7 +87,7 @@ func attemptStep(ctx context.Context, s *Service, byAgent bool, h *history, job 
 		return ctx.Err()
 	}
 	if fault == nil {
-		_, _, fault = changeJob(s, job.ID, func(w *work.Writer, now *history, job object.Job) error { return now.finishStep(w, job, t) })
+		fault = finish(ctx, s, job.ID, t)
 	}
 	s.Runner.host.LogStep(s.Store, started, fault)
 	if fault == nil {
@@ -95,6 +95,24 @@ func attemptStep(ctx context.Context, s *Service, byAgent bool, h *history, job 
 	}
 	_, _, err := changeJob(s, job.ID, func(w *work.Writer, h *history, job object.Job) error { return h.fail(w, job, fault) })
 	return err
+}
+
+// finish records a step. Whoever waits for it hears only once the proofs that waited for its claim are complete.
+func finish(ctx context.Context, s *Service, id object.EntityID, t *trial) error {
+	var settled []object.EntityID
+	h, _, err := changeJob(s, id, func(w *work.Writer, now *history, job object.Job) error {
+		err := now.finishStep(w, job, t)
+		settled, now.settled = now.settled, nil
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer s.Runner.settle(settled...)
+	if h.ending == object.EndedWithProof {
+		t.s.judge().Complete(ctx, h.claim())
+	}
+	return nil
 }
 
 // tryStep turns a panic into a fault, since no request is there to catch it. An agent's

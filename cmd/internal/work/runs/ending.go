@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/campaigns"
 	"github.com/mathclaim/mcl/object"
@@ -81,9 +82,6 @@ func (h *history) cancel(w *work.Writer, job object.Job, why string) error {
 	return h.append(w, object.Event{Type: object.EventFinished, Job: &job, Note: why})
 }
 
-// maxBarren is how many runs on one claim may produce nothing before it is frozen.
-const maxBarren = 3
-
 // barren reports whether the run tried and ended with no theorem, counterexample or sharper obligation.
 func (h *history) barren() bool {
 	return (h.state == Paused || h.ending == object.EndedGivingUp) && len(h.obligations) == 0 && !h.onlyFaulted()
@@ -102,11 +100,12 @@ func (h *history) freezeIfBarren(w *work.Writer) error {
 			barren = 0
 		}
 	}
-	if err != nil || barren < maxBarren {
+	limit, errLimit := campaigns.FreezeAfter(ledger(w.View), h.claim())
+	if err = cmp.Or(err, errLimit); err != nil || barren < limit {
 		return err
 	}
 	return h.append(w, object.Event{
-		Type: object.EventFrozen, Note: fmt.Sprintf("%d runs produced nothing; the last: %s", barren, cmp.Or(h.note, string(h.ending))),
+		Type: object.EventFrozen, Note: fmt.Sprintf("%s produced nothing; the last: %s", text.Count(barren, "run"), cmp.Or(h.note, string(h.ending))),
 		ReopenIf: "there is a new lemma, a corrected statement or a different method",
 	})
 }

@@ -15,22 +15,25 @@ const (
 	Unproved  ObligationState = "open"
 	Split     ObligationState = "decomposed"
 	Checked   ObligationState = "checked"
+	Deferred  ObligationState = "waiting" // proved from a claim that was open
 	False     ObligationState = "refuted"
 	Abandoned ObligationState = "abandoned" // a later sketch, or a direct proof, made it needless
 )
 
 // Values lists the states.
 func (ObligationState) Values() []string {
-	return []string{string(Unproved), string(Split), string(Checked), string(False), string(Abandoned)}
+	return []string{string(Unproved), string(Split), string(Checked), string(False), string(Abandoned), string(Deferred)}
 }
 
 type obligation struct {
 	object.Obligation
 	// within is the sketch that it is a hole of.
-	within  *sketch
-	proof   object.CID
-	refuted bool
-	lemma   object.EntityID
+	within *sketch
+	proof  object.CID
+	// tactics are those of its proof, if it was sent so, and waits says that this cites an open claim.
+	tactics        object.CID
+	refuted, waits bool
+	lemma          object.EntityID
 	// failures are the evidence of the attempts on it that were not accepted.
 	failures []object.Mention
 }
@@ -78,18 +81,24 @@ func (g *goals) findObligation(word string) (*obligation, error) {
 
 func (g *goals) advance(step *object.Step, result *object.StepResult) {
 	g.borrowed = append(g.borrowed, step.Uses...)
+	g.split(step, result)
 	for _, check := range result.Checks {
-		o := g.obligation(check.Obligation)
+		o, waits := g.obligation(check.Obligation), check.Reason == object.ReasonOpenLemma
 		switch {
-		case o == nil || check.Proof.IsZero():
-		case check.Result != object.Accepted:
+		case o == nil || check.Proof.IsZero() || waits && check.Refutes:
+		case check.Result != object.Accepted && !waits:
 			o.failures = append(o.failures, check.Evidence)
 		case check.Refutes:
 			o.refuted = true
+		case check.Obligation == step.Obligation:
+			o.proof, o.waits, o.tactics = check.Proof, waits, step.Tactics
 		default:
-			o.proof = check.Proof
+			o.proof, o.waits, o.tactics = check.Proof, waits, object.CID{}
 		}
 	}
+}
+
+func (g *goals) split(step *object.Step, result *object.StepResult) {
 	if len(result.Obligations) == 0 || step.Obligation != "" && g.obligation(step.Obligation) == nil {
 		return
 	}
@@ -113,6 +122,8 @@ func (g *goals) current(o *obligation) bool {
 
 func (g *goals) stateOf(o *obligation) ObligationState {
 	switch parent := g.obligation(o.within.parent); {
+	case o.waits:
+		return Deferred
 	case !o.proof.IsZero():
 		return Checked
 	case o.refuted:

@@ -23,14 +23,15 @@ const (
 	GaveUp            Outcome = "gave_up"
 	Queued            Outcome = "queued"
 	Cancelled         Outcome = "cancelled"
-	Fault             Outcome = "fault" // ours, so not charged
+	Fault             Outcome = "fault"   // ours, so not charged
+	Waiting           Outcome = "waiting" // right but for a lemma that is open
 )
 
 // Values lists the outcomes.
 func (Outcome) Values() []string {
 	return []string{
 		string(ProofChecked), string(RefutationChecked), string(ObligationChecked), string(ObligationRefuted), string(Decomposed),
-		string(Failed), string(GaveUp), string(Queued), string(Cancelled), string(Fault),
+		string(Failed), string(GaveUp), string(Queued), string(Cancelled), string(Fault), string(Waiting),
 	}
 }
 
@@ -48,6 +49,8 @@ type StepOutcome struct {
 	Evidence object.CID      `json:"evidence,omitzero"`
 	Research verify.Research `json:"research,omitempty"`
 	Job      object.EntityID `json:"job,omitzero"`
+	// Completed names the claims that were reduced to this one, and now have a checked proof.
+	Completed []string `json:"completed,omitempty"`
 	Standing
 }
 
@@ -60,7 +63,7 @@ func summarize(last entry) StepOutcome {
 	case last.Job.State == object.JobFailed:
 		out.Outcome, out.Reason, out.Detail = Fault, last.Job.Code, last.Job.Error+"; "+last.Job.Remedy
 	case result == nil:
-	case len(result.Checks) == 0:
+	case len(result.Checks) == 0 || len(result.Obligations) > 0:
 		out.Outcome = Decomposed
 	default:
 		check := result.Checks[len(result.Checks)-1]
@@ -77,6 +80,8 @@ func summarize(last entry) StepOutcome {
 
 func outcomeOfCheck(check object.StepCheck) Outcome {
 	switch own := check.Obligation == ""; {
+	case check.Reason == object.ReasonOpenLemma:
+		return Waiting
 	case check.Result != object.Accepted:
 		return Failed
 	case own && check.Refutes:
@@ -109,7 +114,12 @@ func (h *history) outcomeOf(s *Service, job object.EntityID) (StepOutcome, error
 	case out.Outcome == ProofChecked || out.Outcome == RefutationChecked:
 		status, err := s.Status(h.claim())
 		out.Research, out.Note = status.Research, status.Why(verify.AxisResearch)
+		if err == nil {
+			out.Completed, err = completedBy(s, h.claim())
+		}
 		return out, err
+	case out.Outcome == Waiting && h.state != Open:
+		out.Next = "prove the claims that it waits for, and mcl then completes it"
 	case out.Outcome == Failed && !out.Evidence.IsZero():
 		if out.Reason == string(object.ReasonSorry) && h.state == Open && h.request(last.Job).Step.Type != object.StepDecompose {
 			out.Next = "to leave each sorry for later, send the same again as the step decompose"
@@ -124,6 +134,19 @@ func (h *history) outcomeOf(s *Service, job object.EntityID) (StepOutcome, error
 		return out, err
 	}
 	return out, nil
+}
+
+func completedBy(s *Service, lemma object.EntityID) (names []string, err error) {
+	links, err := object.Edges(s.View, lemma)
+	for _, link := range links {
+		if link.Type != object.EdgeReducesTo || link.To != lemma {
+			continue
+		}
+		if status, err := s.Status(link.From); err == nil && status.Verification.Checked() {
+			names = append(names, status.Name)
+		}
+	}
+	return names, err
 }
 
 // faultyLine helps whoever sent tactics, and never saw the file that they went into.

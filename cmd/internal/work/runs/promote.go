@@ -5,7 +5,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/claims"
@@ -39,7 +38,7 @@ const promotedTag = "promoted"
 
 // theoremName turns a claim's name into a Lean name.
 func theoremName(name string) (string, error) {
-	theorem := strings.Trim(regexp.MustCompile(`[^A-Za-z0-9]+`).ReplaceAllString(name, "_"), "_")
+	theorem := judge.LeanName(name)
 	if !regexp.MustCompile(`^[A-Za-z]\w{2,}$`).MatchString(theorem) || regexp.MustCompile(`(?i)^(hole|lemma|aux|helper|step|goal|o)_?\d*$`).MatchString(theorem) {
 		return "", object.Invalidf("%q is not a name that anyone would look for", name).WithRemedy("start with a letter and say what it states, as in square-step")
 	}
@@ -65,7 +64,7 @@ func (s *Service) Promote(ctx context.Context, in Promotion) (out Promoted, err 
 		out.Written, out.Research = work.Unchanged(lemma), status.Research
 		return out, err
 	} else if o.proof.IsZero() {
-		return out, object.Errorf(object.No, codeNoProof, "%s has no checked proof", o.Name).WithRemedy("submit one first")
+		return out, object.Errorf(object.No, judge.CodeNoProof, "%s has no checked proof", o.Name).WithRemedy("submit one first")
 	}
 	if err := cmp.Or(work.CheckNote(in.Reason), refuseTaken(s.View.Named(in.Name, object.KindClaim))); err != nil {
 		return out, err
@@ -121,9 +120,12 @@ func recheckAs(ctx context.Context, s *Service, h *history, o *obligation, theor
 	} else if err != nil {
 		return statement, judged, err
 	}
+	if request.Declared, err = h.declared(s); err != nil {
+		return statement, judged, err
+	}
 	judged, err = j.TryProblem(ctx, request.Problem, request.Attempt)
 	if verdict := judged.Verdict(); err == nil && (verdict.Outcome != object.Accepted || verdict.StatementHash != statement.Hash) {
-		err = object.Errorf(object.No, codeNoProof, "as %s the proof of %s is not accepted: %s", theorem, o.Name, verdict.Detail).
+		err = object.Errorf(object.No, judge.CodeNoProof, "as %s the proof of %s is not accepted: %s", theorem, o.Name, verdict.Detail).
 			WithObject(h.head.Ref()).WithRemedy("choose another name, or submit a new proof of it")
 	}
 	return statement, judged, err
@@ -155,10 +157,8 @@ func (h *history) addLemma(s *Service, w *work.Writer, in Promotion, statement j
 	if o, _ := h.findObligation(in.Obligation); h.current(o) && (h.state != Closed || h.assembled()) {
 		edge.Type, edge.From, edge.To = object.EdgeDependsOn, parent.Entity, added.Entity
 	}
-	if _, err := w.Relate(edge); err != nil {
-		return none, err
-	}
-	return added.Written, relateCited(w, added.Entity, judged.Verdict().Terms, h.borrowed)
+	_, err = w.Relate(edge)
+	return added.Written, err
 }
 
 // assembled reports whether the run's accepted proof was put together from its obligations.

@@ -1,8 +1,6 @@
 package runs
 
 import (
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/text"
@@ -24,14 +22,14 @@ func (t *trial) record(w *work.Writer) (result *object.StepResult, err error) {
 		return result, nil
 	}
 	for i, hole := range t.holes {
-		added := object.Obligation{Name: fmt.Sprintf("o%d", len(t.h.obligations)+i+1), Goal: text.Shorten(hole.Goal, work.MaxNote), Theorem: hole.Theorem}
+		added := object.Obligation{Name: t.nameOf(i), Goal: text.Shorten(hole.Goal, work.MaxNote), Theorem: hole.Theorem}
 		if added.Statement, err = object.SaveFile(w.Tx, hole.Statement); err != nil {
 			return nil, err
 		}
 		result.Obligations = append(result.Obligations, added)
 	}
-	if t.borrowing {
-		if result.Sketch, err = object.SaveFile(w.Tx, t.request.Proof.Data); err != nil {
+	if t.sketch != nil {
+		if result.Sketch, err = object.SaveFile(w.Tx, t.sketch); err != nil {
 			return nil, err
 		}
 	}
@@ -45,7 +43,7 @@ const maxDiagnostics = 4
 
 func (t *trial) recordVerdict(w *work.Writer, v verdict) (check object.StepCheck, err error) {
 	check = object.StepCheck{Theorem: v.request.Theorem, Refutes: v.Refutes, Result: v.Outcome, Reason: v.Reason, Detail: text.Shorten(v.Detail, 1000)}
-	if v.goal != nil {
+	if check.Lemmas = v.lemmas; v.goal != nil {
 		check.Obligation = v.goal.Name
 	}
 	for _, d := range v.Diagnostics {
@@ -55,7 +53,7 @@ func (t *trial) recordVerdict(w *work.Writer, v verdict) (check object.StepCheck
 		}
 	}
 	for _, open := range v.Sorries[:min(len(v.Sorries), maxDiagnostics)] {
-		if v.Outcome != object.Accepted {
+		if !v.holds() {
 			check.Diagnostics = append(check.Diagnostics, object.Diagnostic{
 				File: "Proof.lean", Line: open.Line, Column: open.Column, Severity: "info", Message: "sorry leaves this goal", Goal: text.Shorten(open.Goal, 1500),
 			})
@@ -64,7 +62,7 @@ func (t *trial) recordVerdict(w *work.Writer, v verdict) (check object.StepCheck
 	if check.Statement, err = object.SaveFile(w.Tx, v.request.Statement); err != nil {
 		return check, err
 	}
-	if v.sealed == nil && v.Outcome != object.Accepted {
+	if v.sealed == nil && !v.holds() {
 		return check, nil // no proof could be assembled
 	}
 	if check.Proof, err = object.SaveFile(w.Tx, v.Proof); err != nil || v.sealed == nil {
@@ -79,9 +77,7 @@ func (t *trial) recordVerdict(w *work.Writer, v verdict) (check object.StepCheck
 	if check.Evidence.CID = evidence.CID; err != nil {
 		return check, err
 	}
-	if v.Outcome == object.Accepted {
-		return check, relateCited(w, t.h.claim(), v.Terms, slices.Concat(t.h.borrowed, t.step.Uses))
-	} else if !evidence.Changed {
+	if !v.holds() && !evidence.Changed {
 		check.Evidence.CID, err = t.countAgain(w, evidence.Record)
 	}
 	return check, err
@@ -93,20 +89,6 @@ func (t *trial) countAgain(w *work.Writer, evidence object.Record) (object.CID, 
 	again.Parents, again.Actor, again.Run, again.Time = []object.Mention{{CID: evidence.CID}}, t.s.Actor, t.h.head.Entity, object.TimeOf(time.Now())
 	added, err := w.Tx.Add(&again)
 	return added.CID, err
-}
-
-// relateCited records that a claim depends on each borrowed lemma that its accepted terms name.
-func relateCited(w *work.Writer, claim object.EntityID, terms []byte, borrowed []object.Mention) error {
-	for _, version := range borrowed {
-		lemma, check, err := loadLemma(w, version)
-		if err == nil && lemma.About[0] != claim && cites(terms, check.Theorem) {
-			_, err = w.Relate(object.Edge{Type: object.EdgeDependsOn, From: claim, To: lemma.About[0]})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // finishStep writes a step's outcome, and what follows from it for the run.
@@ -128,6 +110,8 @@ func (h *history) finishStep(w *work.Writer, job object.Job, t *trial) error {
 		return h.stop(w, object.Event{Type: object.EventClosed, Ending: object.EndedWithProof})
 	case outcome == RefutationChecked:
 		return h.stop(w, object.Event{Type: object.EventClosed, Ending: object.EndedWithRefutation})
+	case outcome == Waiting && result.Checks[len(result.Checks)-1].Obligation == "":
+		return h.stop(w, object.Event{Type: object.EventClosed, Ending: object.EndedByRequest, Note: result.Checks[len(result.Checks)-1].Detail})
 	case limit != "":
 		return h.stop(w, object.Event{Type: object.EventPaused, Note: "its budget of " + limit + " is spent"})
 	}

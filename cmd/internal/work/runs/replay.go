@@ -83,6 +83,9 @@ func replayStep(ctx context.Context, s *Service, j *judge.Judge, step *object.St
 		if err != nil {
 			return nil, err
 		}
+		if request.Declared, err = judge.LoadLemmas(s.View, check.Lemmas); err != nil {
+			return nil, err
+		}
 		verdict, err := j.Verdict(ctx, request.Problem, request.Attempt)
 		if err != nil {
 			return nil, err

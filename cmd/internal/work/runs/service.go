@@ -66,8 +66,6 @@ const (
 	codeFrozen = "frozen"
 	// codeLeaseHeld means that another agent is working on the claim.
 	codeLeaseHeld = "lease_held"
-	// codeNoProof means that a lemma or an obligation has no checked proof to use.
-	codeNoProof = "no_proof"
 	// codeDuplicate means that a claim or a library theorem has that statement already.
 	codeDuplicate = "duplicate"
 	// codeNotBlocked means that only a job that was blocked here can be retried.

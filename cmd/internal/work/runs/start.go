@@ -21,6 +21,7 @@ type Briefing struct {
 	// Earlier says how other runs on the claim ended.
 	Earlier []EarlierRun   `json:"earlier,omitempty"`
 	Context *query.Context `json:"context,omitempty"`
+	Resume  *Resume        `json:"resume,omitempty"`
 }
 
 // An EarlierRun is another run on the same claim.
@@ -147,6 +148,16 @@ func brief(s *Service, h *history, maxBytes int) (Briefing, error) {
 	}
 	return work.Ask(s.Store, func(e query.Engine) (Briefing, error) {
 		request := query.ContextRequest{Claim: h.claim(), Formalization: h.run.Formalization, Budget: maxBytes, Remaining: h.remaining()}
+		var err error
+		if briefing.Resume, err = h.resume(e.View); err != nil {
+			return briefing, err
+		} else if briefing.Resume != nil && maxBytes == 0 {
+			left, _ := work.MarshalJSON(briefing.Resume) // Texts always encode.
+			request.Budget = max(query.MinBudget*2, query.DefaultBudget-len(left))
+		}
+		if briefing.Resume != nil && briefing.Resume.Sketch != "" && h.state == Open && len(h.obligations) == 0 {
+			briefing.Next = "to go on from resume.sketch, submit it as the proof of a decompose step: its checked obligations are then closed for you"
+		}
 		for _, o := range h.inState(Unproved) {
 			request.Obligations = append(request.Obligations, query.Item{
 				Section: query.SectionObligation, Name: o.Name, Entity: h.head.Entity, CID: o.Statement, Text: o.declaration(),
@@ -160,7 +171,7 @@ func brief(s *Service, h *history, maxBytes int) (Briefing, error) {
 		briefing.Context, briefing.Claim = &compiled, compiled.Items[0].Name
 		runs, err := runsOn(e.View, h.claim())
 		for _, other := range slices.Backward(runs) {
-			if other.head.Entity != h.head.Entity && len(briefing.Earlier) < maxEarlier && !other.hidden {
+			if other.head.Entity != h.head.Entity && len(briefing.Earlier) < maxEarlier && !other.hidden && !compiled.Blind {
 				briefing.Earlier = append(briefing.Earlier,
 					EarlierRun{other.head.Label(), other.head.Actor.Name, other.state, text.Shorten(cmp.Or(other.note, string(other.ending)), 500)})
 			}

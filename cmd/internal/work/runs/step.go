@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
@@ -19,12 +20,15 @@ type trial struct {
 	target      judge.Target
 	environment judge.Environment
 
+	// lemmas are all that its files may declare.
+	lemmas []judge.Lemma
+
 	verdicts []verdict
-	// holes are set if the step split request's statement; borrowing says that its sketch was given lemmas.
-	holes     []lean.Hole
-	request   request
-	borrowing bool
-	took      time.Duration
+	// holes are set if the step split request's statement. sketch is its whole file, if that is not what was sent.
+	holes   []lean.Hole
+	request request
+	sketch  []byte
+	took    time.Duration
 }
 
 // A verdict is on one goal: an obligation, or nil for the run's own statement.
@@ -32,10 +36,16 @@ type verdict struct {
 	goal    *obligation
 	request request
 	lean.Verdict
+	lemmas []object.Mention
 	// sealed is set if the verdict becomes evidence, as all do but the acceptance of an obligation.
 	sealed *judge.Judged
 	// subject stands for an obligation in evidence of a failure on it.
 	subject *object.Block
+}
+
+// holds reports whether the proof is right, but for any lemma that is open.
+func (v verdict) holds() bool {
+	return v.Outcome == object.Accepted || v.Reason == object.ReasonOpenLemma
 }
 
 // runTrial judges a step. An error is a fault of ours; whatever is wrong with the step is in its verdicts.
@@ -51,16 +61,19 @@ func runTrial(ctx context.Context, s *Service, h *history, step *object.Step) (*
 	if err != nil {
 		return nil, err
 	}
-	if len(step.Uses) > 0 {
-		lemmas, err := loadLemmas(s.View, step.Uses)
-		if err != nil {
-			return nil, err
-		}
-		joined, err := s.judge().WithLemmas(ctx, request.Problem, request.Attempt, lemmas)
-		if err != nil {
+	if request.Uses, err = h.library(s, s.View).Current(step.Uses); err != nil {
+		return nil, err
+	}
+	if t.lemmas, err = h.declared(s); err != nil {
+		return nil, err
+	}
+	if t.lemmas = append(t.lemmas, request.Uses...); len(step.Uses) > 0 || step.Type == object.StepDecompose && request.Tactics != "" {
+		t.sketch, err = s.judge().Declare(ctx, request.Problem, request.Attempt)
+		if request.Uses = nil; err != nil {
 			return t, t.judgeInstead(ctx, goal, request, err)
+		} else if len(step.Uses) > 0 {
+			request.Proof.Data, request.Tactics = t.sketch, ""
 		}
-		request.Proof.Data, request.Tactics, t.borrowing = joined, "", true
 	}
 	if step.Type != object.StepDecompose {
 		return t, t.judge(ctx, goal, request)
@@ -69,7 +82,38 @@ func runTrial(ctx context.Context, s *Service, h *history, step *object.Step) (*
 		return t, t.judgeInstead(ctx, goal, request, err)
 	}
 	t.request = request
-	return t, nil
+	return t, t.reuseProofs(ctx)
+}
+
+func (t *trial) nameOf(hole int) string { return fmt.Sprintf("o%d", len(t.h.obligations)+hole+1) }
+
+// reuseProofs checks, for each hole, the proof that an earlier run found for just that
+// statement. It leaves one hole open, since only the step that closes the last assembles them.
+func (t *trial) reuseProofs(ctx context.Context) error {
+	earlier, err := t.h.predecessors(t.s.View)
+	proofs := map[object.CID]object.CID{}
+	for _, h := range earlier {
+		for _, o := range h.obligations {
+			proofs[o.Statement] = cmp.Or(proofs[o.Statement], o.proof)
+		}
+	}
+	for i, hole := range t.holes {
+		statement, _ := object.SaveFile(object.Blocks{}, hole.Statement) // only for its name
+		if proofs[statement].IsZero() || len(t.verdicts) == len(t.holes)-1 {
+			continue
+		}
+		goal := &obligation{Obligation: object.Obligation{Name: t.nameOf(i), Theorem: hole.Theorem, Statement: statement}}
+		request, err := t.requestFor(goal, &object.Step{Proof: proofs[statement]})
+		if err != nil {
+			return err
+		}
+		if v, err := t.check(ctx, goal, request); err != nil {
+			return err
+		} else if v.holds() {
+			t.verdicts = append(t.verdicts, v)
+		}
+	}
+	return err
 }
 
 // prepare does what is ours to pay for, such as the helper's first build.
@@ -124,37 +168,10 @@ func loadRequest(s *Service, environment judge.Environment, statement object.CID
 // sketchRequest returns the request that a sketch was split from.
 func sketchRequest(s *Service, environment judge.Environment, step *object.Step, result *object.StepResult) (request, error) {
 	sent := *step
-	sent.Proof = cmp.Or(result.Sketch, step.Proof)
+	if len(step.Uses) > 0 {
+		sent.Proof = cmp.Or(result.Sketch, step.Proof)
+	}
 	return loadRequest(s, environment, result.Statement, result.Theorem, &sent)
-}
-
-func loadLemma(from object.Getter, version object.Mention) (object.Record, *object.Check, error) {
-	record, err := object.LoadRecord(from, version.CID)
-	if err != nil {
-		return record, nil, err
-	}
-	evidence, err := object.Load[*object.Evidence](from, record.Body)
-	if err != nil {
-		return record, nil, err
-	} else if !evidence.Settles() || len(record.About) == 0 {
-		return record, nil, object.Invalidf("%s is no accepted proof", version.CID).WithRemedy("start another run")
-	}
-	return record, evidence.Check, nil
-}
-
-func loadLemmas(from object.Getter, versions []object.Mention) ([]lean.Lemma, error) {
-	lemmas := make([]lean.Lemma, len(versions))
-	for i, version := range versions {
-		_, check, err := loadLemma(from, version)
-		if err != nil {
-			return nil, err
-		}
-		lemmas[i].Theorem = check.Theorem
-		if lemmas[i].Proof, err = object.LoadFile(from, check.Proof); err != nil {
-			return nil, err
-		}
-	}
-	return lemmas, nil
 }
 
 // judgeInstead judges as a plain proof what could not be split or joined, so
@@ -166,7 +183,7 @@ func (t *trial) judgeInstead(ctx context.Context, goal *obligation, request requ
 	if err := t.judge(ctx, goal, request); err != nil {
 		return err
 	}
-	if first, refusal := &t.verdicts[0], work.AsError(cause); first.Outcome != object.Accepted {
+	if first, refusal := &t.verdicts[0], work.AsError(cause); !first.holds() {
 		first.Detail = refusal.Message + "; " + refusal.Remedy
 	}
 	return nil
@@ -181,7 +198,7 @@ func (t *trial) judge(ctx context.Context, goal *obligation, request request) er
 		return object.Errorf(object.Unknown, string(v.Reason), "%s", v.Detail).WithRemedy("`mcl doctor` checks the toolchain")
 	}
 	t.verdicts = append(t.verdicts, v)
-	if goal == nil || v.Outcome != object.Accepted || v.Refutes || goal.within.dropped {
+	if goal == nil || !v.holds() || v.Refutes || goal.within.dropped {
 		return nil
 	}
 	var proofs [][]byte
@@ -221,14 +238,15 @@ func (t *trial) assemble(ctx context.Context, whole *sketch, proofs [][]byte) er
 
 func (t *trial) check(ctx context.Context, goal *obligation, request request) (v verdict, err error) {
 	v = verdict{goal: goal, request: request}
+	request.Declared = t.lemmas
 	var judged judge.Judged
 	if goal == nil {
 		judged, err = t.s.judge().Try(ctx, t.target, request.Attempt)
-		v.Verdict, v.sealed = judged.Verdict(), &judged
+		v.Verdict, v.lemmas, v.sealed = judged.Verdict(), judged.Lemmas(), &judged
 		return v, err
 	}
 	judged, err = t.s.judge().TryProblem(ctx, request.Problem, request.Attempt)
-	if v.Verdict = judged.Verdict(); err != nil || v.Outcome == object.Accepted {
+	if v.Verdict, v.lemmas = judged.Verdict(), judged.Lemmas(); err != nil || v.holds() {
 		return v, err
 	}
 	// The failure is filed under the claim, where search finds it. Its statement hash keeps it out of the claim's status.

@@ -1,8 +1,6 @@
 package runs
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -10,8 +8,8 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/verify"
 )
 
 // SubmitAction is the type of a step's job.
@@ -129,7 +127,7 @@ func (h *history) requestStep(s *Service, w *work.Writer, id object.EntityID, in
 		}
 		step.Obligation = o.Name
 	}
-	if step.Uses, err = h.lemmasNamed(w, in.Uses); err != nil {
+	if step.Uses, err = h.library(s, w.View).Named(in.Uses); err != nil {
 		return err
 	}
 	if in.Proof.Given() {
@@ -165,40 +163,20 @@ func (h *history) admit(s *Service, w *work.Writer) error {
 	return nil
 }
 
-// lemmasNamed finds a proof that counts for each claim.
-func (h *history) lemmasNamed(w *work.Writer, words []string) ([]object.Mention, error) {
-	var proofs []object.Mention
-	for _, word := range words {
-		head, err := work.HeadIn(w.View, word, object.KindClaim, object.KindFormalization)
-		if err != nil {
-			return nil, err
-		}
-		status, err := w.Status(claimOf(head))
-		if err != nil {
-			return nil, err
-		}
-		var usable []verify.Result
-		for _, statement := range status.Statements {
-			if head.Of == object.KindClaim || statement.Entity == head.Entity {
-				usable = append(usable, statement.Results...)
-			}
-		}
-		at := slices.IndexFunc(usable, func(r verify.Result) bool {
-			// The lemma's text is copied into this run's proofs.
-			secret, err := isRestricted(w.View, r.Record)
-			return r.Standing == verify.Counts && !r.Refutes && !r.Evidence.Check.Proof.IsZero() && (h.head.Restricted || err == nil && !secret)
-		})
-		if at < 0 {
-			return nil, object.Errorf(object.BadInput, codeNoProof, "%s has no checked proof file that this run may borrow", status.Name).
-				WithObject(head.Ref()).WithRemedy("prove it first, or leave it out of uses; a library's theorems need no mention")
-		}
-		proofs = append(proofs, object.Mention{CID: usable[at].CID})
-	}
-	return proofs, nil
+func (h *history) library(s *Service, view index.View) judge.Library {
+	return judge.Library{View: view, Policy: s.Policy, For: h.claim(), Restricted: h.head.Restricted}
 }
 
-// cites reports whether the terms that the kernel accepted name a theorem.
-func cites(terms []byte, theorem string) bool {
-	last := theorem[strings.LastIndex(theorem, ".")+1:]
-	return bytes.Contains(terms, []byte(`"`+cmp.Or(last, theorem)+`"`))
+// declared returns the lemmas that a file of this run may declare already: those of its own steps, and of the runs that it resumes.
+func (h *history) declared(s *Service) ([]judge.Lemma, error) {
+	earlier, err := h.predecessors(s.View)
+	if err != nil {
+		return nil, err
+	}
+	named := slices.Clone(h.borrowed)
+	for _, other := range earlier {
+		named = append(named, other.borrowed...)
+	}
+	slices.SortFunc(named, func(a, b object.Mention) int { return a.Compare(b.CID) })
+	return h.library(s, s.View).Current(slices.Compact(named))
 }

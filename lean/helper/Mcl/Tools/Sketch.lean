@@ -68,10 +68,11 @@ private def commands (args : Json) : RequestM Json := do
   let mut listed := #[]
   for command in file.state.commands do
     let some range := command.getRange? | continue
-    let id := (command.find? (·.isOfKind ``Parser.Command.declId)).elim "" (toString ·[0].getId)
+    let id := (command.find? (·.isOfKind ``Parser.Command.declId)).map (·[0])
     let value := command.find? (·.isOfKind ``Parser.Command.declValSimple) |>.bind (·[1].getRange?)
     let span (r : Syntax.Range) := Json.mkObj [("start", r.start.byteIdx), ("stop", r.stop.byteIdx)]
-    listed := listed.push <| (span range).mergeObj <| Json.mkObj [("declares", id), ("value", toJson (value.map span))]
+    listed := listed.push <| (span range).mergeObj <| Json.mkObj
+      [("declares", id.elim "" (toString ·.getId)), ("name", toJson ((id.bind (·.getRange?)).map span)), ("value", toJson (value.map span))]
     if (file.commandOf target.name).bind (·.getRange?) == some range then break
   return Json.mkObj [("commands", .arr listed), ("theorem", toString (writtenName target.name))]
 
