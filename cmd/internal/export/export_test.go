@@ -2,11 +2,14 @@ package export_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -197,5 +200,36 @@ func TestProofWithNoFile(t *testing.T) {
 	files := exportAll(t, r)
 	if redacted := holders(files, `"proof_body_redacted": true`); len(redacted) != 2 || len(holders(files, `"family":"proof_generation"`)) > 0 {
 		t.Errorf("the packet and bundle are %v; there must be no proof task", redacted)
+	}
+}
+
+// MathCorpus folds a bundle's record into its packet without the envelope, and takes any difference for a conflict.
+func TestAPacketAndItsBundleAgreeOnEachProof(t *testing.T) {
+	b := exporttest.New()
+	b.Prove(exporttest.Theorem{Name: "plain"})
+	r, err := b.Release(false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var packet struct {
+		Variants []map[string]any `json:"proof_variants"`
+	}
+	var bundle struct{ Records []map[string]any }
+	for path, content := range exportAll(t, r) {
+		if strings.HasPrefix(path, "mathcorpus/packets/") {
+			err = errors.Join(err, json.Unmarshal([]byte(content), &packet))
+		} else if strings.HasPrefix(path, "mcip/bundles/") {
+			err = errors.Join(err, json.Unmarshal([]byte(content), &bundle))
+		}
+	}
+	records := slices.DeleteFunc(bundle.Records, func(record map[string]any) bool { return record["record_type"] != "proof_variant" })
+	for _, record := range records {
+		record["variant_id"] = record["record_id"]
+		for key := range strings.FieldsSeq("schema_version record_type record_id packet_id environment_hash created_at trust_status export_eligibility record_hash") {
+			delete(record, key)
+		}
+	}
+	if err != nil || len(records) == 0 || !reflect.DeepEqual(records, packet.Variants) {
+		t.Errorf("the bundle has %v, and the packet %v: %v", records, packet.Variants, err)
 	}
 }

@@ -58,7 +58,9 @@ func (s *Server) ServeWeb(listener net.Listener, token string) error {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, "send the header Authorization: Bearer TOKEN", http.StatusUnauthorized)
 		default:
-			transport.ServeHTTP(w, r)
+			response := &quietResponse{ResponseWriter: w}
+			transport.ServeHTTP(response, r)
+			response.sendStatus()
 		}
 	})
 	web := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}

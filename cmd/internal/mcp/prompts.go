@@ -55,7 +55,8 @@ Read it with query.context. Look for existing definitions with query.declaration
 Send a file whose theorem ends in sorry with formalization.propose. Read the rendering that comes back, and check each quantifier, domain and edge case (zero, empty, truncated subtraction) against the words.
 If the words have several readings, say so. Do not choose the one that is easiest to prove.`},
 	{Prover, "Work through a campaign", "campaign", `Prove or refute the claims of the campaign %q.
-Call research.lease. Read the context: it has the statement, useful lemmas and what has failed already.
+Call research.lease. Read the context: it has the statement, useful lemmas and what has failed already. If it has resume, go on from that sketch.
+Use verify.try to see goals and to run exact?; it costs no step.
 Call research.submit with tactics or a whole file. If the claim looks false, submit with refute. If it is hard, submit a sketch with sorry in its holes as a decompose step, and close the obligations one by one.
 Promote an obligation that others could use with research.promote. When you are stuck, give up with the reason, which the next agent will read.
 Lease again until no claim is left.`},

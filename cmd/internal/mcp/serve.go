@@ -44,6 +44,7 @@ type serveInput struct {
 	Provider string        `json:"provider" help:"who provides its model"`
 	Model    string        `json:"model" help:"its model"`
 	HTTP     string        `json:"http" help:"serve streamable HTTP on this loopback port, in place of stdio"`
+	Compact  bool          `json:"compact" help:"offer only a prover's tools, and leave hashes, IDs and repeats out of the answers"`
 	Patience work.Duration `json:"patience" help:"how long a call waits before it returns a job (default: 42s)"`
 	api.Flags
 }
@@ -87,7 +88,7 @@ func serve(ctx context.Context, s *porcelain.Session, in serveInput) (done porce
 	if s.Getenv("MCL_NO_DAEMON") == "" {
 		go daemon.Keep(ctx, root)
 	}
-	server := NewServer(ctx, Options{Caller: caller, Dispatch: s.Dispatch, Patience: cmp.Or(in.Patience.Duration, defaultPatience)})
+	server := NewServer(ctx, Options{Caller: caller, Dispatch: s.Dispatch, Compact: in.Compact, Patience: cmp.Or(in.Patience.Duration, defaultPatience)})
 	if in.HTTP == "" {
 		return done, server.ServeStdio(s.Stdin, s.Stdout, s.Stderr)
 	}

@@ -21,6 +21,7 @@ import (
 // Instructions is what a client is told on connecting.
 const Instructions = `mcl keeps mathematical claims, their Lean 4 statements and the evidence about them.
 To work a campaign: research.lease gives you a claim, a run and its context; research.submit sends tactics or a file. Repeat until the run closes, or give up, then lease again.
+verify.try runs Lean text or tactics and shows the goals; it records nothing and costs no step.
 Search first (query.search, query.declaration_lookup, query.failure_search): a lemma or a failure may be here already.
 What you send is an unverified candidate. Only Lean's kernel accepts a proof, and a claim is proved only after a trusted person has reviewed its statement. No tool sets a status.
 system.describe explains any tool or action.`
@@ -32,6 +33,8 @@ type Options struct {
 	Dispatch porcelain.Dispatcher
 	// Patience is how long a call waits before it returns a job.
 	Patience time.Duration
+	// Compact offers only a prover's tools, and shortens their answers.
+	Compact bool
 }
 
 // A Server answers MCP requests.
@@ -47,9 +50,13 @@ type Server struct {
 func NewServer(ctx context.Context, options Options) *Server {
 	s := &Server{Options: options, life: ctx}
 	s.Caller.Agent, s.Caller.Interactive = true, false
-	s.core = server.NewMCPServer("mcl", porcelain.Version, server.WithInstructions(Instructions), server.WithRecovery(),
+	instructions, tools := Instructions, Tools()
+	if s.Compact {
+		instructions, tools = compactInstructions, proverTools()
+	}
+	s.core = server.NewMCPServer("mcl", porcelain.Version, server.WithInstructions(instructions), server.WithRecovery(),
 		server.WithToolCapabilities(false), server.WithPromptCapabilities(false), server.WithResourceCapabilities(false, false))
-	for _, tool := range Tools() {
+	for _, tool := range tools {
 		offered := protocol.NewToolWithRawSchema(tool.Name, tool.Description(), tool.Schema())
 		offered.Annotations = protocol.ToolAnnotation{
 			ReadOnlyHint: new(!slices.ContainsFunc(tool.Actions, Action.Writes)), DestructiveHint: new(false), OpenWorldHint: new(false),
@@ -68,9 +75,15 @@ func (s *Server) callTool(ctx context.Context, tool Tool, request protocol.CallT
 	if err != nil {
 		return refusal(err, Action{})
 	}
+	defer s.reportProgress(ctx, request, call.Action)()
 	result, err := s.perform(ctx, call)
-	if err != nil {
+	switch {
+	case ctx.Err() != nil && !s.inputEnded.Load():
+		return protocol.NewToolResultError(unwanted)
+	case err != nil:
 		return refusal(err, call.Action)
+	case s.Compact:
+		result = compact(result)
 	}
 	return answer(result, false)
 }

@@ -41,6 +41,9 @@ type lineWriter struct {
 }
 
 func (w *lineWriter) Write(line []byte) (int, error) {
+	if isUnwanted(line) {
+		return len(line), nil
+	}
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	return w.to.Write(line)

@@ -19,12 +19,15 @@ import (
 type Tool struct {
 	Name, Summary string
 	Actions       []Action
+	isCompact     bool
 }
 
 // An Action is one value of a tool's "action" field.
 type Action struct {
 	Tool, Verb string
 	*porcelain.Action
+	// only, if set, names the fields that it keeps in the compact mode.
+	only []string
 }
 
 var families = []Tool{
@@ -45,7 +48,7 @@ var Tools = sync.OnceValue(func() []Tool {
 	for _, tool := range families {
 		for _, action := range porcelain.Actions() {
 			if name, verb, _ := strings.Cut(action.MCP, "."); name == tool.Name {
-				tool.Actions = append(tool.Actions, Action{name, verb, action})
+				tool.Actions = append(tool.Actions, Action{Tool: name, Verb: verb, Action: action})
 			}
 		}
 		slices.SortFunc(tool.Actions, func(a, b Action) int { return cmp.Compare(a.Verb, b.Verb) })
@@ -61,7 +64,9 @@ func (a Action) Writes() bool { return a.Needs.Store == porcelain.Writes || a.At
 
 // Inputs lists the action's own fields that an agent may send.
 func (a Action) Inputs() []porcelain.Field {
-	return slices.DeleteFunc(slices.Clone(a.Fields()), func(f porcelain.Field) bool { return !f.ForAgents })
+	return slices.DeleteFunc(slices.Clone(a.Fields()), func(f porcelain.Field) bool {
+		return !f.ForAgents || a.only != nil && !slices.Contains(a.only, f.Name)
+	})
 }
 
 // writeOptions are what every write takes beside its own fields.
@@ -114,7 +119,7 @@ func (t Tool) Description() string {
 	for _, action := range t.Actions {
 		lines = append(lines, action.Signature()+": "+action.Summary)
 	}
-	return strings.Join(lines, "\n")
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // A property has one plain type, since some clients drop a tool with anything richer.
@@ -180,7 +185,7 @@ func (t Tool) Schema() json.RawMessage {
 		}
 	}
 	for _, field := range writeFields {
-		if uses[field.Name] == nil && slices.ContainsFunc(t.Actions, Action.Writes) {
+		if uses[field.Name] == nil && !t.isCompact && slices.ContainsFunc(t.Actions, Action.Writes) {
 			uses[field.Name] = []porcelain.Field{field}
 		}
 	}

@@ -230,26 +230,22 @@ func (e *exporter) credit(p *packet, s *Subject) error {
 
 func (e *exporter) addProofs(p *packet, s *Subject) error {
 	for i, proof := range s.Proofs {
-		v := variant{
-			ID: s.VariantID(i), Style: VariantStyle(i), Statement: s.Hash, Environment: s.Environment,
-			Hash: proof.Hash(), Redacted: proof.Text == "", Source: proof.Source(),
+		path := "lean/" + strings.ReplaceAll(s.Module, ".", "/") + ".lean"
+		if i > 0 {
+			path = fmt.Sprintf("%s_%d.lean", strings.TrimSuffix(path, ".lean"), i+1)
+		} else if proof.Text != "" {
+			p.ProofPath = path
 		}
-		if !v.Redacted {
-			v.Path = "lean/" + strings.ReplaceAll(s.Module, ".", "/") + ".lean"
-			if i > 0 {
-				v.Path = fmt.Sprintf("%s_%d.lean", strings.TrimSuffix(v.Path, ".lean"), i+1)
-			}
-		}
-		if err := e.writeLean(v.Path, proof.Text); err != nil {
+		if err := e.writeLean(path, proof.Text); err != nil {
 			return err
 		}
-		p.Variants = append(p.Variants, v)
+		p.Variants = append(p.Variants, variant{s.VariantID(i), s.Variant(i)})
 	}
 	if len(p.Variants) == 0 {
 		return nil
 	}
 	first := p.Variants[0]
-	p.ProofPath, p.Redacted, p.Hashes.Proof, p.Training.ExportProof = first.Path, first.Redacted, first.Hash, !first.Redacted
+	p.Redacted, p.Hashes.Proof, p.Training.ExportProof = first.Redacted, first.Hash, !first.Redacted
 	p.Trust.Rung, p.Trust.Authority = 1, "lean_kernel"
 	p.Verification = &verification{"mcl", s.Environment, KernelVerified, true, string(verify.Unreviewed), s.Proofs[0].Record.Time.String()}
 	if e.Reported {

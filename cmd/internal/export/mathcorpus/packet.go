@@ -49,7 +49,7 @@ type Subject struct {
 	Proofs        []Proof
 }
 
-// A Proof is accepted evidence. Text is empty if its Lean file is not in the release.
+// A Proof is accepted evidence. Text is empty if its Lean file is not in the release, or does not stand alone.
 type Proof struct {
 	export.Evidence
 	Text string
@@ -138,6 +138,9 @@ func (s *Subject) readProofs(r *export.Release) error {
 		if err != nil {
 			return err
 		}
+		if len(evidence.Check.Lemmas) > 0 {
+			text = "" // It is no proof without its lemmas.
+		}
 		s.Proofs = append(s.Proofs, Proof{evidence, text})
 	}
 	if len(s.Proofs) == 0 {
@@ -215,14 +218,17 @@ type training struct {
 }
 
 type variant struct {
-	ID          string  `json:"variant_id"`
-	Style       string  `json:"variant_style"`
-	Statement   string  `json:"formal_statement_sha256"`
-	Environment string  `json:"environment_hash"`
-	Path        string  `json:"proof_body_path,omitempty"`
-	Hash        *string `json:"proof_body_sha256"`
-	Redacted    bool    `json:"proof_body_redacted"`
-	Source      string  `json:"source"`
+	ID string `json:"variant_id"`
+	Variant
+}
+
+// A Variant is all that a packet and a bundle say of one proof. MathCorpus takes any difference between the two for a conflict.
+type Variant struct {
+	Style     string  `json:"variant_style"`
+	Statement string  `json:"formal_statement_sha256"`
+	Hash      *string `json:"proof_body_sha256"`
+	Redacted  bool    `json:"proof_body_redacted"`
+	Source    string  `json:"source"`
 }
 
 type verification struct {
@@ -240,10 +246,11 @@ type hashes struct {
 	Packet    string  `json:"packet_sha256"`
 }
 
-// VariantStyle names a proof's style by its place. The format has no plain word for "another".
-func VariantStyle(number int) string {
-	if number == 0 {
-		return "canonical"
+// Variant describes a proof by its place. The format has no plain style for "another".
+func (s *Subject) Variant(number int) Variant {
+	proof, style := s.Proofs[number], "canonical"
+	if number > 0 {
+		style = "alternate_model"
 	}
-	return "alternate_model"
+	return Variant{style, s.Hash, proof.Hash(), proof.Text == "", proof.Source()}
 }

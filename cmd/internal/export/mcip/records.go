@@ -35,11 +35,7 @@ type packetIdentity struct {
 
 type proofVariant struct {
 	header
-	Statement string  `json:"formal_statement_sha256"`
-	Style     string  `json:"variant_style"`
-	Hash      *string `json:"proof_body_sha256"`
-	Redacted  bool    `json:"proof_body_redacted"`
-	Source    string  `json:"source"`
+	mathcorpus.Variant
 }
 
 type dependencyManifest struct {
@@ -119,8 +115,10 @@ func (b *builder) addAll() {
 	b.add(packetIdentity{b.header("packet_identity", b.ID+".identity", trust, b.Statement.Head), b.Version, b.Hash, b.Module, b.Theorem, b.Toolchain, b.Status})
 	for i, proof := range b.Proofs {
 		id := b.VariantID(i)
-		b.add(proofVariant{b.header("proof_variant", id, trust, proof.Record), b.Hash, mathcorpus.VariantStyle(i), proof.Hash(), proof.Text == "", proof.Source()})
-		b.add(dependencyManifest{b.header("dependency_manifest", id+".dependencies", trust, proof.Record), id, export.Distinct(proof.Check.Uses)})
+		b.add(proofVariant{b.header("proof_variant", id, trust, proof.Record), b.Variant(i)})
+		if i == 0 { // A packet has room for one.
+			b.add(dependencyManifest{b.header("dependency_manifest", id+".dependencies", trust, proof.Record), id, export.Distinct(proof.Check.Uses)})
+		}
 		b.add(attemptRecord{header: b.header("attempt_record", id+".attempt", trust, proof.Record), Variant: id, Outcome: "succeeded"})
 	}
 	// Failures to prove a false claim are not attempts at its refutation.

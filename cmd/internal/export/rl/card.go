@@ -24,7 +24,7 @@ func (e *exporter) writeSchemas() error {
 		for _, split := range splits {
 			schema.Properties["split"].Enum = append(schema.Properties["split"].Enum, string(split))
 		}
-		schema.Properties["trust"].Properties["basis"].Enum = []any{string(KernelChecked), string(Reviewed), string(Asserted), string(Derived)}
+		schema.Properties["trust"].Properties["basis"].Enum = []any{string(KernelChecked), string(Reviewed), string(Asserted), string(Derived), string(Recorded)}
 		if err := e.folder.WriteJSON("schemas/"+f.name+".schema.json", schema); err != nil {
 			return err
 		}
@@ -138,8 +138,8 @@ The schemas folder has a JSON Schema for each family.
 
 ## Scoring
 
-Put a model's Lean file in the proof column of a proof_generation or proof_repair
-record, and run:
+Put a model's Lean file in the proof column of a prompt, obligation, proof_generation
+or proof_repair record, and run:
 
     mcl check --batch FILE.jsonl
 
@@ -151,6 +151,7 @@ trust.basis says what stands behind a target:
 - reviewed: a trusted reviewer who did not write it accepted it.
 - asserted: someone recorded the relation or wrote the text, and nothing checks it.
 - derived: a fixed rule computed it from asserted relations. It settles no open problem.
+- recorded: the events of a run say so. They are unsigned; mcl verify replay RUN repeats them.
 
 ## Splits
 

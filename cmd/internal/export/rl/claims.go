@@ -2,7 +2,6 @@ package rl
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -110,7 +109,7 @@ func (e *exporter) statementTasks(claim *export.Claim, about *subject, statement
 			return err
 		}
 	}
-	return cmp.Or(e.proofTasks(p), e.counterexampleTasks(p))
+	return cmp.Or(e.proofTasks(p), e.counterexampleTasks(p), e.episodeTasks(p))
 }
 
 // selectionTask offers only rejected statements as wrong answers: an unreviewed one may be right.
@@ -149,38 +148,20 @@ func (e *exporter) selectionTask(p posed) error {
 	return e.emit(record, Reviewed, p.about, parts...)
 }
 
-// An attempt is evidence with its Lean file.
-type attempt struct {
-	*object.Check
-	part part
-	text string
-}
-
-func (e *exporter) attempts(list []export.Evidence) ([]attempt, error) {
-	var attempts []attempt
-	for _, evidence := range list {
-		text, err := e.Text(evidence.Check.Proof)
-		if err != nil {
-			return nil, err
-		}
-		origin, err := e.part(evidence.Record)
-		if err != nil {
-			return nil, err
-		}
-		attempts = append(attempts, attempt{evidence.Check, origin, text})
-	}
-	return attempts, nil
-}
-
-func withoutText(a attempt) bool { return a.text == "" }
-
 func (e *exporter) proofTasks(p posed) error {
-	proofs, err := e.attempts(export.Settled(p.statement, false))
-	if err != nil || len(proofs) == 0 {
+	attempts, err := e.history(p)
+	if err != nil {
 		return err
 	}
+	proofs := slices.DeleteFunc(slices.Clone(attempts), func(a attempt) bool { return !a.accepted })
+	if len(proofs) == 0 {
+		if p.statement.Verification.Checked() || p.statement.StatementHash == "" && len(p.statement.Body.Answers) > 0 {
+			return nil
+		}
+		return e.emit(&prompt{Claim: p.claim.Claim.Text, Goal: p.goal, FailedAttempts: p.statement.FailedAttempts, Footer: p.footer()}, Asserted, p.about, p.part)
+	}
 	p.proof = new(proofs[0].part)
-	proofs = slices.DeleteFunc(proofs, withoutText)
+	proofs = slices.DeleteFunc(proofs, func(a attempt) bool { return !a.isTarget() })
 	for _, proof := range proofs {
 		var axioms []string
 		for _, axiom := range proof.Axioms {
@@ -194,7 +175,7 @@ func (e *exporter) proofTasks(p posed) error {
 			return err
 		}
 	}
-	return e.repairTasks(p, proofs)
+	return e.pairTasks(p, KernelChecked, attempts)
 }
 
 // namedIn keeps the declarations that the proof's author had to find. A
@@ -216,31 +197,6 @@ func namedIn(proof, statement string, uses []string) []string {
 
 func leanWords(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n()[]{}⟨⟩,;:@←▸|<>=", r) })
-}
-
-// repairTasks pairs each failure with the first proof that came after it.
-func (e *exporter) repairTasks(p posed, proofs []attempt) error {
-	failures, err := e.attempts(p.claim.Failures(p.statement))
-	if err != nil {
-		return err
-	}
-	for _, failure := range slices.DeleteFunc(failures, withoutText) {
-		if len(proofs) == 0 || slices.ContainsFunc(proofs, func(proof attempt) bool { return proof.text == failure.text }) {
-			continue
-		}
-		proof := proofs[max(0, slices.IndexFunc(proofs, func(proof attempt) bool { return proof.part.time >= failure.part.time }))]
-		record := &proofRepair{Goal: p.goal, FailedProof: failure.text, Reason: string(failure.Reason), Diagnostics: []string{}, Proof: proof.text, Footer: p.footer()}
-		for _, d := range failure.Diagnostics {
-			record.Diagnostics = append(record.Diagnostics, fmt.Sprintf("%d:%d: %s: %s", d.Line, d.Column, d.Severity, d.Message))
-		}
-		if len(record.Diagnostics) == 0 && failure.Detail != "" {
-			record.Diagnostics = []string{failure.Detail}
-		}
-		if err := e.emit(record, KernelChecked, p.about, p.part, failure.part, proof.part); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (e *exporter) counterexampleTasks(p posed) error {

@@ -168,7 +168,8 @@ func (e *exporter) emit(record task, basis Basis, about *subject, parts ...part)
 	e.groups.date(about.id, latest)
 	footer.License = export.AllOf(licenses)
 	footer.Provenance = Provenance{e.Origin.Release, export.Distinct(objects), export.Distinct(authors), export.Distinct(about.sources), latest.String()}
-	sum := sha256.Sum256([]byte(strings.Join(footer.Provenance.Objects, " ")))
+	// A record comes with an ID only if that must tell it from others of the same objects.
+	sum := sha256.Sum256([]byte(strings.Join(footer.Provenance.Objects, " ") + header.ID))
 	header.ID = header.Family + "-" + hex.EncodeToString(sum[:10])
 	e.licenses[footer.License]++
 	e.spooled = append(e.spooled, spooled{header.Family, about.id})

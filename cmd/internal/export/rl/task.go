@@ -24,11 +24,15 @@ var families = []family{
 	{"declaration_retrieval", "statement", "declarations", "a proof that uses library declarations", new(declarationRetrieval)},
 	{"decomposition", "statement", "obligations", "a proved statement with proved lemmas", new(decomposition)},
 	{"proof_generation", "statement", "proof", "an accepted proof", new(proofGeneration)},
-	{"proof_repair", "statement, failed_proof, diagnostics", "proof", "a rejected and an accepted proof of one statement", new(proofRepair)},
+	{"proof_repair", "statement, failed_proof, diagnostics", "proof", "a rejected proof whose author's next was accepted", new(proofRepair)},
 	{"generalization", "claim, statement", "general_claim, general_statement", "a proved statement that `logic.generalizes` another", new(generalization)},
 	{"explanation", "claim, statement, audiences", "explanation", "a grounded explanation or worked proof of a formal claim", new(explanation)},
 	{"curriculum_ordering", "topic, items", "prerequisites", "learning units with hard prerequisites", new(curriculumOrdering)},
 	{"frontier_selection", "claim, candidates, dependencies", "next, justification", "an open claim with an unsettled obligation", new(frontierSelection)},
+	{"prompt", "statement", "none", "a statement that is neither proved nor refuted", new(prompt)},
+	{"step", "statement", "action, by, proof, reward", "a run with a step", new(step)},
+	{"obligation", "statement", "proof", "a run with a sketch", new(obligation)},
+	{"preference", "statement", "chosen, rejected", "a rejected and an accepted proof of one statement", new(preference)},
 }
 
 // A task is one record. Each family's type embeds [Header] first and [Footer] last.
@@ -78,6 +82,7 @@ const (
 	Reviewed      Basis = "reviewed"
 	Asserted      Basis = "asserted" // someone recorded it, and nothing checks it
 	Derived       Basis = "derived"  // computed from asserted edges by a fixed rule
+	Recorded      Basis = "recorded" // a run's events say so, and no signed evidence does
 )
 
 // Provenance says where a record comes from.
@@ -165,6 +170,61 @@ type proofRepair struct {
 	Reason      string   `json:"reason"`
 	Diagnostics []string `json:"diagnostics"`
 	Proof       string   `json:"proof"`
+	Footer
+}
+
+type prompt struct {
+	Header
+	Claim string `json:"claim"`
+	Goal
+	FailedAttempts int `json:"failed_attempts"`
+	Footer
+}
+
+type step struct {
+	Header
+	Episode string `json:"episode"`
+	Number  int    `json:"number"`
+	// Goal is that of the obligation, if the step is on one.
+	Goal
+	Obligation string `json:"obligation"`
+	// By or Proof is what was sent.
+	Action string `json:"action"`
+	By     string `json:"by"`
+	Proof  string `json:"proof"`
+	Refute bool   `json:"refute"`
+	// Outcome is a verdict, decomposed or gave_up.
+	Outcome     string   `json:"outcome"`
+	Reason      string   `json:"reason"`
+	Diagnostics []string `json:"diagnostics"`
+	Obligations []string `json:"obligations"`
+	Reward      int      `json:"reward"`
+	// Done marks the last step of an episode.
+	Done         bool   `json:"done"`
+	Provider     string `json:"provider"`
+	Model        string `json:"model"`
+	Cost         int    `json:"cost"`
+	Milliseconds int    `json:"milliseconds"`
+	Footer
+}
+
+type obligation struct {
+	Header
+	Goal
+	// Parent is the claim's own theorem.
+	Parent string `json:"parent"`
+	Solved bool   `json:"solved"`
+	// Proof is empty unless it has one that can be a target.
+	Proof string `json:"proof"`
+	Footer
+}
+
+type preference struct {
+	Header
+	Goal
+	Chosen   string `json:"chosen"`
+	Rejected string `json:"rejected"`
+	Reason   string `json:"reason"`
 	Footer
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/porcelain"
 	"github.com/mathclaim/mcl/cmd/internal/text"
-	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/queries"
 	"github.com/mathclaim/mcl/query"
 )
@@ -16,14 +15,20 @@ func init() {
 	porcelain.Register(porcelain.Action{
 		Name:    "declarations",
 		Aliases: []string{"decl"},
-		Summary: "Look up Lean declarations by name, words, hash or the constants in their type",
-		Help: `Searches what ` + "`mcl import lean`" + ` has catalogued. Among similar matches, those
-that many others use come first, and those that Lean generated come last.
-A catalogue is no evidence: a listed theorem may rest on sorry.`,
+		Summary: "Look up Lean declarations, with their types, by name, words or a pattern",
+		Help: `It searches what ` + "`mcl import lean`" + ` has catalogued, where those that many others use
+come first. If that has nothing, Lean searches the names in Std and in the top module of each built
+library, or in the modules given with --import. An unknown name gets its near misses.
+
+A pattern is a term with ?a or _ for its unknowns. An implication matches by its conclusion and
+its hypotheses, in any order. Any other pattern may match any part of a type.
+
+A listing is no evidence: a listed theorem may rest on sorry.`,
 		Example: `mcl declarations Nat.add_comm
+mcl declarations --pattern '?a ∣ ?b → ?b ∣ ?c → ?a ∣ ?c'
 mcl declarations --mentions Nat.gcd,HMul.hMul --keyword theorem
 mcl declarations reverse --module 'Init.Data.List.*'`,
-		Needs: porcelain.Reading,
+		Needs: porcelain.LeanReading,
 		MCP:   "query.declaration_lookup",
 	}, lookUpDeclarations, printDeclarations)
 }
@@ -36,35 +41,40 @@ type declarationsInput struct {
 	Glob        string   `json:"glob,omitempty" help:"only names that match this pattern"`
 	Module      string   `json:"module,omitempty" help:"only modules that match this pattern"`
 	Environment string   `json:"environment,omitempty" help:"only what was catalogued in this environment, or in that of this claim"`
+	Pattern     string   `json:"pattern,omitempty" help:"a term that the type must hold, such as ?a + ?b = ?b + ?a"`
+	Imports     []string `json:"imports,omitempty" flag:"import" split:"true" help:"the modules for Lean to search"`
 	Paging
 }
 
-type declarations struct {
-	query.Declarations
-	Note string `json:"note,omitempty"`
-}
-
-func lookUpDeclarations(_ context.Context, s *porcelain.Session, in declarationsInput) (declarations, error) {
-	return work.Ask(s.Store, func(e query.Engine) (out declarations, err error) {
-		q := query.DeclarationSearch{Text: in.text(), Any: in.Any, Mentions: in.Mentions, Kind: in.Keyword, Glob: in.Glob, Module: in.Module}
-		if q.Environment, err = queries.EnvironmentOf(e, in.Environment); err != nil {
-			return out, err
-		}
-		if out.Declarations, err = e.Declarations(q, in.page(s)); out.Catalogued == 0 && s.Agent {
-			out.Note = "nothing is catalogued until a person runs `mcl import lean`; the tactic exact? searches the library meanwhile"
-		}
-		return out, err
+func lookUpDeclarations(ctx context.Context, s *porcelain.Session, in declarationsInput) (queries.Declarations, error) {
+	return queries.LookUpDeclarations(ctx, s.Judge(porcelain.Limits{}), queries.LookUp{
+		DeclarationSearch: query.DeclarationSearch{Text: in.text(), Any: in.Any, Mentions: in.Mentions, Kind: in.Keyword, Glob: in.Glob, Module: in.Module},
+		Page:              in.page(s), Within: in.Environment, Pattern: in.Pattern, Imports: in.Imports,
 	})
 }
 
-func printDeclarations(p *porcelain.Printer, d declarations) {
+func printDeclarations(p *porcelain.Printer, d queries.Declarations) {
 	switch {
+	case len(d.Results) > 0:
+	case len(d.Searched) > 0 && d.Catalogued == 0:
+		p.Linef("nothing matches in %s", strings.Join(d.Searched, ", "))
 	case d.Catalogued == 0:
 		p.Linef("no declarations are catalogued; `mcl import lean` reads a project or the toolchain")
-	case len(d.Results) == 0:
+	default:
 		p.Linef("nothing matches among %s", text.Count(d.Catalogued, "declaration"))
 	}
-	for _, found := range d.Results {
+	if printFound(p, d.Results); len(d.Near) > 0 {
+		p.Linef("%s", p.Warn("no declaration has that very name; these are near it:"))
+		printFound(p, d.Near)
+	}
+	if printMore(p, d.Next); d.Omitted > 0 {
+		p.Linef("%s", p.Dim(fmt.Sprintf("%d more: raise --limit", d.Omitted)))
+	}
+	p.Block("", d.Note)
+}
+
+func printFound(p *porcelain.Printer, declarations []query.Declaration) {
+	for _, found := range declarations {
 		place := found.Module
 		if found.Line > 0 {
 			place += fmt.Sprintf(", line %d", found.Line)
@@ -74,5 +84,4 @@ func printDeclarations(p *porcelain.Printer, d declarations) {
 		summary, _, _ := strings.Cut(strings.TrimSpace(found.Doc), "\n\n")
 		p.Block("    ", summary)
 	}
-	printMore(p, d.Next)
 }
