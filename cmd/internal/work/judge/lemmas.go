@@ -183,7 +183,7 @@ func loadLemma(from object.Graph, version object.Mention) (Lemma, error) {
 	}
 	heads, err := from.Heads(record.About[0])
 	if err != nil || len(heads) == 0 {
-		return Lemma{}, cmp.Or(err, object.Missing(version.CID))
+		return Lemma{}, cmp.Or[error](err, object.Missing(version.CID))
 	}
 	lemma := Lemma{Version: record, Claim: heads[0].Label()}
 	terms, theorem := statement.Terms, statement.Theorem

@@ -25,10 +25,10 @@ private structure Pairing where
 /-- Walks a lemma's statement beside the proof's copy of it. It throws the constant in which they differ. -/
 private abbrev PairM := ReaderT (Constants × Terms) (StateT Pairing (Except Name))
 
-private def members (find : Lookup) (head : ConstantInfo) : List ConstantInfo :=
-  let .inductInfo v := head | [head]
+private def members (find : Lookup) (head : ConstantInfo) : List ConstantInfo := Id.run do
+  let .inductInfo v := head | return [head]
   let types := blockTypes find v
-  types.map .inductInfo ++ (blockConstructors find types).map .ctorInfo ++ (blockRecursors find v).map .recInfo
+  return types.map .inductInfo ++ (blockConstructors find types).map .ctorInfo ++ (blockRecursors find v).map .recInfo
 
 mutual
 
@@ -47,7 +47,8 @@ private partial def pairNames (within n m : Name) : PairM Unit := do
   let (stored, t) ← read
   let (some theirs, some ours) := (stored[n]? <|> t.host.imported n, t.find m) | throw within
   if theirs.isTheorem && ours.isTheorem then return
-  if let some known := if stored.contains n then (← get).names[n]? else some n then
+  let paired := (← get).names[n]?
+  if let some known := (if stored.contains n then paired else some n) then
     unless known == m do throw within
     return
   let block (find : Lookup) (info : ConstantInfo) := members find ((find (blockHead find info)).getD info)
