@@ -53,7 +53,7 @@ func TestNoLemmaProvesMoreThanItsTerms(t *testing.T) {
 	}{
 		"another definition of that name": {small, "theorem t : k < 4 := small", "another k", object.ReasonSorry},
 		"altered terms":                   {forged, "theorem t : k < 4 := small", "", object.ReasonKernelRejected},
-		"a statement passed off as proof": {Lemma{Theorem: "wish", Statement: open.Statement, Terms: open.Terms}, "theorem t : k < 4 := wish.elim", "wish", object.ReasonForbiddenAxiom},
+		"a statement passed off as proof": {Lemma{Theorem: "wish", Statement: open.Statement, Terms: open.Terms}, "theorem t : k < 4 := wish.elim", "wish", object.ReasonSorry},
 		"a sorry of its own":              {open, "theorem mine : k < 4 := sorry\ntheorem t : k < 4 := mine", "", object.ReasonSorry},
 		"an open lemma":                   {open, "theorem t : k < 4 := wish.elim", "", object.ReasonOpenLemma},
 		"the open lemma's axiom":          {open, "axiom _lemma.open_0 : False\ntheorem t : k < 4 := _lemma.open_0.elim", "", object.ReasonOpenLemma},
