@@ -9,11 +9,12 @@ import (
 func TestLookUp(t *testing.T) {
 	env := request("", "").Env
 	for wanted, c := range map[*Wanted]struct{ match, near string }{
-		{Text: "Nat.dvd_add_right"}:                {"Nat.dvd_add_right", ""},
-		{Text: "Nat.add_com"}:                      {"", "Nat.add_comm"},
-		{Text: "gcd comm"}:                         {"Int.gcd_comm", ""},
-		{Pattern: "?a ∣ ?b → ?b ∣ ?c → ?a ∣ ?c"}:   {"Int.dvd_trans", ""},
-		{Pattern: "List.reverse (List.reverse _)"}: {"List.reverse_reverse", ""},
+		{Text: "Nat.dvd_add_right"}:                 {"Nat.dvd_add_right", ""},
+		{Text: "Nat.add_com"}:                       {"", "Nat.add_comm"},
+		{Text: "gcd comm"}:                          {"Int.gcd_comm", ""},
+		{Pattern: "?a ∣ ?b → ?b ∣ ?c → ?a ∣ ?c"}:    {"Int.dvd_trans", ""},
+		{Pattern: "?a + ?b = ?b + ?a", Text: "Nat"}: {"Nat.add_comm", ""},
+		{Pattern: "List.reverse (List.reverse _)"}:  {"List.reverse_reverse", ""},
 	} {
 		matches, near, err := shared.Find(t.Context(), env, *wanted, Limits{})
 		if matches, near = append(matches, Found{}), append(near, Found{}); err != nil || matches[0].Name != c.match || near[0].Name != c.near {

@@ -135,7 +135,7 @@ func (c *compiling) failures() (items []Item, err error) {
 	}
 	found, err := c.Failures(FailureSearch{Claim: c.status.Entity}, Page{Limit: 4 * contextFailures})
 	for _, f := range found.Results {
-		if blind, err := c.isAboutBlind(f.CID); err != nil {
+		if blind, err := IsBlind(c.View, f.Claim); err != nil {
 			return nil, err
 		} else if !blind && len(items) < contextFailures && (f.StatementHash == "" || f.StatementHash == c.statementHash()) {
 			note := fmt.Sprintf("%s ×%d", f.Class, f.Count)
@@ -145,13 +145,6 @@ func (c *compiling) failures() (items []Item, err error) {
 	return items, err
 }
 
-func (c *compiling) isAboutBlind(version object.CID) (bool, error) {
-	record, err := object.LoadRecord(c.View, version)
-	if err != nil || len(record.About) == 0 {
-		return false, err
-	}
-	return IsBlind(c.View, record.About[0])
-}
 
 // related offers claims with the same statement, and settled ones with like wording.
 func (c *compiling) related() (items []Item, err error) {

@@ -47,6 +47,9 @@ func proverTools() (tools []Tool) {
 
 var identifier = regexp.MustCompile(`^(baf[a-z2-7]{50,}|[0-9a-f]{64}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 
+// needless are the fields that another says again, or that serve a reviewer or a publisher.
+var needless = strings.Fields("trust time ending changed formalization blockers reviews novelty publication training")
+
 // compact drops from a result what a prover does not need: hashes, IDs, empty fields and what it has been told already.
 func compact(result json.RawMessage) json.RawMessage {
 	var whole any // any action's result
@@ -71,7 +74,7 @@ func pruned(value any) any {
 			text, isText := field.(string)
 			list, isList := field.([]any)
 			if isText && (text == "" || identifier.MatchString(text) && (key != "job" || !awaited)) || isList && len(list) == 0 || field == nil ||
-				key == "trust" || key == "time" || field == json.Number("0") && (key == "omitted" || key == "catalogued") {
+				slices.Contains(needless, key) || field == json.Number("0") && (key == "omitted" || key == "catalogued") {
 				delete(value, key)
 			} else {
 				value[key] = pruned(field)
@@ -90,8 +93,18 @@ func dropRepeats(fields map[string]any) {
 	if fields["items"] != nil {
 		delete(fields, "remaining") // The run's own follows.
 	}
+	if strings.Contains(text("next"), "`mcl ") || strings.HasPrefix(text("next"), "submit tactics") {
+		delete(fields, "next") // It names a command, or says what the tool's description does.
+	}
+	if reasons, ok := fields["reasons"].([]any); ok {
+		delete(fields, "statements")
+		fields["reasons"] = slices.DeleteFunc(reasons, func(r any) bool { return fieldOf(r, "axis") != "research" && fieldOf(r, "axis") != "verification" })
+	}
 	if fields["outcome"] == nil {
 		return
+	}
+	if delete(fields, "run"); text("note") == text("detail") {
+		delete(fields, "note")
 	}
 	if fields["diagnostics"] != nil && strings.HasPrefix(text("detail"), "Proof.lean:") {
 		delete(fields, "detail")
@@ -99,10 +112,14 @@ func dropRepeats(fields map[string]any) {
 	// A step states only the obligations that it made. Its next names all that are open.
 	obligations, _ := fields["obligations"].([]any)
 	if delete(fields, "obligations"); fields["outcome"] == "decomposed" && len(obligations) > 0 {
-		parent := func(o any) any { own, _ := o.(map[string]any); return own["parent"] }
-		newest := parent(obligations[len(obligations)-1])
-		fields["obligations"] = slices.DeleteFunc(obligations, func(o any) bool { return parent(o) != newest })
+		newest := fieldOf(obligations[len(obligations)-1], "parent")
+		fields["obligations"] = slices.DeleteFunc(obligations, func(o any) bool { return fieldOf(o, "parent") != newest || fieldOf(o, "state") != "open" })
 	} else if first, _, long := strings.Cut(text("next"), "). "); long {
 		fields["next"] = first + ")"
 	}
+}
+
+func fieldOf(value any, key string) any {
+	fields, _ := value.(map[string]any)
+	return fields[key]
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ exact ⟨p, Nat.lt_of_not_le (absurdity ∘ small), prime⟩`
 | zero => omega
 | succ n ih =>
   by_cases last : k = n + 1
-  · exact last ▸ Nat.dvd_mul_right _ _
+  · exact ⟨fact n, by rw [last, fact]⟩
   · exact Nat.dvd_mul_left_of_dvd (ih (by omega)) _`
 )
 
@@ -118,6 +119,9 @@ func TestAnAgentProvesEuclidAcrossARestartInHalfTheBytesIfCompact(t *testing.T) 
 	fullTools, fullAnswers := proveEuclid(t)
 	tools, answers := proveEuclid(t, "--compact")
 	t.Logf("tools: %d bytes of %d; answers: %d of %d", len(tools), len(fullTools), len(answers), len(fullAnswers))
+	for n, s := range map[string]string{"ft": string(fullTools), "fa": fullAnswers, "ct": string(tools), "ca": answers} {
+		os.WriteFile("/tmp/prover/"+n, []byte(s), 0o600)
+	} //TMP
 	if 2*len(tools) > len(fullTools) || 2*len(answers) > len(fullAnswers) {
 		t.Errorf("the compact mode saves less than half:\n%s", answers)
 	}

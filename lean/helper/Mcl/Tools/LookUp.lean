@@ -41,8 +41,14 @@ private def readPattern (text : String) : MetaM AbstractMVarsResult := Term.Term
   Term.synthesizeSyntheticMVars (postpone := .no) (ignoreStuckTC := true)
   abstractMVars (← instantiateMVars e)
 
-private def fits (pattern e : Expr) : MetaM Bool :=
-  pure (pattern.isMVar || pattern.toHeadIndex == e.toHeadIndex && pattern.getAppNumArgs == e.getAppNumArgs) <&&> withReducible (isDefEq pattern e)
+/-- Unification alone would take `n.succ` for `?a + ?b`, so the constants must stand where the pattern has them. -/
+private partial def hasShape (env : Environment) (pattern e : Expr) : Bool :=
+  match pattern.getAppFn with
+  | .const n _ => isInstanceCore env n || e.isAppOfArity n pattern.getAppNumArgs && (pattern.getAppArgs.zip e.getAppArgs).all fun (p, a) => hasShape env p a
+  | _ => true
+
+private def fits (pattern e : Expr) : MetaM Bool := do
+  pure (hasShape (← getEnv) pattern e) <&&> withReducible (isDefEq pattern e)
 
 private def fitEach : List Expr → List Expr → MetaM Bool
   | [], _ => pure true
@@ -72,15 +78,17 @@ private def find (args : Json) : RequestM Json := do
   let hasWords (n : Name) := words.isEmpty || words.all (wordsOf (toString n)).contains
   let mut found := #[]
   if pattern.isEmpty then
-    found := declaredSuchThat env fun info => info.name != text.toName && hasWords info.name && mentionsAll mentions info
-    found := (env.find? text.toName).toArray.filter (mentionsAll mentions) ++ found
+    found := (env.find? text.toName).toArray.filter (mentionsAll mentions)
+    -- One word may be a name and still be meant as a word.
+    if found.isEmpty || words.length == 1 then
+      found := found ++ declaredSuchThat env fun info => info.name != text.toName && hasWords info.name && mentionsAll mentions info
   else
     let shape ← match ← (runMeta env (readPattern pattern)).toBaseIO with
       | .ok (shape, _) => pure shape
       | .error e => refuse "elaboration_failed" (toString e)
     -- An instance may be spelt in several ways, so only the other constants narrow the search.
     let rec body : Nat → Expr → Expr | n + 1, .lam _ _ b _ => body n b | _, e => e
-    let needed := (constantsIn [body shape.numMVars shape.expr]).filter fun n => !isInstanceCore env n && getReducibilityStatusCore env n != .reducible
+    let needed := (constantsIn [body shape.numMVars shape.expr]).filter fun n => !isInstanceCore env n
     let candidates := declaredSuchThat env fun info => mentionsAll (mentions ++ needed) info && hasWords info.name
     found ← (·.1) <$> runMeta env (candidates.filterM fun info => withCurrHeartbeats (tryCatchRuntimeEx (fitsType shape info.type) fun _ => pure false))
   let near := if pattern.isEmpty && !text.toName.isAnonymous && !env.contains text.toName then (nearMisses env text).take 8 else #[]
