@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -119,9 +118,6 @@ func TestAnAgentProvesEuclidAcrossARestartInHalfTheBytesIfCompact(t *testing.T) 
 	fullTools, fullAnswers := proveEuclid(t)
 	tools, answers := proveEuclid(t, "--compact")
 	t.Logf("tools: %d bytes of %d; answers: %d of %d", len(tools), len(fullTools), len(answers), len(fullAnswers))
-	for n, s := range map[string]string{"ft": string(fullTools), "fa": fullAnswers, "ct": string(tools), "ca": answers} {
-		os.WriteFile("/tmp/prover/"+n, []byte(s), 0o600)
-	} //TMP
 	if 2*len(tools) > len(fullTools) || 2*len(answers) > len(fullAnswers) {
 		t.Errorf("the compact mode saves less than half:\n%s", answers)
 	}
