@@ -90,10 +90,11 @@ func (j *Judge) Inspect(ctx context.Context, r Request) (found Inspection, err e
 func (r *refusal) asMessage(lines map[string]int) Message {
 	subject, line := "the file", 1
 	if len(r.Path) > 1 {
-		line = cmp.Or(lines[r.Path[1]], line)
-	}
-	if len(r.Path) > 2 {
-		subject = printable(r.Path[1])
+		// Lean names the axiom of a native evaluation after the declaration that asked for it.
+		first, _, isNative := strings.Cut(r.Path[1], "._native.")
+		if line = cmp.Or(lines[first], line); len(r.Path) > 2 || isNative && lines[first] > 0 {
+			subject = printable(first)
+		}
 	}
 	return Message{Severity: "error", Line: line, EndLine: line, Message: "mcl: " + strings.Replace(r.explain(proofFile), everything, subject, 1)}
 }

@@ -21,7 +21,7 @@ const serviceToken = "a token of some length"
 
 // startService returns the address of a server, and what stops it.
 func startService(t *testing.T, user *mcltest.User) (address string, stop func() error) {
-	server := user.Command("serve", "--api", "127.0.0.1:0", "--cpu", "20s")
+	server := user.Command("serve", "--api", "127.0.0.1:0", "--cpu", "20s", "--jobs", "2", "--queue", "64")
 	notes := bufio.NewReader(Must(server.StderrPipe()))
 	Check(server.Start())
 	stop = func() error {

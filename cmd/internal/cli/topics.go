@@ -19,7 +19,7 @@ var Topics = []Topic{
 	{"projects", "Follow a Lake project and its blueprint", []string{
 		"ci", "track", "init", "import", "check", "why", "checkout", "bump", "decl", "declarations", "gate", "audit", "lock", "unlock", "accept", "diff", "policy",
 	}},
-	{"agents", "Let provers work, and see what they did", []string{"serve", "campaign", "research", "context", "failures", "report", "jobs"}},
+	{"agents", "Let provers work, and see what they did", []string{"serve", "campaign", "try", "research", "context", "failures", "report", "jobs"}},
 	{"publishing", "Share a store, release it, and check a release", []string{
 		"release", "fsck", "export", "remote", "push", "fetch", "clone", "merge", "prov", "takedown",
 	}},
@@ -46,6 +46,7 @@ var commonFlags = map[string][]string{
 	"release build":         {"output", "public", "key", "self-contained"},
 	"research submit":       {"by", "step", "obligation", "refute"},
 	"review":                {"accept", "reject", "key", "notes", "queue"},
+	"serve":                 {"as", "provider", "model", "compact", "http", "api", "cpu"},
 	"source propose":        {"type", "author", "locator", "license"},
 	"source version":        {"type", "author", "locator", "license"},
 }

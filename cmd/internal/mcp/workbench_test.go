@@ -124,7 +124,7 @@ func TestAnAgentProvesEuclidAcrossARestartInHalfTheBytesIfCompact(t *testing.T) 
 }
 
 func TestALongCallSendsProgressAndACancelledOneNoReply(t *testing.T) {
-	command := mcltest.NewStore(t).Command("serve")
+	command := mcltest.NewStore(t).Command("serve", "--compact")
 	in, _ := command.StdinPipe()
 	out, _ := command.StdoutPipe()
 	if err := command.Start(); err != nil {
