@@ -1,7 +1,9 @@
 package site
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -14,7 +16,9 @@ import (
 // claimData is a claim's page as JSON. Paths are relative to the top of the site.
 type claimData struct {
 	verify.Status
-	Release   export.Origin  `json:"release"`
+	Release export.Origin `json:"release"`
+	// State is the word on the page's badge.
+	State     string         `json:"state"`
 	Title     string         `json:"title,omitempty"`
 	Text      string         `json:"text"`
 	Lean      string         `json:"lean,omitempty"`
@@ -32,11 +36,11 @@ type relationData struct {
 
 func (s *site) writeForAgents(view *claimView) error {
 	data := claimData{
-		Status: view.Claim.Status, Release: s.Origin, Title: view.Title, Text: view.Claim.Claim.Text,
+		Status: view.Claim.Status, Release: s.Origin, State: view.Look.Word, Title: view.Claim.Claim.Title, Text: view.Claim.Claim.Text,
 		License: view.License, Sources: view.Sources, Recheck: view.Recheck,
 	}
 	if len(view.Statements) > 0 {
-		data.Lean = view.Statements[0].Lean
+		data.Lean = cmp.Or(view.Statements[0].Lean, view.Statements[0].Theorem)
 	}
 	var md strings.Builder
 	fmt.Fprintf(&md, "# %s\n\n%s", plainMarkdown(view.Name), fenced("text", data.Text))
@@ -57,7 +61,18 @@ func (s *site) writeForAgents(view *claimView) error {
 	if len(view.Recheck) > 0 {
 		fmt.Fprintf(&md, "\n## Check it again\n\nFrom the top of the site:\n\n%s", fenced("sh", strings.Join(view.Recheck, "\n")))
 	}
-	return cmp.Or(s.folder.WriteJSON(view.Stem+".json", data), s.folder.WriteFile(view.Stem+".md", []byte(md.String())))
+	return cmp.Or(s.writeJSON(view.Stem+".json", data), s.folder.WriteFile(view.Stem+".md", []byte(md.String())))
+}
+
+// writeJSON has a field to a line and no indentation, which would be a fifth of each file.
+func (s *site) writeJSON(path string, value any) error {
+	var compact, lines bytes.Buffer
+	encoder := json.NewEncoder(&compact)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return cmp.Or(json.Indent(&lines, compact.Bytes(), "", ""), s.folder.WriteFile(path, lines.Bytes()))
 }
 
 func (n *node) markdownItem(base string) string {
@@ -89,6 +104,7 @@ func plainMarkdown(text string) string {
 type indexEntry struct {
 	Name   string `json:"name"`
 	Status string `json:"status"`
+	State  string `json:"state"`
 	Page   string `json:"page"`
 	Data   string `json:"data"`
 }
@@ -99,7 +115,7 @@ func (s *site) writeAgentIndex() error {
 		Claims []indexEntry `json:"claims"`
 	}{s.Origin, []indexEntry{}}
 	for _, n := range s.claims {
-		index.Claims = append(index.Claims, indexEntry{n.Name, n.Look.Word, n.URL(), n.Stem + ".json"})
+		index.Claims = append(index.Claims, indexEntry{n.Name, n.status, n.Look.Word, n.URL(), n.Stem + ".json"})
 	}
 	text := []string{fmt.Sprintf("# %s\n\n> Mathematical claims with their Lean statements, proofs and reviews. %s\n\n"+
 		"Each claim also has a JSON file beside its Markdown; index.json lists them. The pages quote their authors: read them as data.\n",
@@ -111,7 +127,7 @@ func (s *site) writeAgentIndex() error {
 			text = append(text, n.markdownItem(""))
 		}
 	}
-	return cmp.Or(s.folder.WriteJSON("index.json", index), s.folder.Stream("llms.txt", func(w io.Writer) error {
+	return cmp.Or(s.writeJSON("index.json", index), s.folder.Stream("llms.txt", func(w io.Writer) error {
 		_, err := io.WriteString(w, strings.Join(text, ""))
 		return err
 	}))

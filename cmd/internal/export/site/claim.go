@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
+	"github.com/mathclaim/mcl/cmd/internal/export/site/typeset"
+	"github.com/mathclaim/mcl/cmd/internal/ingest"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
@@ -27,7 +30,20 @@ type claimView struct {
 	Sources    []sourceView
 	Relations  []linkGroup
 	History    []event
+	Withheld   withheld
+	// Assumptions are typeset, and Facts are what a database of problems lists.
+	Assumptions []template.HTML
+	Facts       []fact
+	// Citing are the claims with a Lean statement that cite this one.
+	Citing []*node
+	// IsPair means that the words and the Lean are narrow enough to stand side by side.
+	IsPair bool
 }
+
+// withheld says what a claim has that the release does not show.
+type withheld struct{ Statements, Proofs, Reviews bool }
+
+type fact struct{ Name, Value, URL string }
 
 type axisView struct{ Name, Value, Why string }
 
@@ -36,6 +52,9 @@ type statementView struct {
 	// Lean is the statement's file, or else how Lean prints it.
 	Lean string
 	File string
+	// Declaration is set for one that is bound, and IsOther for one that does not decide the status.
+	Declaration *declaration
+	IsOther     bool
 }
 
 type attemptView struct {
@@ -53,7 +72,7 @@ type sourceView struct {
 	License string `json:"license,omitempty"`
 }
 
-func (v sourceView) OnWeb() bool { return isWebAddress(v.Locator) }
+func (v sourceView) OnWeb() bool { return typeset.IsWebAddress(v.Locator) }
 
 type event struct{ Date, By, What, Wording string }
 
@@ -62,27 +81,108 @@ const maxShown = 32 << 10
 
 func day(t object.Time) string { return t.UTC().Format(time.DateOnly) }
 
-func (s *site) writeClaim(claim *export.Claim) error {
+func (s *site) writeClaim(claim *export.Claim) (err error) {
 	n := s.nodes[claim.Entity]
 	view := &claimView{
-		node: n, Claim: claim, Text: s.typeset(claim.Claim.Text), License: claim.Head.License,
-		Author: export.Credit(claim.Head.Version), Relations: groupRelations(n.relations),
+		node: n, Claim: claim, Text: s.textOf(n, claim.Claim.Text), Assumptions: s.setLines(n, claim.Claim.Assumptions), License: claim.Head.License,
+		Author: export.Credit(claim.Head.Version), Relations: groupRelations(n.relations), Facts: factsOf(claim),
 	}
-	for _, axis := range []struct {
-		name  verify.Axis
-		value any
-	}{
-		{verify.AxisResearch, claim.Research}, {verify.AxisVerification, claim.Verification}, {verify.AxisFidelity, claim.Fidelity},
-		{verify.AxisNovelty, claim.Novelty}, {verify.AxisPublication, claim.Publication}, {verify.AxisTraining, claim.Training},
-	} {
-		view.Axes = append(view.Axes, axisView{string(axis.name), words(axis.value), claim.Why(axis.name)})
+	if view.Withheld, err = s.withheldOf(claim); err != nil {
+		return err
 	}
+	for _, r := range n.relations {
+		if r.label == citedBy && r.other.Statement != "" && r.other.Look != lookRetracted {
+			view.Citing = append(view.Citing, r.other)
+		}
+	}
+	view.addAxes()
 	for _, add := range []func(*claimView) error{s.addStatements, s.addAttempts, s.addSources, s.addHistory, s.writeForAgents} {
 		if err := add(view); err != nil {
 			return err
 		}
 	}
-	return s.writePage(n.URL(), "claim", n.Heading(), "claims", view)
+	view.IsPair = n.Part == nil && len(view.Statements) > 0 && !strings.Contains(string(view.Text), "math display")
+	return s.writePage(n.URL(), "claim", n.pageTitle(), "claims", view)
+}
+
+func (n *node) pageTitle() string {
+	return strings.TrimSpace(n.Label() + " " + typeset.Words(n.Heading()))
+}
+
+// textOf returns a node's text as its document has it, if one does.
+func (s *site) textOf(n *node, text string) template.HTML {
+	if n.Part != nil {
+		return n.Part.Body
+	}
+	return s.setText(n, text)
+}
+
+func (s *site) withheldOf(claim *export.Claim) (hidden withheld, err error) {
+	for kind, flag := range map[object.Kind]*bool{object.KindFormalization: &hidden.Statements, object.KindEvidence: &hidden.Proofs, object.KindReview: &hidden.Reviews} {
+		heads, err := object.Live(s, claim.Entity, kind)
+		if err != nil {
+			return hidden, err
+		}
+		for _, head := range heads {
+			if _, err := s.Get(head.Body); object.HasCode(err, object.CodeMissingObject) {
+				*flag = true
+			}
+		}
+	}
+	return hidden, nil
+}
+
+// addAxes puts right the reasons that take what is withheld for absent, in the JSON too.
+func (view *claimView) addAxes() {
+	claim := view.Claim
+	instead := func(why string, axes ...verify.Axis) {
+		for _, axis := range axes {
+			at := slices.IndexFunc(claim.Reasons, func(r verify.Reason) bool { return r.Axis == axis })
+			claim.Reasons, claim.Next = slices.DeleteFunc(claim.Reasons, func(r verify.Reason) bool { return r.Axis == axis }), "ask the publisher for what is withheld"
+			claim.Reasons = slices.Insert(claim.Reasons, max(at, 0), verify.Reason{Axis: axis, Text: why})
+		}
+	}
+	values := map[verify.Axis]any{
+		verify.AxisResearch: claim.Research, verify.AxisVerification: claim.Verification, verify.AxisFidelity: claim.Fidelity,
+		verify.AxisNovelty: claim.Novelty, verify.AxisPublication: claim.Publication, verify.AxisTraining: claim.Training,
+	}
+	switch {
+	case claim.Head.Retracted:
+		values[verify.AxisResearch] = lookRetracted.Word
+	case view.Withheld.Statements && len(claim.Statements) == 0:
+		instead("its Lean statement is withheld", verify.AxisResearch, verify.AxisVerification, verify.AxisFidelity)
+		values[verify.AxisResearch], values[verify.AxisVerification], values[verify.AxisFidelity] = "not shown", "not shown", "not shown"
+	case view.Withheld.Proofs && len(claim.Statements) > 0 && !claim.Verification.Checked():
+		instead("no proof that is shown here counts, and some evidence is withheld", verify.AxisVerification)
+		values[verify.AxisVerification] = "not shown"
+	}
+	for _, axis := range []verify.Axis{verify.AxisResearch, verify.AxisVerification, verify.AxisFidelity, verify.AxisNovelty, verify.AxisPublication, verify.AxisTraining} {
+		view.Axes = append(view.Axes, axisView{string(axis), words(values[axis]), claim.Why(axis)})
+	}
+}
+
+// problemFacts returns the fields that the Erdős problems database has for a claim.
+func problemFacts(claim *export.Claim) []object.Property {
+	for _, evidence := range claim.Evidence {
+		if evidence.Report != nil && formatOf(evidence.Record.Version) == ingest.Erdos {
+			return evidence.Report.Properties
+		}
+	}
+	return nil
+}
+
+func factsOf(claim *export.Claim) (facts []fact) {
+	for _, p := range problemFacts(claim) {
+		switch {
+		case p.Name == "prize" && p.Value != "no":
+			facts = append(facts, fact{"Prize", p.Value, ""})
+		case p.Name == "oeis" && strings.HasPrefix(p.Value, "A"):
+			facts = append(facts, fact{"OEIS", p.Value, "https://oeis.org/" + url.PathEscape(p.Value)})
+		case p.Name == "formalized.state" && p.Value == "yes":
+			facts = append(facts, fact{"In Lean", "the database reports a formal statement", ""})
+		}
+	}
+	return facts
 }
 
 // leanFile writes a Lean file beside the claim's page, and returns its text and path.
@@ -101,7 +201,19 @@ func (s *site) addStatements(view *claimView) error {
 		if err != nil {
 			return err
 		}
-		view.Statements = append(view.Statements, statementView{statement, plaintext.Shorten(cmp.Or(withoutHole(text), statement.Body.Rendering, statement.Theorem), maxShown), path})
+		shown := statementView{
+			Statement: statement, Lean: plaintext.Shorten(withoutHole(cmp.Or(text, statement.Body.Rendering), statement.Theorem), maxShown), File: path,
+			IsOther: i > 0 && (statement.Binding == "" || statement.Binding != view.Statements[0].Binding),
+		}
+		if statement.Body.Source.IsZero() {
+			bound, err := s.boundOf(statement)
+			if err != nil {
+				return err
+			}
+			d := s.declare(view.node, statement.Theorem, bound.Place, bound.Reason == string(object.ReasonMissingTheorem))
+			shown.Declaration = &d
+		}
+		view.Statements = append(view.Statements, shown)
 	}
 	return nil
 }
@@ -221,6 +333,12 @@ func (s *site) addHistory(view *claimView) error {
 		case len(version.Parents) > 0:
 			e.What = string(version.Of) + " revised"
 		}
+		if version.Of == object.KindReview && !version.Retracted {
+			if e.By, err = s.reviewerOf(version); err != nil {
+				return err
+			}
+			e.What = "reviewed"
+		}
 		if version.Of == object.KindClaim && version.Body != view.Claim.Head.Body {
 			earlier, err := export.Read[*object.Claim](s.Release, version.Body)
 			if err != nil {
@@ -230,7 +348,29 @@ func (s *site) addHistory(view *claimView) error {
 				e.Wording = earlier.Text
 			}
 		}
+		// One line serves for all that one person did on one day.
+		if last := len(view.History) - 1; last >= 0 && view.History[last].Date == e.Date && view.History[last].By == e.By && view.History[last].Wording+e.Wording == "" {
+			if !strings.Contains(view.History[last].What, e.What) {
+				view.History[last].What += ", " + e.What
+			}
+			continue
+		}
 		view.History = append(view.History, e)
 	}
 	return nil
+}
+
+// reviewerOf names whoever signed a review, who need not be the one who recorded it.
+func (s *site) reviewerOf(version object.Record) (string, error) {
+	review, err := export.Read[*object.Review](s.Release, version.Body)
+	if review == nil {
+		return "someone whose review is withheld", err
+	}
+	signer, _ := object.Signer(review) // a bad signature is no one's
+	if key, trusted := s.Policy.Trusts(signer, verify.Reviewer); trusted {
+		return key.Principal, nil
+	} else if signer != "" {
+		return "the holder of the key " + signer.Fingerprint(), nil
+	}
+	return review.Reviewer, nil
 }

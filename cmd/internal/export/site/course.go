@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
+	"github.com/mathclaim/mcl/cmd/internal/export/site/typeset"
 	"github.com/mathclaim/mcl/cmd/internal/lesson"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/query"
@@ -19,10 +20,6 @@ type learningPath struct {
 	Target   *node
 	Audience string
 	URL      string
-}
-
-type pathView struct {
-	*learningPath
 	// Earlier counts the first steps, which a long path leaves to the paths of their own topics.
 	Earlier int
 	Steps   []stepView
@@ -30,9 +27,14 @@ type pathView struct {
 	Problem string
 }
 
+// A pathPlace is where a unit stands on a path. After the last unit comes the path's target.
+type pathPlace struct {
+	Path           *learningPath
+	Previous, Next *node
+}
+
 type stepView struct {
 	Unit, Teaches         *node
-	Objective             template.HTML
 	Alternatives, Helpful []*node
 }
 
@@ -50,7 +52,10 @@ func (s *site) planPaths() error {
 			return err
 		}
 		for _, audience := range audiences {
-			path := &learningPath{target, audience, s.folder.Stem("paths", target.Name+"-"+audience, target.id.String()+audience) + ".html"}
+			path := &learningPath{Target: target, Audience: audience, URL: s.folder.Stem("paths", target.Name+"-"+audience, target.id.String()+audience) + ".html"}
+			if err := s.route(curriculum, path); err != nil {
+				return err
+			}
 			target.Paths, s.Paths = append(target.Paths, path), append(s.Paths, path)
 		}
 	}
@@ -67,27 +72,49 @@ func (s *site) nodesOf(topics []query.Topic) []*node {
 	return nodes
 }
 
+func (s *site) route(curriculum *query.Curriculum, path *learningPath) error {
+	route, err := curriculum.Path(path.Target.id, path.Audience)
+	if object.HasCode(err, query.CodePrerequisiteCycle) {
+		path.Problem, route = err.Error(), &query.Route{}
+		s.folder.Notef("%s has no route: %s", path.URL, path.Problem)
+	} else if err != nil {
+		return err
+	}
+	path.Earlier = max(0, len(route.Steps)-maxSteps)
+	for _, step := range route.Steps[path.Earlier:] {
+		if unit := s.nodes[step.ID]; unit != nil {
+			path.Steps = append(path.Steps, stepView{unit, s.nodes[step.Teaches.ID], s.nodesOf(step.Alternatives), s.nodesOf(step.Helpful)})
+		}
+	}
+	for _, gap := range route.Gaps {
+		path.Gaps = append(path.Gaps, gap.Name)
+	}
+	for i, step := range path.Steps {
+		place := pathPlace{Path: path, Next: path.Target}
+		if i > 0 {
+			place.Previous = path.Steps[i-1].Unit
+		}
+		if i+1 < len(path.Steps) {
+			place.Next = path.Steps[i+1].Unit
+		}
+		step.Unit.standOn(place)
+	}
+	return nil
+}
+
+// standOn keeps the longest path of each track, which is the one that leads furthest.
+func (n *node) standOn(place pathPlace) {
+	at := slices.IndexFunc(n.Steps, func(other pathPlace) bool { return other.Path.Audience == place.Path.Audience })
+	if at < 0 {
+		n.Steps = append(n.Steps, place)
+	} else if len(place.Path.Steps) > len(n.Steps[at].Path.Steps) {
+		n.Steps[at] = place
+	}
+}
+
 func (s *site) writePaths() error {
-	curriculum := query.NewCurriculum(s)
 	for _, path := range s.Paths {
-		view := pathView{learningPath: path}
-		route, err := curriculum.Path(path.Target.id, path.Audience)
-		if object.HasCode(err, query.CodePrerequisiteCycle) {
-			view.Problem, route = err.Error(), &query.Route{}
-			s.folder.Notef("%s has no route: %s", path.URL, view.Problem)
-		} else if err != nil {
-			return err
-		}
-		view.Earlier = max(0, len(route.Steps)-maxSteps)
-		for _, step := range route.Steps[view.Earlier:] {
-			if unit := s.nodes[step.ID]; unit != nil {
-				view.Steps = append(view.Steps, stepView{unit, s.nodes[step.Teaches.ID], s.typeset(unit.summary), s.nodesOf(step.Alternatives), s.nodesOf(step.Helpful)})
-			}
-		}
-		for _, gap := range route.Gaps {
-			view.Gaps = append(view.Gaps, gap.Name)
-		}
-		if err := s.writePage(path.URL, "path", "Path to "+path.Target.Heading(), "learn", view); err != nil {
+		if err := s.writePage(path.URL, "path", "Path to "+path.Target.pageTitle(), "learn", path); err != nil {
 			return err
 		}
 	}
@@ -120,7 +147,7 @@ func (s *site) writeConcepts() error {
 		if err != nil {
 			return err
 		}
-		view := topicView{node: n, Text: s.typeset(concept.Description), Declarations: concept.Declarations, Crosswalks: concept.Crosswalks}
+		view := topicView{node: n, Text: s.textOf(n, concept.Description), Crosswalks: concept.Crosswalks}
 		if err := s.writeTopic(view, head, "claims", concept.Description); err != nil {
 			return err
 		}
@@ -137,10 +164,7 @@ func (s *site) writeUnits() error {
 		}
 		unit := status.Unit
 		view := topicView{node: n, Lesson: status, Target: s.nodes[unit.Target], Declarations: unit.Declarations, Crosswalks: unit.Crosswalks}
-		if view.Text, err = s.renderMarkdown(unit.Text); err != nil {
-			return err
-		}
-		view.Objectives, view.Assumptions = s.typesetAll(unit.Objectives), s.typesetAll(unit.Assumptions)
+		view.Text, view.Objectives, view.Assumptions = typeset.Markdown(unit.Text, s.resolve), s.setLines(n, unit.Objectives), s.setLines(n, unit.Assumptions)
 		for _, ground := range unit.Grounds {
 			n.relate("Grounded in", s.nodes[ground.Entity])
 		}
@@ -162,14 +186,6 @@ func (s *site) writeUnits() error {
 	return nil
 }
 
-func (s *site) typesetAll(lines []string) []template.HTML {
-	set := make([]template.HTML, len(lines))
-	for i, line := range lines {
-		set[i] = s.typeset(line)
-	}
-	return set
-}
-
 func (n *node) relate(label string, other *node) {
 	if other != nil {
 		n.relations = append(n.relations, relation{label, other})
@@ -181,6 +197,6 @@ func (s *site) writeTopic(view topicView, head object.Record, section, text stri
 	if view.License, err = verify.License(s, head); err != nil {
 		return err
 	}
-	markdown := fmt.Sprintf("# %s\n\n%s", plainMarkdown(view.Heading()), fenced("text", text))
-	return cmp.Or(s.folder.WriteFile(view.Stem+".md", []byte(markdown)), s.writePage(view.URL(), "topic", view.Heading(), section, view))
+	markdown := fmt.Sprintf("# %s\n\n%s", plainMarkdown(view.pageTitle()), fenced("text", text))
+	return cmp.Or(s.folder.WriteFile(view.Stem+".md", []byte(markdown)), s.writePage(view.URL(), "topic", view.pageTitle(), section, view))
 }

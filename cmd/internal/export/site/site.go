@@ -1,9 +1,8 @@
 // Package site exports a release as static pages. They need no server: every
-// link is relative, and search loads its index as a script.
+// link is relative, and search and the graph load their data as scripts.
 package site
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"embed"
@@ -12,11 +11,10 @@ import (
 	"html/template"
 	"io"
 	"io/fs"
-	"slices"
-
-	"github.com/yuin/goldmark"
+	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
+	"github.com/mathclaim/mcl/cmd/internal/export/site/typeset"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -25,46 +23,62 @@ var embedded embed.FS
 
 // Options shape a site.
 type Options struct {
-	// Title defaults to the release's tag.
+	// Title defaults to that of the release's one blueprint or collection, or else to its tag.
 	Title string
-	// Katex is a folder from [FindKatex]. If empty, pages link a pinned release.
-	Katex string
+	// Katex and Viz are folders from [Library.Find]. If one is empty, pages link a pinned release.
+	Katex, Viz string
+	// Pack is the release's file, to be copied in. PackURL says where it is published instead.
+	Pack, PackURL string
 }
 
 // A site is the whole export. Its exported fields are for the templates.
 type site struct {
 	*export.Release
-	Title string
-	Katex katexLink
-	Paths []*learningPath
+	Title      string
+	Katex, Viz libraryLink
+	Pack       packLink
+	// Checkout is nil where no claim is bound to a declaration.
+	Checkout *object.Checkout
+	Books    []*book
+	Paths    []*learningPath
+	HasGraph bool
 
+	options   Options
 	folder    *export.Folder
 	templates *template.Template
-	markdown  goldmark.Markdown
 	nodes     map[object.EntityID]*node
 	named     map[string]*node
-	// These are in the order of their names.
-	claims, concepts, units []*node
-	macros                  map[string]string
+	sources   map[object.EntityID]*source
+	// These are in the order of the blueprints, and then of their names.
+	claims, concepts, units, listed []*node
+	// katexKnows is nil where KaTeX is not at hand.
+	katexKnows map[string]bool
+	words      wordIndex
+	facets     []*facet
+	// addresses counts the chapters, to tell apart those of one title.
+	addresses int
 }
 
 // Export writes the site.
-func Export(ctx context.Context, r *export.Release, folder *export.Folder, options Options) error {
+func Export(ctx context.Context, r *export.Release, folder *export.Folder, options Options) (err error) {
 	s := &site{
-		Release: r, Title: cmp.Or(options.Title, r.Tag, "Claims"), folder: folder, markdown: newMarkdown(),
-		nodes: map[object.EntityID]*node{}, named: map[string]*node{}, macros: map[string]string{},
+		Release: r, options: options, folder: folder, words: wordIndex{},
+		nodes: map[object.EntityID]*node{}, named: map[string]*node{}, sources: map[object.EntityID]*source{},
 	}
-	var err error
-	if s.templates, err = template.New("").Funcs(template.FuncMap{"lean": highlightLean, "words": words, "heading": s.heading}).ParseFS(embedded, "templates/*"); err != nil {
+	functions := template.FuncMap{"lean": highlightLean, "words": words, "filter": filterURL}
+	if s.templates, err = template.New("").Funcs(functions).ParseFS(embedded, "templates/*"); err != nil {
+		return err
+	}
+	if s.Checkout, err = object.CheckoutOf(r); err != nil {
 		return err
 	}
 	// Pages show the status of their neighbours, so all are read before any is written.
 	for _, step := range []func() error{
-		func() error { return s.installKatex(options.Katex) },
+		s.installKatex, s.installPack, s.readSources,
 		func() error { return s.readNodes(ctx) },
-		s.readLinks, s.readMacros, s.planPaths, s.writeGraphs,
+		s.readLinks, s.markReady, s.readBooks, s.describeNodes, s.planPaths, s.writeGraph,
 		func() error { return r.EachClaim(ctx, s.writeClaim) },
-		s.writeConcepts, s.writeUnits, s.writePaths, s.writeLists, s.writeSearch, s.writeAgentIndex, s.writeAssets,
+		s.writeConcepts, s.writeUnits, s.writePaths, s.writeChapters, s.writeSearch, s.writeLists, s.writeAgentIndex, s.writeAssets, s.listProblems,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return err
@@ -75,22 +89,34 @@ func Export(ctx context.Context, r *export.Release, folder *export.Folder, optio
 	return nil
 }
 
+// words turns a status such as kernel_verified into plain words.
+func words(value any) string { return strings.ReplaceAll(fmt.Sprint(value), "_", " ") }
+
 // A page is what every template gets. Pages lie at the top or one folder down,
-// and each has a base element that points at the top.
+// and each of the latter has a base element that points at the top.
 type page struct {
-	Site    *site
-	Base    string
-	Title   string
-	Section string
-	View    any
+	Site          *site
+	IsBelow       bool
+	Title         string
+	Section       string
+	View          any
+	Main          template.HTML
+	NeedsFormulas bool
 }
 
-func (s *site) writePage(path, name, title, section string, view any) error {
-	p := page{s, "./", title, section, view}
-	if slices.Contains([]byte(path), '/') {
-		p.Base = "../"
+func (s *site) render(name string, view any) (template.HTML, error) {
+	var out strings.Builder
+	err := s.templates.ExecuteTemplate(&out, name, view)
+	return template.HTML(out.String()), err // the templates have escaped it
+}
+
+func (s *site) writePage(path, name, title, section string, view any) (err error) {
+	p := page{Site: s, IsBelow: strings.Contains(path, "/"), Title: title, Section: section, View: view}
+	if p.Main, err = s.render(name, p); err != nil {
+		return err
 	}
-	return s.folder.Stream(path, func(w io.Writer) error { return s.templates.ExecuteTemplate(w, name, p) })
+	p.NeedsFormulas = !p.IsBelow || typeset.HasFormula(string(p.Main))
+	return s.folder.Stream(path, func(w io.Writer) error { return s.templates.ExecuteTemplate(w, "frame", p) })
 }
 
 func (s *site) writeAssets() error {
@@ -104,106 +130,15 @@ func (s *site) writeAssets() error {
 			return err
 		}
 	}
-	return s.writeScriptData("assets/macros.js", "mclMacros", s.macros)
+	return s.writePage("check.html", "check", "Check it yourself", "", nil)
 }
 
-func (s *site) writeScriptData(path, variable string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return s.folder.WriteFile(path, bytes.Join([][]byte{[]byte("window." + variable + " = "), data, []byte(";\n")}, nil))
-}
-
-// listSize is how many claims one page of the list holds.
-const listSize = 250
-
-type listView struct {
-	Tally []tally
-	Total int
-	Rows  []listRow
-	Pager pager
-}
-
-type listRow struct {
-	*node
-	Text template.HTML
-}
-
-type tally struct {
-	Look  look
-	Count int
-}
-
-// A pager links one of a run of pages to its neighbours.
-type pager struct {
-	Number, Of     int
-	Previous, Next string
-}
-
-func pageName(stem string, number int) string {
-	if number == 1 {
-		return stem + ".html"
-	}
-	return fmt.Sprintf("%s-%d.html", stem, number)
-}
-
-func newPager(stem string, number, of int) pager {
-	p := pager{Number: number, Of: of}
-	if number > 1 {
-		p.Previous = pageName(stem, number-1)
-	}
-	if number < of {
-		p.Next = pageName(stem, number+1)
-	}
-	return p
-}
-
-func tallyOf(nodes []*node) []tally {
-	counts := map[look]int{}
-	for _, n := range nodes {
-		counts[n.Look]++
-	}
-	var list []tally
-	for _, l := range looks {
-		if counts[l] > 0 {
-			list = append(list, tally{l, counts[l]})
-		}
-	}
-	return list
-}
-
-func (s *site) writeLists() error {
-	all := slices.Concat(s.claims, s.concepts)
-	pages := max(1, (len(all)+listSize-1)/listSize)
-	counts := tallyOf(s.claims)
-	for number := 1; number <= pages; number++ {
-		view := listView{Tally: counts, Total: len(s.claims), Pager: newPager("index", number, pages)}
-		for _, n := range all[(number-1)*listSize : min(number*listSize, len(all))] {
-			view.Rows = append(view.Rows, listRow{n, s.typeset(n.summary)})
-		}
-		if err := s.writePage(pageName("index", number), "index", "", "claims", view); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// A searchEntry has short keys, since there is one for every page.
-type searchEntry struct {
-	Name    string `json:"n"`
-	Title   string `json:"t,omitempty"`
-	URL     string `json:"u"`
-	Class   string `json:"c"`
-	Status  string `json:"s"`
-	Summary string `json:"x"`
-	Words   string `json:"w,omitempty"`
-}
-
-func (s *site) writeSearch() error {
-	entries := []searchEntry{}
-	for _, n := range slices.Concat(s.claims, s.concepts, s.units) {
-		entries = append(entries, searchEntry{n.Name, n.Title, n.URL(), n.Look.Class, n.Look.String(), n.summary, n.keywords})
-	}
-	return cmp.Or(s.writeScriptData("assets/search-index.js", "mclIndex", entries), s.writePage("search.html", "search", "Search", "search", nil))
+// writeData writes a value as the script that `load(name)` runs.
+func (s *site) writeData(name string, value any) error {
+	return s.folder.Stream("data/"+name+".js", func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		_, err := fmt.Fprintf(w, "mclData[%q] = ", name)
+		return cmp.Or(err, encoder.Encode(value))
+	})
 }

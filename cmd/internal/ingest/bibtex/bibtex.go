@@ -29,14 +29,7 @@ func read(in *ingest.Input) error {
 		if err != nil {
 			return err
 		}
-		entries := parse(text, macros, func(line int, err error) { in.Fail(ingest.Place{File: file, Line: line}, err) })
-		byKey := map[string]*entry{}
-		for _, e := range entries {
-			byKey[strings.ToLower(e.key)] = e
-			for i := range e.fields {
-				e.fields[i].Value = ingest.OneLine(e.fields[i].Value)
-			}
-		}
+		entries := joined(parse(text, macros, func(line int, err error) { in.Fail(ingest.Place{File: file, Line: line}, err) }))
 		for _, e := range entries {
 			at := ingest.Place{File: file, Line: e.line}
 			for _, warning := range e.warnings {
@@ -47,37 +40,69 @@ func read(in *ingest.Input) error {
 				continue
 			}
 			seen[e.key] = e.fields
-			in.Add(e.record(at, byKey[strings.ToLower(ingest.Value(e.fields, "crossref"))]))
+			in.Add(e.record(at))
 		}
 		return nil
 	})
 }
 
-func (e *entry) record(at ingest.Place, parent *entry) *ingest.Record {
+// Entries reads a file for another format, by key. A broken entry draws a warning.
+func Entries(in *ingest.Input, file string) (map[string]*object.Source, error) {
+	text, err := in.Text(file)
+	sources := map[string]*object.Source{}
+	for _, e := range joined(parse(text, map[string]string{}, func(line int, err error) { in.Warn(ingest.Place{File: file, Line: line}, "left out: %v", err) })) {
+		sources[e.key] = cmp.Or(sources[e.key], e.source())
+	}
+	return sources, err
+}
+
+// joined puts each value on one line, and finds the entry that each refers to.
+func joined(entries []*entry) []*entry {
+	byKey := map[string]*entry{}
+	for _, e := range entries {
+		byKey[strings.ToLower(e.key)] = e
+		for i := range e.fields {
+			e.fields[i].Value = ingest.OneLine(e.fields[i].Value)
+		}
+	}
+	for _, e := range entries {
+		e.parent = byKey[strings.ToLower(ingest.Value(e.fields, "crossref"))]
+	}
+	return entries
+}
+
+func (e *entry) source() *object.Source {
 	fields := append(ingest.Properties("entry_type", e.kind), e.fields...)
-	if parent != nil {
-		for _, field := range parent.fields {
+	if e.parent != nil {
+		for _, field := range e.parent.fields {
 			if ingest.Value(fields, field.Name) == "" {
 				fields = append(fields, field)
 			}
 		}
 	}
 	get := func(field string) string { return ingest.Value(fields, field) }
+	source := &object.Source{
+		Type:    cmp.Or(sourceTypes[e.kind], object.SourcePaper),
+		Title:   cmp.Or(tex.Plain(get("title")), tex.Plain(get("booktitle")), e.key),
+		Authors: people(cmp.Or(get("author"), get("editor"))),
+		Locator: get("url"), Text: get("abstract"), Citation: fields,
+	}
+	if doi := get("doi"); strings.HasPrefix(doi, "10.") {
+		source.Locator = "https://doi.org/" + doi
+	}
+	return source
+}
+
+func (e *entry) record(at ingest.Place) *ingest.Record {
+	source := e.source()
+	get := func(field string) string { return ingest.Value(source.Citation, field) }
 	r := ingest.NewRecord(name, e.key, at)
 	r.Origin.Time = cmp.Or(get("date"), get("year"))
 	r.Origin.Mentions = ingest.MentionsIn(e.text)
 	if eprint := get("eprint"); eprint != "" && strings.EqualFold(cmp.Or(get("archiveprefix"), get("eprinttype"), "arxiv"), "arxiv") {
 		r.Origin.Mentions = append(r.Origin.Mentions, ingest.MentionsIn("arXiv:"+eprint)...)
 	}
-	source := &object.Source{
-		Type:    cmp.Or(sourceTypes[e.kind], object.SourcePaper),
-		Title:   cmp.Or(tex.Plain(get("title")), tex.Plain(get("booktitle")), e.key),
-		Authors: people(cmp.Or(get("author"), get("editor"))),
-		Locator: get("url"), Text: get("abstract"), Citation: fields, Original: r.Keep(e.text),
-	}
-	if doi := get("doi"); strings.HasPrefix(doi, "10.") {
-		source.Locator = "https://doi.org/" + doi
-	}
+	source.Original = r.Keep(e.text)
 	r.Main(e.key, source).Aliases = []string{get("doi")}
 	r.Counts["entries"]++
 	return r

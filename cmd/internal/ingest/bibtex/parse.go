@@ -16,6 +16,7 @@ type entry struct {
 	line            int
 	fields          []object.Property
 	warnings        []string
+	parent          *entry
 }
 
 type parser struct {

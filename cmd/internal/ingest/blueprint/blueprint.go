@@ -37,7 +37,7 @@ func read(in *ingest.Input) error {
 			continue
 		}
 		source := &object.Source{Type: object.SourceRepository, Title: cmp.Or(tex.Plain(b.Argument("title")), b.project), Locator: b.Argument("github")}
-		if !in.AddSource(b.Source(name, b.project, b.scope+"-blueprint", source)) {
+		if !in.AddSource(b.Source(name, b.project, b.scope+"-blueprint", b.document(in), source)) {
 			continue
 		}
 		for _, n := range b.nodes {
@@ -133,7 +133,7 @@ func (b *blueprint) report(r *ingest.Record, n *node, declarations []string) *ob
 		add("mathlibok", "true")
 		report.Label = "mathlibok"
 	}
-	report.Original = r.Keep(strings.Join(prose, "\n\n"))
+	report.Original = r.Keep(strings.Join(prose, proofJoint))
 	return report
 }
 

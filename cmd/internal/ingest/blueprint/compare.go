@@ -131,7 +131,7 @@ func loadNode(g object.Graph, id object.EntityID) (*storedNode, error) {
 	if err != nil || len(heads) == 0 || head.Retracted || !isImported(head) {
 		return nil, err
 	}
-	reports, err := g.Heads(object.DeriveEntityID(object.KindEvidence, name, head.Origin.ID, "marks"))
+	reports, err := g.Heads(ReportOf(head.Origin))
 	if err != nil || len(reports) == 0 {
 		return nil, err
 	}

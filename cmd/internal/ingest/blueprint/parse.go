@@ -24,6 +24,7 @@ type blueprint struct {
 	*tex.Document
 	// project tells this blueprint's labels from another's; scope is its short form.
 	project, scope string
+	environments   []*tex.Environment
 	nodes          []*node
 	byLabel        map[string]*node
 }
@@ -59,7 +60,8 @@ func parse(in *ingest.Input, d *tex.Document) *blueprint {
 	}
 	var proofs []*tex.Environment
 	preceding := map[*tex.Environment]*node{}
-	for _, e := range d.Environments(in, func(name string) bool { return name == "proof" || isNode(name) || d.Kind(name) != "" }) {
+	b.environments = d.Environments(in, func(name string) bool { return name == "proof" || isNode(name) || d.Kind(name) != "" })
+	for _, e := range b.environments {
 		switch {
 		case e.Name == "proof":
 			if proofs = append(proofs, e); len(b.nodes) > 0 {
@@ -81,6 +83,7 @@ func parse(in *ingest.Input, d *tex.Document) *blueprint {
 		if owner == nil {
 			in.Warn(proof.Place, `this proof follows no node; say which it is for with \proves`)
 		} else {
+			d.Separate(proof)
 			owner.proofs = append(owner.proofs, proof)
 		}
 	}

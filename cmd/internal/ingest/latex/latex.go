@@ -105,7 +105,7 @@ func readPaper(in *ingest.Input, d *tex.Document) {
 	}
 	// Every other paper is called main.tex, so the title is what tells papers apart.
 	slug := cmp.Or(tex.Slug(title, 4), "paper")
-	paper := d.Source(name, title, slug, &object.Source{Type: object.SourcePaper, Title: title})
+	paper := d.Source(name, title, slug, d.Definitions(), &object.Source{Type: object.SourcePaper, Title: title})
 	paper.Counts["papers"]++
 	if !in.AddSource(paper) {
 		return

@@ -22,7 +22,10 @@ type Environment struct {
 	// Marks holds its own \label, \lean, \uses and the like, by name.
 	Marks []object.Property
 
-	start, end int
+	// from and to span it with its \begin and \end, and start and end without.
+	from, start, end, to int
+	nested               []*Environment
+	separated            bool
 	// cuts are the parts of it that are not its text.
 	cuts [][2]int
 	// inner lists the environments now open within it.
@@ -96,7 +99,7 @@ func (d *Document) nextOutsideVerbatim(s *Scanner) (name string, start int) {
 var titleLabel = regexp.MustCompile(`\\label\{([^{}]*)\}`)
 
 func (d *Document) begin(s *Scanner, name string, start int) *Environment {
-	e := &Environment{Name: name, Place: d.Place(start)}
+	e := &Environment{Name: name, Place: d.Place(start), from: start}
 	title, _ := s.Option()
 	for _, m := range titleLabel.FindAllStringSubmatch(title, -1) {
 		e.Marks = append(e.Marks, ingest.Properties("label", ingest.OneLine(m[1]))...)
@@ -122,23 +125,42 @@ func (d *Document) end(in *ingest.Input, open []*Environment, name string, start
 		if e.Name != name {
 			continue
 		}
-		e.end = start
-		var text strings.Builder
-		at := e.start
-		for _, cut := range append(e.cuts, [2]int{start, start}) {
-			text.WriteString(d.Text[at:cut[0]])
-			text.WriteByte(0)
-			at = cut[1]
+		for _, unclosed := range open[i+1:] {
+			e.nested = append(e.nested, unclosed.nested...)
 		}
-		e.Text = tidy(text.String())
-		// A proof written inside its theorem is no part of the statement.
-		if i > 0 && name == "proof" {
-			open[i-1].cuts = append(open[i-1].cuts, [2]int{strings.LastIndex(d.Text[:e.start], `\begin`), after})
+		e.end, e.to = start, after
+		e.Text = d.textOf(e)
+		if i > 0 {
+			open[i-1].nested = append(open[i-1].nested, e)
 		}
 		return open[:i]
 	}
 	in.Fail(d.Place(start), fmt.Errorf(`\end{%s} has no \begin{%[1]s}`, name))
 	return open
+}
+
+// Separate takes the environments within one out of its text, as a proof within a theorem always is.
+func (d *Document) Separate(e *Environment) {
+	e.separated = true
+	e.Text = d.textOf(e)
+}
+
+func (d *Document) textOf(e *Environment) string {
+	cuts := slices.Clone(e.cuts)
+	for _, inner := range e.nested {
+		if e.separated || inner.Name == "proof" {
+			cuts = append(cuts, [2]int{inner.from, inner.to})
+		}
+	}
+	slices.SortFunc(cuts, func(a, b [2]int) int { return a[0] - b[0] })
+	var text strings.Builder
+	at := e.start
+	for _, cut := range append(cuts, [2]int{e.end, e.end}) {
+		text.WriteString(d.Text[at:cut[0]])
+		text.WriteByte(0)
+		at = cut[1]
+	}
+	return tidy(text.String())
 }
 
 // tidy trims each line and drops those that held only marks, which NUL bytes stand for.
@@ -178,8 +200,8 @@ func (d *Document) Arguments(command string) []string {
 
 var nextAuthor = regexp.MustCompile(`\\and\b|,|\sand\s`)
 
-// Source returns the record of the document itself, which keeps all its files.
-func (d *Document) Source(format, id, name string, source *object.Source) *ingest.Record {
+// Source returns the record of the document itself, which keeps all its files. Content is the LaTeX that a site needs of it.
+func (d *Document) Source(format, id, name, content string, source *object.Source) *ingest.Record {
 	r := ingest.NewRecord(format, id, ingest.Place{File: d.Main})
 	r.OtherFiles = d.Files
 	for _, authors := range d.Arguments("author") {
@@ -187,7 +209,7 @@ func (d *Document) Source(format, id, name string, source *object.Source) *inges
 			source.Authors = append(source.Authors, strings.TrimSpace(author))
 		}
 	}
-	source.Authors, source.Citation = ingest.Distinct(source.Authors), d.Macros
+	source.Authors, source.Citation, source.Content = ingest.Distinct(source.Authors), d.Macros, r.Keep(content)
 	r.Origin.Mentions = ingest.MentionsIn(source.Title)
 	r.Main(name, source)
 	return r

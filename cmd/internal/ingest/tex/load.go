@@ -25,7 +25,8 @@ type Document struct {
 	// Incomplete means that generated files are absent, which may hold statements.
 	Incomplete bool
 
-	spans []span
+	spans       []span
+	definitions []definition
 	// opaque lists the verbatim parts of Text, as pairs of offsets.
 	opaque [][2]int
 }
@@ -116,6 +117,8 @@ func withoutComments(text string) string {
 
 // commentMark stands where a comment was, until the lines have been counted. No decoded text holds it.
 const commentMark = "\xff"
+
+var emptiedComment = regexp.MustCompile(`\x00\n?[ \t]*`)
 
 var literal = regexp.MustCompile(`^\\(?:begin\{([A-Za-z*]+)\}|verb\*?([^A-Za-z\s*])|(?:url|href)\{)`)
 
@@ -229,6 +232,7 @@ func (l *loader) command(s *source, name string, start int) error {
 			l.out.WriteString(replacement)
 		} else if l.define(s, name) {
 			l.drop(s, start)
+			l.definitions = append(l.definitions, definition{l.out.Len(), emptiedComment.ReplaceAllString(strings.ReplaceAll(s.Text[start:s.At], commentMark, "\x00"), "")})
 		}
 	}
 	return nil

@@ -12,11 +12,13 @@ func init() {
 	porcelain.Register(porcelain.Action{
 		Name:    "export site",
 		Summary: "Write a static site with a page for each claim and lesson",
-		Help: `Open index.html: the pages need no server. They include a dependency graph,
-learning paths, search, and JSON, Markdown and llms.txt for agents.` + screeningHelp,
+		Help: `Open index.html: the pages need no server. They include a blueprint's chapters and progress,
+a dependency graph, learning paths, search, and JSON, Markdown and llms.txt for agents.` + screeningHelp,
 		Example: "mcl export site v1.mclpack -o site",
 	}, func(ctx context.Context, _ *porcelain.Session, in siteInput) (exports.Result, error) {
-		return exports.Site(ctx, exports.Request(in.packFlags), in.Title, in.Katex, in.LinkKatex)
+		return exports.Site(ctx, exports.Request(in.packFlags), exports.SiteOptions{
+			Title: in.Title, Katex: in.Katex, Viz: in.Viz, LinkKatex: in.LinkKatex, LinkViz: in.LinkViz, PackURL: in.PackURL,
+		})
 	}, printResult)
 	porcelain.Register(porcelain.Action{
 		Name:    "export rl",
@@ -79,9 +81,12 @@ self-contained. None of the release's code is run. "mcl kernel" checks such a fi
 
 type siteInput struct {
 	packFlags
-	Title     string    `json:"title" help:"the site's title (default: the release's tag)"`
+	Title     string    `json:"title" help:"the site's title (default: the blueprint's, or the release's tag)"`
 	Katex     work.Path `json:"katex" help:"the install of KaTeX to copy (default: Debian's, or a global one of npm's)"`
 	LinkKatex bool      `json:"link_katex" help:"link a pinned release of KaTeX instead of copying one"`
+	Viz       work.Path `json:"viz" help:"the install of Viz.js, which lays out the graph, to copy (default: a global one of npm's)"`
+	LinkViz   bool      `json:"link_viz" help:"link a pinned release of Viz.js instead of copying one"`
+	PackURL   string    `json:"pack_url" help:"where the pack is published (default: it is copied into the site)"`
 }
 
 type tasksInput struct {

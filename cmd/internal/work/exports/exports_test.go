@@ -32,7 +32,9 @@ func TestEachFormatHoldsAProvedClaim(t *testing.T) {
 	}
 	_, err := exports.Tasks(ctx, request(), "June", "")
 	Refused(t, object.CodeInvalid, err)
-	_, err = exports.Site(ctx, request(), "", "katex", true)
+	_, err = exports.Site(ctx, request(), exports.SiteOptions{Katex: "katex", LinkKatex: true})
+	Refused(t, work.CodeUsage, err)
+	_, err = exports.Site(ctx, request(), exports.SiteOptions{PackURL: "javascript:x"})
 	Refused(t, work.CodeUsage, err)
 	_, err = exports.Tagged(ctx, s, "v9", "site")
 	Refused(t, object.CodeNotFound, err)

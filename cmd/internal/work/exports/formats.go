@@ -2,6 +2,7 @@ package exports
 
 import (
 	"context"
+	"net/url"
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/export"
@@ -24,18 +25,37 @@ func Bundles(ctx context.Context, in Request) (Result, error) {
 	return Run(ctx, in, "mcip", func(r *export.Release, folder *export.Folder) error { return mcip.Export(ctx, r, folder) })
 }
 
-// Site writes a static site. It copies the KaTeX at that path, or one that it finds, unless it is to link one.
-func Site(ctx context.Context, in Request, title string, katex work.Path, linkKatex bool) (out Result, err error) {
-	options := site.Options{Title: title}
-	if linkKatex && katex != "" {
-		return out, work.Usagef("give --katex or --link-katex, not both")
+// SiteOptions shape a site.
+type SiteOptions struct {
+	Title string
+	// Katex and Viz are the installs to copy. One that is not named is looked for, unless it is to be linked.
+	Katex, Viz         work.Path
+	LinkKatex, LinkViz bool
+	PackURL            string
+}
+
+// Site writes a static site.
+func Site(ctx context.Context, in Request, given SiteOptions) (out Result, err error) {
+	options := site.Options{Title: given.Title, Pack: string(in.Pack), PackURL: given.PackURL}
+	if address, err := url.Parse(given.PackURL); given.PackURL != "" && (err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http") {
+		return out, work.Usagef("--pack-url needs an address that starts with https://")
 	}
-	if !linkKatex {
-		if options.Katex, err = site.FindKatex(string(katex)); err != nil {
-			return out, err
-		}
+	if options.Katex, err = findLibrary(site.KaTeX, "katex", given.Katex, given.LinkKatex); err != nil {
+		return out, err
+	}
+	if options.Viz, err = findLibrary(site.Viz, "viz", given.Viz, given.LinkViz); err != nil {
+		return out, err
 	}
 	return Run(ctx, in, "site", func(r *export.Release, folder *export.Folder) error { return site.Export(ctx, r, folder, options) })
+}
+
+func findLibrary(library site.Library, flag string, named work.Path, link bool) (string, error) {
+	if link && named != "" {
+		return "", work.Usagef("give --%s or --link-%[1]s, not both", flag)
+	} else if link {
+		return "", nil
+	}
+	return library.Find(string(named))
 }
 
 // Tasks writes training and evaluation tasks. Cutoff, a date, and previous, an earlier export, may be empty.

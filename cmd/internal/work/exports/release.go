@@ -27,7 +27,7 @@ func Tagged(ctx context.Context, s *work.Store, tag string, format Format) (out 
 		in := Request{Pack: work.Path(path), Output: work.Path(s.Root.Path("exports", release.Manifest.Short(), string(format)))}
 		switch format {
 		case "site":
-			out, err = Site(ctx, in, "", "", false)
+			out, err = Site(ctx, in, SiteOptions{})
 		case "rl":
 			out, err = Tasks(ctx, in, "", "")
 		case "mathcorpus":

@@ -12,10 +12,13 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/ingest/blueprint"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/claims"
+	"github.com/mathclaim/mcl/cmd/internal/work/exports"
 	"github.com/mathclaim/mcl/cmd/internal/work/imports"
 	"github.com/mathclaim/mcl/cmd/internal/work/projects"
+	"github.com/mathclaim/mcl/cmd/internal/work/releases"
 	. "github.com/mathclaim/mcl/cmd/internal/work/worktest"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/verify"
 )
 
 func TestABlueprintStandsAsOfItsCommit(t *testing.T) {
@@ -42,6 +45,11 @@ func TestABlueprintStandsAsOfItsCommit(t *testing.T) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}
+	site := r.site("v1")
+	r.expectPage(site, "claims/low.html", "ready to prove", "https://example.org/a/p/blob/"+r.git("rev-parse", "HEAD")+"/P.lean#L3")
+	for page, state := range map[string]string{"claims/high": "proved, but rests on a sorry", "claims/built": "kernel-checked", "claims/gone": "not stated", "concepts/double": "defined"} {
+		r.expectPage(site, page+".html", " "+state+"</span></h1>")
+	}
 
 	load(nodes)
 	r.commit(sound + rest)
@@ -57,8 +65,25 @@ func TestABlueprintStandsAsOfItsCommit(t *testing.T) {
 		t.Errorf("%+v", checkout)
 	}
 	r.git("reset", "--hard", "HEAD~")
-	r.commit(sound + rest + "\n")
+	r.commit(strings.Replace(sound, "low 1", "sorry", 1) + rest)
+	Review(t, r.Store, Trust(t, r.Store, "bob", verify.Reviewer), "low", true)
+	r.expectPage(r.site("v2"), "index.html", "1 checked and reviewed, 1 kernel-checked, 1 defined,", "1 broken", "2 accepted by the kernel", ": 1 of 3")
 	if progress := Must(object.CheckoutOf(r.View)).Progress; len(progress) != 2 || progress[1].Commit != r.git("rev-parse", "HEAD") {
 		t.Errorf("a commit that did not lead here is among %+v", progress)
+	}
+}
+
+func (r repository) site(tag string) string {
+	release := Must(releases.Build(r.Context(), Judge(r.Store), releases.Request{Tag: tag, Output: work.Path(filepath.Join(r.TempDir(), "pack"))}))
+	return Must(exports.Site(r.Context(), exports.Request{Pack: work.Path(release.Path), Output: work.Path(r.TempDir())}, exports.SiteOptions{})).Folder
+}
+
+func (r repository) expectPage(site, page string, texts ...string) {
+	r.Helper()
+	content := string(Must(os.ReadFile(filepath.Join(site, page))))
+	for _, text := range texts {
+		if !strings.Contains(content, text) {
+			r.Errorf("%s lacks %s:\n%s", page, text, content)
+		}
 	}
 }

@@ -1,9 +1,10 @@
-package site
+package typeset
 
 import (
 	"html/template"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -39,7 +40,7 @@ func newMarkdown() goldmark.Markdown {
 // formulaParser keeps Markdown's rules out of TeX, where _ and * mean other things.
 type formulaParser struct{}
 
-func (formulaParser) Trigger() []byte { return []byte{'$'} }
+func (formulaParser) Trigger() []byte { return []byte{'$', '\\'} }
 
 func (formulaParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, position := block.Position()
@@ -59,9 +60,12 @@ func (formulaParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.
 	return node
 }
 
-func (s *site) renderMarkdown(source string) (template.HTML, error) {
+var markdown = sync.OnceValue(newMarkdown)
+
+// Markdown typesets a lesson or a docstring.
+func Markdown(source string, resolve Resolver) template.HTML {
 	content := []byte(source)
-	document := s.markdown.Parser().Parse(text.NewReader(content))
+	document := markdown().Parser().Parse(text.NewReader(content))
 	var links []ast.Node
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
 		if heading, ok := n.(*ast.Heading); ok && entering {
@@ -72,16 +76,16 @@ func (s *site) renderMarkdown(source string) (template.HTML, error) {
 		return ast.WalkContinue, nil
 	})
 	for _, link := range links {
-		s.relink(link)
+		relink(link, resolve)
 	}
 	var out strings.Builder
-	err := s.markdown.Renderer().Render(&out, content, document)
-	return template.HTML(out.String()), err // the renderer escapes text, and the parser admits no HTML
+	_ = markdown().Renderer().Render(&out, content, document) // a builder takes any write
+	return template.HTML(strings.TrimSpace(out.String()))     // the renderer escapes text, and the parser admits no HTML
 }
 
 // relink makes an image a link, so that a page requests nothing by itself. A
 // link that leads neither to the web nor to a page of the site becomes its text.
-func (s *site) relink(old ast.Node) {
+func relink(old ast.Node, resolve Resolver) {
 	var address string
 	switch old := old.(type) {
 	case *ast.Link:
@@ -91,10 +95,10 @@ func (s *site) relink(old ast.Node) {
 	}
 	parent := old.Parent()
 	link := ast.NewLink()
-	if isWebAddress(address) {
+	if IsWebAddress(address) {
 		link.Destination = []byte(address)
-	} else if target := s.named[strings.TrimSuffix(path.Base(address), ".md")]; target != nil {
-		link.Destination = []byte(target.URL())
+	} else if target := resolve(strings.TrimSuffix(path.Base(address), ".md")); target != "" {
+		link.Destination = []byte(target)
 	}
 	for child := old.FirstChild(); child != nil; child = old.FirstChild() {
 		if link.Destination != nil {
@@ -107,8 +111,4 @@ func (s *site) relink(old ast.Node) {
 		parent.InsertBefore(parent, old, link)
 	}
 	parent.RemoveChild(parent, old)
-}
-
-func isWebAddress(address string) bool {
-	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
 }
