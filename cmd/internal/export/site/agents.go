@@ -47,9 +47,12 @@ func (s *site) writeForAgents(view *claimView) error {
 	if data.Lean != "" {
 		md.WriteString(fenced("lean", data.Lean))
 	}
-	fmt.Fprintf(&md, "## Status\n\n%s\n\n", s.Caveat())
+	fmt.Fprintf(&md, "## Status\n\n%s\n\n", s.Brief())
 	for _, axis := range view.Axes {
 		fmt.Fprintf(&md, "- %s: %s (%s)\n", axis.Name, axis.Value, plainMarkdown(axis.Why))
+	}
+	for _, axis := range view.Usual {
+		fmt.Fprintf(&md, "- %s: %s\n", axis.Name, axis.Value)
 	}
 	for _, group := range view.Relations {
 		fmt.Fprintf(&md, "\n## %s\n\n", group.Label)

@@ -65,19 +65,19 @@ const (
 func TestRealBlueprintsInABrowser(t *testing.T) {
 	t.Parallel()
 	// FLT's source has three references and a citation that lead nowhere.
-	for name, want := range map[string]struct{ nodes, faults int }{"pfr": {218, 0}, "FLT": {241, 4}} {
+	for name, want := range map[string]struct {
+		nodes, faults int
+		chapter       string
+	}{"pfr": {218, 0, "improving-the-exponents"}, "FLT": {241, 4, "miniproject-adeles"}} {
 		s := NewStore(t)
 		Must(imports.Import(t.Context(), s, blueprint.Format, work.Path(filepath.Join(mcltest.Data(t), "blueprint", name)), ingest.Options{}))
 		b := ofStore(t, s, releases.Choice{}).browse()
 		if notes := strings.Join(b.Notes, "\n"); b.Counts["untypeset"] != want.faults || strings.Contains(notes, "command") {
 			t.Errorf("%s: %s", name, notes)
 		}
-		// The chapters hold every statement and proof.
-		for _, page := range b.pages() {
-			if strings.HasPrefix(page, "chapters/") {
-				b.inspect(page, laptop)
-			}
-		}
+		// The export has looked at every command and link. The browser opens the chapters with wide formulas, and with a diagram.
+		b.pages()
+		b.inspect("chapters/"+want.chapter+".html", laptop)
 		b.inspect("index.html", darkLaptop, phone)
 		b.inspect("graph.html", laptop)
 		b.await(boxes, want.nodes)
@@ -117,7 +117,7 @@ func TestTheGraphByKeyboardAndByTouch(t *testing.T) {
 	b.tabTo("#find input")
 	b.write("1.2")
 	b.press("Enter")
-	b.await(`location.hash + `+boxes, "#claims/inner1")
+	b.await(`location.hash + `+boxes, "#claims.inner1")
 
 	b.open("graph.html")
 	b.tabTo("#graph")

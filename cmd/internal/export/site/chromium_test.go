@@ -120,7 +120,9 @@ func (b *browser) await(expression string, want any) {
 func (b *browser) open(page string) {
 	b.Helper()
 	b.value("window.isOld = true")
-	b.call("Page.navigate", fields{"url": "about:blank"})
+	if strings.Contains(page, "#") { // or else the same page might stay
+		b.call("Page.navigate", fields{"url": "about:blank"})
+	}
 	b.call("Page.navigate", fields{"url": "file://" + filepath.ToSlash(b.dir) + "/" + page})
 	b.await(`!window.isOld && document.readyState == "complete" && document.fonts.ready.then(() => all("#found:empty, #graph > g:empty").length == 0 && !!one("h1"))`, true)
 }

@@ -19,18 +19,18 @@ import (
 
 type claimView struct {
 	*node
-	Claim      *export.Claim
-	Text       template.HTML
-	License    string
-	Author     string
-	Axes       []axisView
-	Statements []statementView
-	Attempts   []attemptView
-	Recheck    []string
-	Sources    []sourceView
-	Relations  []linkGroup
-	History    []event
-	Withheld   withheld
+	Claim       *export.Claim
+	Text        template.HTML
+	License     string
+	Author      string
+	Axes, Usual []axisView
+	Statements  []statementView
+	Attempts    []attemptView
+	Recheck     []string
+	Sources     []sourceView
+	Relations   []linkGroup
+	History     []event
+	Withheld    withheld
 	// Assumptions are typeset, and Facts are what a database of problems lists.
 	Assumptions []template.HTML
 	Facts       []fact
@@ -132,6 +132,9 @@ func (s *site) withheldOf(claim *export.Claim) (hidden withheld, err error) {
 	return hidden, nil
 }
 
+// usual are the values that nearly every claim of a release has, which need no reason beside them.
+var usual = []any{object.NoveltyNotAssessed, verify.Released, object.TrainingPublic}
+
 // addAxes puts right the reasons that take what is withheld for absent, in the JSON too.
 func (view *claimView) addAxes() {
 	claim := view.Claim
@@ -157,7 +160,13 @@ func (view *claimView) addAxes() {
 		values[verify.AxisVerification] = "not shown"
 	}
 	for _, axis := range []verify.Axis{verify.AxisResearch, verify.AxisVerification, verify.AxisFidelity, verify.AxisNovelty, verify.AxisPublication, verify.AxisTraining} {
-		view.Axes = append(view.Axes, axisView{string(axis), words(values[axis]), claim.Why(axis)})
+		shown := axisView{string(axis), words(values[axis]), claim.Why(axis)}
+		isIdle := len(claim.Statements) == 0 && !view.Withheld.Statements && (axis == verify.AxisVerification || axis == verify.AxisFidelity)
+		if isIdle || slices.Contains(usual, values[axis]) {
+			view.Usual = append(view.Usual, shown)
+		} else {
+			view.Axes = append(view.Axes, shown)
+		}
 	}
 }
 

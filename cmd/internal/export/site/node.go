@@ -60,6 +60,9 @@ type node struct {
 
 func (n *node) URL() string { return n.Stem + ".html" }
 
+// Anchor names it in the address of the graph.
+func (n *node) Anchor() string { return strings.Replace(n.Stem, "/", ".", 1) }
+
 // Label is such as "Lemma 2.1", or "".
 func (n *node) Label() string {
 	if n.Part == nil {
@@ -213,7 +216,7 @@ func (s *site) readUnit(head object.Record, unit *object.Unit) error {
 	return err
 }
 
-const summaryLength = 240
+const summaryLength = 180
 
 // describeNodes puts the nodes in order, and typesets and indexes what lists show of each.
 func (s *site) describeNodes() error {

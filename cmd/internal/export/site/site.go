@@ -89,19 +89,28 @@ func Export(ctx context.Context, r *export.Release, folder *export.Folder, optio
 	return nil
 }
 
+// Brief is the caveat for the files that a site has thousands of.
+func (s *site) Brief() string {
+	if s.Public && s.Reported {
+		return "As reported by the publisher."
+	}
+	return s.Caveat()
+}
+
 // words turns a status such as kernel_verified into plain words.
 func words(value any) string { return strings.ReplaceAll(fmt.Sprint(value), "_", " ") }
 
 // A page is what every template gets. Pages lie at the top or one folder down,
 // and each of the latter has a base element that points at the top.
 type page struct {
-	Site          *site
-	IsBelow       bool
-	Title         string
-	Section       string
-	View          any
-	Main          template.HTML
-	NeedsFormulas bool
+	Site *site
+	// A claim's page says on whose word it stands beside its status.
+	IsBelow, IsClaim bool
+	Title            string
+	Section          string
+	View             any
+	Main             template.HTML
+	NeedsFormulas    bool
 }
 
 func (s *site) render(name string, view any) (template.HTML, error) {
@@ -111,7 +120,7 @@ func (s *site) render(name string, view any) (template.HTML, error) {
 }
 
 func (s *site) writePage(path, name, title, section string, view any) (err error) {
-	p := page{Site: s, IsBelow: strings.Contains(path, "/"), Title: title, Section: section, View: view}
+	p := page{Site: s, IsBelow: strings.Contains(path, "/"), IsClaim: name == "claim", Title: title, Section: section, View: view}
 	if p.Main, err = s.render(name, p); err != nil {
 		return err
 	}

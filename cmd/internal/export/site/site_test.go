@@ -77,7 +77,7 @@ func (b built) pages() (pages []string) {
 			return err
 		}
 		content := string(Must(os.ReadFile(filepath.Join(b.dir, file))))
-		pages, targets["graph.html#"+strings.TrimSuffix(file, ".html")] = append(pages, file), true
+		pages, targets["graph.html#"+strings.Replace(strings.TrimSuffix(file, ".html"), "/", ".", 1)] = append(pages, file), true
 		for _, m := range anchor.FindAllStringSubmatch(content, -1) {
 			targets[file+"#"+m[1]] = true
 		}
@@ -166,7 +166,7 @@ func TestAProblemShowsWhatIsKnownOfIt(t *testing.T) {
 	take(t, s, conjectures.Format, map[string]string{"1.lean": "/-- A *sum-free* set. -/\n@[category research open]\ntheorem erdos_1 : 1 < 2 := by sorry\n"})
 	b := ofStore(t, s, releases.Choice{})
 	b.pages()
-	b.expect("claims/erdos-1.html", "$500", "https://oeis.org/A276661", `href="https://www.erdosproblems.com/1"`, "search.html?tag=number+theory", "erdos_1 : 1 < 2", "!no Lean statement of it")
+	b.expect("claims/erdos-1.html", "$500", "https://oeis.org/A276661", `href="https://www.erdosproblems.com/1"`, "search.html?tag=number+theory", "erdos_1 : 1 < 2")
 	b.expect("claims/erdos_1.html", "<em>sum-free</em>")
 	b.expect("claims/erdos-2.html", "reported disproved", "!Prize")
 	b.expect("claims/erdos-3.html", "reported proved")

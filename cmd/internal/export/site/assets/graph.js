@@ -18,6 +18,7 @@ function shape(tag, attributes, ...children) {
 
 // Views. Each gives the nodes to draw, and a sentence on what it leaves out.
 
+const anchorOf = (node) => node.stem.replace("/", ".");
 const tiesOf = (node) => [...node.needs, ...node.loose];
 
 function groupView(number) {
@@ -53,8 +54,7 @@ function overview() {
 }
 
 function viewAt(hash) {
-  // The pages that had a graph before named a node as claims.NAME.
-  const centre = nodes.find((node) => node.stem === hash.replace(".", "/").replace(/%2f/i, "/"));
+  const centre = nodes.find((node) => anchorOf(node) === hash);
   if (centre) return ["around", aroundView(centre)];
   const offered = [...menu.options].filter((option) => !option.hidden).map((option) => option.value);
   const name = offered.includes(hash) ? hash : offered[0];
@@ -157,7 +157,7 @@ async function choose(box) {
   const row = await rowOf(box.node.row);
   if (shown.chosen !== box) return;
   panel.firstElementChild.replaceChildren(row);
-  document.getElementById("around").href = "#" + box.node.stem;
+  document.getElementById("around").href = "#" + anchorOf(box.node);
   panel.hidden = false;
   typeset(panel);
 }
@@ -251,7 +251,7 @@ function listenToFind() {
     if (box) {
       lookAt(box, 1);
       choose(box);
-    } else if (node) location.hash = node.stem;
+    } else if (node) location.hash = anchorOf(node);
   });
 }
 

@@ -3,7 +3,7 @@
 // The address holds the whole state, so Back and a copied link restore the list. search.go writes the data.
 
 const pageSize = 25;
-const input = document.querySelector("input[name=q]");
+const input = document.querySelector("header input");
 const [found, results, pages, facets] = ["found", "results", "pages", "facets"].map((id) => document.getElementById(id));
 
 function* undoGaps(gaps) {

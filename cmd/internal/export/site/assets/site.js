@@ -64,6 +64,9 @@ function fold(text) {
 }
 
 document.head.append(Object.assign(document.createElement("link"), { rel: "icon", href: "assets/icon.svg" }));
+// Search needs scripts, so its box comes with them.
+const searchBox = Object.assign(element("input", ""), { type: "search", name: "q", placeholder: "Search", ariaLabel: "Search" });
+document.querySelector("header").append(Object.assign(element("form", "", searchBox), { action: "search.html", role: "search" }));
 typeset(document);
 // Formulas have moved whatever the address points at.
 if (location.hash && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
