@@ -51,9 +51,6 @@ func (s *site) writeForAgents(view *claimView) error {
 	for _, axis := range view.Axes {
 		fmt.Fprintf(&md, "- %s: %s (%s)\n", axis.Name, axis.Value, plainMarkdown(axis.Why))
 	}
-	for _, axis := range view.Usual {
-		fmt.Fprintf(&md, "- %s: %s\n", axis.Name, axis.Value)
-	}
 	for _, group := range view.Relations {
 		fmt.Fprintf(&md, "\n## %s\n\n", group.Label)
 		for _, other := range group.Nodes {
@@ -67,7 +64,7 @@ func (s *site) writeForAgents(view *claimView) error {
 	return cmp.Or(s.writeJSON(view.Stem+".json", data), s.folder.WriteFile(view.Stem+".md", []byte(md.String())))
 }
 
-// writeJSON has a field to a line and no indentation, which would be a fifth of each file.
+// writeJSON writes one line, since indentation would be a fifth of each file. A space still follows each name.
 func (s *site) writeJSON(path string, value any) error {
 	var compact, lines bytes.Buffer
 	encoder := json.NewEncoder(&compact)
@@ -75,7 +72,8 @@ func (s *site) writeJSON(path string, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return cmp.Or(json.Indent(&lines, compact.Bytes(), "", ""), s.folder.WriteFile(path, lines.Bytes()))
+	err := json.Indent(&lines, compact.Bytes(), "", "")
+	return cmp.Or(err, s.folder.WriteFile(path, append(bytes.ReplaceAll(lines.Bytes(), []byte("\n"), nil), '\n')))
 }
 
 func (n *node) markdownItem(base string) string {

@@ -72,6 +72,17 @@ type sourceView struct {
 	License string `json:"license,omitempty"`
 }
 
+// Parts puts a printed statement's theorem apart from the definitions before it, which can run to pages.
+func (v statementView) Parts() (parts struct{ Theorem, Definitions string }) {
+	parts.Theorem = v.Lean
+	if printed := v.Body.Rendering; v.Declaration != nil {
+		if at := strings.LastIndex(printed, "\n\ntheorem "); at >= 0 {
+			parts.Theorem, parts.Definitions = plaintext.Shorten(printed[at+2:], maxShown), plaintext.Shorten(printed[:at], maxShown)
+		}
+	}
+	return parts
+}
+
 func (v sourceView) OnWeb() bool { return typeset.IsWebAddress(v.Locator) }
 
 type event struct{ Date, By, What, Wording string }
@@ -162,9 +173,9 @@ func (view *claimView) addAxes() {
 	for _, axis := range []verify.Axis{verify.AxisResearch, verify.AxisVerification, verify.AxisFidelity, verify.AxisNovelty, verify.AxisPublication, verify.AxisTraining} {
 		shown := axisView{string(axis), words(values[axis]), claim.Why(axis)}
 		isIdle := len(claim.Statements) == 0 && !view.Withheld.Statements && (axis == verify.AxisVerification || axis == verify.AxisFidelity)
-		if isIdle || slices.Contains(usual, values[axis]) {
+		if slices.Contains(usual, values[axis]) {
 			view.Usual = append(view.Usual, shown)
-		} else {
+		} else if !isIdle {
 			view.Axes = append(view.Axes, shown)
 		}
 	}

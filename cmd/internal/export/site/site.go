@@ -110,7 +110,7 @@ type page struct {
 	Section          string
 	View             any
 	Main             template.HTML
-	NeedsFormulas    bool
+	LinksKatex       bool
 }
 
 func (s *site) render(name string, view any) (template.HTML, error) {
@@ -124,7 +124,8 @@ func (s *site) writePage(path, name, title, section string, view any) (err error
 	if p.Main, err = s.render(name, p); err != nil {
 		return err
 	}
-	p.NeedsFormulas = !p.IsBelow || typeset.HasFormula(string(p.Main))
+	// The other pages have their script load the site's own copy, if they need it.
+	p.LinksKatex = !p.IsBelow || s.options.Katex == "" && typeset.HasFormula(string(p.Main))
 	return s.folder.Stream(path, func(w io.Writer) error { return s.templates.ExecuteTemplate(w, "frame", p) })
 }
 

@@ -13,6 +13,7 @@ function typeset(root) {
       maxSize: 20,
     });
   }
+  document.body.offsetWidth; // a layout, so that the fonts are asked for
   document.fonts.ready.then(() => fit(root));
 }
 
@@ -67,11 +68,19 @@ document.head.append(Object.assign(document.createElement("link"), { rel: "icon"
 // Search needs scripts, so its box comes with them.
 const searchBox = Object.assign(element("input", ""), { type: "search", name: "q", placeholder: "Search", ariaLabel: "Search" });
 document.querySelector("header").append(Object.assign(element("form", "", searchBox), { action: "search.html", role: "search" }));
-typeset(document);
-// Formulas have moved whatever the address points at.
-if (location.hash && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
-  document.fonts.ready.then(() => document.querySelector(":target")?.scrollIntoView());
+function typesetPage() {
+  typeset(document);
+  // Formulas have moved whatever the address points at.
+  if (location.hash && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+    document.fonts.ready.then(() => document.querySelector(":target")?.scrollIntoView());
+  }
 }
+
+if (document.querySelector(".math") && !document.querySelector('script[src$="katex.min.js"]')) {
+  const parts = [Object.assign(element("link", ""), { rel: "stylesheet", href: "katex/katex.min.css" }), Object.assign(element("script", ""), { src: "katex/katex.min.js" })];
+  Promise.all(parts.map((part) => new Promise((loaded) => (part.onload = loaded)))).then(typesetPage);
+  document.head.append(...parts);
+} else typesetPage();
 let fittedTo = innerWidth;
 addEventListener("resize", () => {
   if (fittedTo !== innerWidth) fit(document);
