@@ -65,13 +65,12 @@ func (index wordIndex) add(n *node, text string) {
 			index[strings.Clone(word)] = append(rows, int32(2*n.row+inHeading))
 		}
 	}
-	note("="+fold(n.Name), 1)
-	if stem := strings.TrimRight(n.Name, "0123456789"); stem != n.Name {
-		note("="+n.Name[len(stem):], 1)
-	}
+	names := []string{n.Name, n.Name[len(strings.TrimRight(n.Name, "0123456789")):]}
 	if n.Part != nil {
-		note("="+n.Part.Number, 1)
-		note("="+fold(n.Label()), 1)
+		names = append(names, n.Part.Number, n.Label())
+	}
+	for _, name := range ingest.Distinct(names) {
+		note("="+cmp.Or(strings.Join(wordsOf(name), " "), fold(name)), 1)
 	}
 	for _, word := range wordsOf(withHumps(n.Name) + " " + n.Label() + " " + typeset.Words(n.Title)) {
 		note(word, 1)

@@ -34,7 +34,7 @@ async function pointsFor(word, shards) {
 async function matches(query, index) {
   if (query === "") return Array.from({ length: index.rows }, (_, row) => row);
   const words = query.match(/\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{N}])+/gu) ?? [];
-  const [named, ...each] = await Promise.all(["=" + query.replace(/^#/, ""), ...words].map((word) => pointsFor(word, index.shards)));
+  const [named, ...each] = await Promise.all(["=" + (words.join(" ") || query), ...words].map((word) => pointsFor(word, index.shards)));
   const total = new Map();
   for (const row of each[0]?.keys() ?? []) {
     if (each.every((points) => points.has(row))) total.set(row, each.reduce((sum, points) => sum + points.get(row), 0));

@@ -240,7 +240,10 @@ func (l *latex) list(name string) {
 		l.endParagraph()
 		if own, ok := l.option(); ok {
 			l.tag(`<li class="named">`)
-			l.phrase("<b>", string(l.line(own)), "</b> ")
+			l.phrase("<b>", string(l.line(own)), "</b>")
+			if l.peek() != space {
+				l.tag(" ")
+			}
 		} else if count++; name == "enumerate" {
 			shown := pattern(count)
 			l.tag(`<li id="`, l.mark("Item", strings.TrimSuffix(shown, "."), ""), `" data-mark="`, html.EscapeString(shown), `">`)

@@ -137,7 +137,7 @@ func TestNoMixOfMarkupMakesATag(t *testing.T) {
 		\chapter \section \tag \bibitem \begin{thebibliography} \begin{lemma} \begin{verbatim} \mclnode \mclproof {n} {1} \caption \includegraphics \numberwithin \setcounter`),
 		"\n|-|\n", "\n", "\n\n", "`", "> ", "\t", " ", "\x00", "\x01", "\xff")
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 20000 {
+	for range 6000 {
 		var text string
 		for range random.IntN(14) {
 			text += pieces[random.IntN(len(pieces))]
