@@ -31,7 +31,7 @@ func TestABlueprintStandsAsOfItsCommit(t *testing.T) {
 		Must(imports.Import(t.Context(), r.Store, blueprint.Format, work.Path(file), ingest.Options{License: "MIT"}))
 	}
 	const nodes = `\begin{definition}\label{double}\lean{double, Pair}A.\end{definition}
-		\begin{definition}\label{hollow}\lean{hollow, double}B.\end{definition}\begin{definition}\label{words}C.\end{definition}
+		\begin{definition}\label{hollow}\lean{hollow, Pair}B.\end{definition}\begin{definition}\label{words}C.\end{definition}
 		\begin{lemma}\label{low}\lean{low}\uses{double}D.\end{lemma}\begin{lemma}\label{high}\lean{high}\uses{low}E.\end{lemma}
 		\begin{lemma}\label{built}\lean{larger}F.\end{lemma}`
 	const rest = "structure Pair where\n  a : Nat\ndef hollow : Nat := sorry\ndef larger (n : Nat) : {m // n < m} := ⟨n + 1, Nat.lt_succ_self n⟩\n"

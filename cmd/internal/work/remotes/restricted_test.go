@@ -174,7 +174,7 @@ func describe(t *testing.T, s *work.Store, path, dir string) {
 	Must(releases.Unpack(ctx, s, from, "", filepath.Join(dir, "unpacked")))
 	Must(releases.WriteMetadata(ctx, s, from, "", filepath.Join(dir, "metadata")))
 	Check(os.WriteFile(filepath.Join(dir, "notes"), []byte(Must(releases.WriteNotes(ctx, s, from, "", "")).Markdown), 0o600))
-	Must(exports.Site(ctx, to("site"), "", "", true))
+	Must(exports.Site(ctx, to("site"), exports.SiteOptions{LinkKatex: true, LinkViz: true}))
 	Must(exports.Tasks(ctx, to("rl"), "", ""))
 	Must(exports.Packets(ctx, to("mathcorpus")))
 	Must(exports.Bundles(ctx, to("mcip")))
@@ -302,7 +302,7 @@ func TestASharedBodyGoesOutOnlyWithWhatIsOpen(t *testing.T) {
 	for tag, names := range map[string][]string{"all": nil, "restricted": {"early", "late"}} {
 		dir := t.TempDir()
 		built := Must(releases.Build(ctx, Judge(s), releases.Request{Tag: tag, Choice: releases.Choice{Names: names}, Output: work.Path(filepath.Join(dir, "v.mclpack"))}))
-		site := Must(exports.Site(ctx, exports.Request{Pack: work.Path(built.Path), Output: work.Path(t.TempDir())}, "", "", true))
+		site := Must(exports.Site(ctx, exports.Request{Pack: work.Path(built.Path), Output: work.Path(t.TempDir())}, exports.SiteOptions{LinkKatex: true, LinkViz: true}))
 		if inPack, onSite := len(Holding(dir, secret)) > 0, len(Holding(site.Folder, secret)) > 0; inPack != (names == nil) || onSite != inPack {
 			t.Errorf("%s: in the pack %t, on the site %t", tag, inPack, onSite)
 		}
