@@ -233,5 +233,5 @@ func (v View) ambiguous(word string, targets []Target) error {
 		candidates = append(candidates, "and more")
 	}
 	return object.Errorf(object.BadInput, codeAmbiguousName, "%q could mean: %s", word, strings.Join(candidates, "; ")).
-		WithObject(word).WithRemedy("give the whole name, or the ID")
+		WithObject(word).WithRemedy("give the whole name, or the ID; if two share a name, `mcl mark ID --rename NEW` parts them")
 }

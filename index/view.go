@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
 )
@@ -111,9 +113,16 @@ type Named struct {
 	Entity object.EntityID
 }
 
-// Named returns the entities that have exactly that name. Kinds, if given, narrow the list.
-func (v View) Named(name string, kinds ...object.Kind) ([]Named, error) {
-	return v.NamedWithPrefix(name+"\x00", 0, kinds...)
+// Named returns the entities that have that name, with its accents composed or apart. Kinds, if given, narrow the list.
+func (v View) Named(name string, kinds ...object.Kind) (found []Named, err error) {
+	for _, spelling := range slices.Compact(slices.Sorted(slices.Values([]string{name, norm.NFC.String(name), norm.NFD.String(name)}))) {
+		more, err := v.NamedWithPrefix(spelling+"\x00", 0, kinds...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	return found, nil
 }
 
 // NamedWithPrefix returns the entities with a name that starts with prefix, by

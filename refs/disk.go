@@ -2,6 +2,7 @@ package refs
 
 import (
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -36,3 +37,8 @@ func (fs orderedFS) Create(name string, category vfs.DiskWriteCategory) (vfs.Fil
 	}
 	return fs.FS.Create(name, category)
 }
+
+// An unlockedFS grants every lock, and takes none.
+type unlockedFS struct{ vfs.FS }
+
+func (unlockedFS) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }

@@ -55,6 +55,12 @@ func (h *health) listener() *pebble.EventListener {
 	return &pebble.EventListener{
 		// The read that met the damage returns it as an error.
 		DataCorruption: func(pebble.DataCorruptionInfo) {},
+		// Pebble would try again for ever, until the tables that pile up meanwhile stop every write.
+		CompactionEnd: func(info pebble.CompactionInfo) {
+			if info.Err != nil && isDiskFault(info.Err) {
+				h.fail(tableError(info.Err))
+			}
+		},
 		FlushEnd: func(info pebble.FlushInfo) {
 			if info.Err != nil && !strings.Contains(info.Err.Error(), "empty table") {
 				h.fail(diskError(info.Err))
@@ -115,11 +121,18 @@ func diskError(err error) error {
 	case errors.Is(err, syscall.ENOSPC) || strings.Contains(err.Error(), "no space left"):
 		return diskFull(err)
 	case pebble.IsCorruptionError(err):
-		return object.Errorf(object.No, CodeDamaged, "the store's files are damaged: %s", firstLine(err)).
-			WithRemedy("run `mcl fsck --repair`, or `mcl restore` a backup")
+		return damaged(err)
+	case errors.Is(err, syscall.EROFS):
+		return object.Errorf(object.Unknown, codeDiskFault, "the store is on a read-only disk: %w", err).
+			WithRemedy("copy it to one that can be written, with `mcl backup`")
 	}
 	return object.Errorf(object.Unknown, codeDiskFault, "the store could not be read or written: %w", err).
 		WithRemedy("check the disk and the folder's permissions, then run `mcl fsck`")
+}
+
+func damaged(err error) error {
+	return object.Errorf(object.No, CodeDamaged, "the store's files are damaged: %s", firstLine(err)).
+		WithRemedy("run `mcl fsck --repair`, or `mcl restore` a backup")
 }
 
 // CodeDamaged means that the store's files are damaged.

@@ -8,10 +8,14 @@
 package refs
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
+	"syscall"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -39,14 +43,19 @@ type Options struct {
 	Recording func() error
 
 	fs vfs.FS
+	// lenient opens a store some of whose tables are not as it lists them.
+	lenient bool
 }
 
 // A Store is an open store. It is safe for concurrent use by one process.
 type Store struct {
 	*Reader
-	db      *pebble.DB
-	lock    *pebble.Lock
-	dir     string
+	db       *pebble.DB
+	lock     *pebble.Lock
+	unlocked bool
+	dir      string
+	// anchor is nil on Windows, where an open folder cannot be moved.
+	anchor  *anchoredFS
 	options Options
 	health  *health
 	written atomic.Bool
@@ -61,25 +70,23 @@ type Store struct {
 
 // Open opens the store in dir.
 func Open(dir string, options Options) (store *Store, err error) {
-	if options.fs == nil {
-		options.fs = vfs.Default
-	}
-	s := &Store{dir: dir, options: options, health: newHealth()}
+	s := &Store{Reader: &Reader{}, dir: dir, options: options, health: newHealth()}
 	if options.Create {
-		if err := makeDir(options.fs, dir); err != nil {
+		if err := makeDir(cmp.Or(options.fs, vfs.Default), dir); err != nil {
 			return nil, diskError(err)
 		}
 	}
-	if s.lock, err = pebble.LockDirectory(dir, options.fs); err != nil {
-		return nil, lockError(err)
+	if options.fs == nil && runtime.GOOS != "windows" {
+		if s.anchor, err = anchor(dir); err != nil {
+			return nil, diskError(err)
+		}
+		s.options.fs = s.anchor
 	}
-	if err := s.open(); err != nil {
-		return nil, errors.Join(err, s.lock.Close())
+	s.options.fs = cmp.Or(s.options.fs, vfs.Default)
+	if err := s.take(); err != nil {
+		return nil, err
 	}
-	if err := s.load(); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	if s.options.ReadOnly && len(s.upToDate) < len(options.Indexers) {
+	if s.options.ReadOnly && len(s.upToDate) < len(options.Indexers) && s.isWritable() {
 		if err := s.Close(); err != nil {
 			return nil, err
 		}
@@ -92,18 +99,62 @@ func Open(dir string, options Options) (store *Store, err error) {
 	return s, nil
 }
 
+// take locks and opens the database.
+func (s *Store) take() (err error) {
+	s.lock, err = pebble.LockDirectory(s.dir, s.options.fs)
+	// No one can write through a read-only mount, so a reader needs no lock there.
+	if s.unlocked = s.options.ReadOnly && errors.Is(err, syscall.EROFS); s.unlocked {
+		s.lock, err = pebble.LockDirectory(s.dir, unlockedFS{s.options.fs})
+	}
+	if err != nil {
+		return lockError(err)
+	}
+	if err := s.open(); err != nil {
+		return errors.Join(err, s.lock.Close())
+	}
+	if err := s.load(); err != nil {
+		return errors.Join(err, s.release())
+	}
+	return nil
+}
+
+func (s *Store) isWritable() bool { return !s.unlocked && s.checkSpace(0) == nil }
+
+// Lend lets other processes have the store until done is closed, and then waits to have it back.
+// Nothing may be reading or writing through s meanwhile. After an error, s can only be closed.
+func (s *Store) Lend(ctx context.Context, done <-chan struct{}) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	err := s.release()
+	<-done
+	s.indexed.Store(false)
+	for pause := time.Millisecond; err == nil; pause = min(2*pause, 50*time.Millisecond) {
+		if s.anchor != nil && !s.anchor.isInPlace() {
+			err = diskError(errMoved)
+		} else if err = s.take(); err == nil {
+			return nil
+		} else if object.HasCode(err, CodeLocked) {
+			time.Sleep(pause)
+			err = ctx.Err()
+		}
+	}
+	s.health.fail(err)
+	return err
+}
+
 func (s *Store) pebbleOptions() *pebble.Options {
 	options := &pebble.Options{
-		FS:                 s.health.guard(s.options.fs),
-		Lock:               s.lock,
-		ReadOnly:           s.options.ReadOnly,
-		ErrorIfNotExists:   !s.options.Create,
-		FormatMajorVersion: pebble.FormatColumnarBlocks,
-		CacheSize:          128 << 20,
-		MemTableSize:       32 << 20,
-		Logger:             s.health,
-		EventListener:      s.health.listener(),
-		DisableTableStats:  true,
+		FS:                      s.health.guard(s.options.fs),
+		Lock:                    s.lock,
+		ReadOnly:                s.options.ReadOnly,
+		ErrorIfNotExists:        !s.options.Create,
+		FormatMajorVersion:      pebble.FormatColumnarBlocks,
+		CacheSize:               128 << 20,
+		MemTableSize:            32 << 20,
+		Logger:                  s.health,
+		EventListener:           s.health.listener(),
+		DisableTableStats:       true,
+		DisableConsistencyCheck: s.options.lenient,
 		// Each command flushes one small table that spans every key, and merging it
 		// rewrites the level below. Keeping that level small keeps the cost of a
 		// write from growing with the store.
@@ -125,9 +176,9 @@ func (s *Store) open() error {
 	}
 	return s.health.await(func() (err error) {
 		if s.db, err = pebble.Open(s.dir, s.pebbleOptions()); err == nil {
-			s.Reader = &Reader{kv: s.db}
+			s.kv = s.db
 		}
-		return err
+		return tableError(err)
 	})
 }
 
@@ -137,7 +188,7 @@ func (s *Store) Err() error { return context.Cause(s.health.ctx) }
 
 // load reads the little state that every update needs.
 func (s *Store) load() error {
-	s.withheld = map[object.CID]bool{}
+	s.withheld, s.unmaintained = map[object.CID]bool{}, nil
 	for row, err := range s.rows([]byte{spaceWithheld}, nil) {
 		if err != nil {
 			return err
@@ -151,10 +202,18 @@ func (s *Store) load() error {
 func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	err := s.release()
+	if err == nil && s.anchor != nil {
+		err = s.anchor.root.Close()
+	}
+	return err
+}
+
+func (s *Store) release() error {
 	err := s.health.await(func() error {
 		// Tables are checksummed throughout, while damage at the end of the
 		// log looks like a crash and silently drops writes.
-		if s.written.Load() {
+		if s.written.Swap(false) {
 			if err := s.db.Flush(); err != nil {
 				return err
 			}

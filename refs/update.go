@@ -3,6 +3,7 @@ package refs
 import (
 	"fmt"
 	"slices"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -76,6 +77,9 @@ const diskReserve = 2 << 20
 func (s *Store) commit(batch *pebble.Batch, durability *pebble.WriteOptions) error {
 	if batch.Empty() {
 		return batch.Close()
+	}
+	if s.unlocked {
+		return diskError(syscall.EROFS)
 	}
 	if err := s.checkSpace(batch.Len()); err != nil {
 		return err

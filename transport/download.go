@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -44,6 +45,26 @@ func IsPack(location string) bool {
 	return strings.HasSuffix(strings.ToLower(name), pack.Extension)
 }
 
+func isWeb(location string) bool {
+	address, err := url.Parse(location)
+	return err == nil && (address.Scheme == "http" || address.Scheme == "https")
+}
+
+// ServesPack reports whether a web address, whatever it is called, gives a file that starts as a pack does.
+func ServesPack(ctx context.Context, location string, options Options) bool {
+	if !isWeb(location) {
+		return false
+	}
+	r, err := Dial(ctx, location, options)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = r.Close() }()
+	var start bytes.Buffer
+	_ = r.read(ctx, &start, "", 0, 15) // It is longer than that.
+	return bytes.Contains(start.Bytes(), []byte("\x00mclpack"))
+}
+
 func splitLocation(location string) (parent, name string) {
 	query := ""
 	if at := strings.Index(location, "?"); at >= 0 && strings.Contains(location, "://") {
@@ -59,7 +80,9 @@ func splitLocation(location string) (parent, name string) {
 // DownloadPack is [Remote.Download] for a location that names one pack file.
 func DownloadPack(ctx context.Context, location, dir string, options Options) (string, error) {
 	parent, name := splitLocation(location)
-	if strings.Contains(location, "://") {
+	if isWeb(location) {
+		parent, name = location, "" // A signed address holds only as it was written.
+	} else if strings.Contains(location, "://") {
 		if decoded, err := url.PathUnescape(name); err == nil {
 			name = decoded
 		}

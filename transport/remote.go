@@ -53,6 +53,8 @@ type Options struct {
 	SSH []string
 	// Stall is how long a transfer may stand still. The default is two minutes.
 	Stall time.Duration
+	// Wait, if set, is given each operation on the remote to run, so that the caller can let go of what it holds meanwhile.
+	Wait func(operation func() error) error
 }
 
 // A Remote is an open connection. It is not for concurrent use.
@@ -156,8 +158,11 @@ func Dial(ctx context.Context, location string, options Options) (*Remote, error
 	if options.Progress == nil {
 		options.Progress = func(int64) {}
 	}
+	if options.Wait == nil {
+		options.Wait = func(operation func() error) error { return operation() }
+	}
 	r := &Remote{location: Redact(location), options: options, pushes: map[PushID]*Push{}}
-	if r.files, err = dial(ctx, options); err != nil {
+	if err := options.Wait(func() (err error) { r.files, err = dial(ctx, options); return err }); err != nil {
 		return nil, r.failed(ctx, err)
 	}
 	return r, nil
@@ -201,10 +206,12 @@ func (r *Remote) watched(ctx context.Context, operation func(ctx context.Context
 	defer cancel(nil)
 	watchdog := time.AfterFunc(r.options.Stall, func() { cancel(errStalled) })
 	defer watchdog.Stop()
-	return r.failed(ctx, operation(ctx, func(bytes int) {
-		watchdog.Reset(r.options.Stall)
-		r.options.Progress(int64(bytes))
-	}))
+	return r.options.Wait(func() error {
+		return r.failed(ctx, operation(ctx, func(bytes int) {
+			watchdog.Reset(r.options.Stall)
+			r.options.Progress(int64(bytes))
+		}))
+	})
 }
 
 type meter struct {

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // A website is a remote behind any static server. It cannot list or write.
@@ -34,7 +36,11 @@ func checkRedirect(next *http.Request, before []*http.Request) error {
 }
 
 func (w website) open(ctx context.Context, name string, offset int64) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, w.base.JoinPath(name).String(), nil)
+	address := w.base
+	if name != "" {
+		address = address.JoinPath(name)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +50,7 @@ func (w website) open(ctx context.Context, name string, offset int64) (io.ReadCl
 	if offset > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 	}
-	response, err := w.client.Do(request)
+	response, err := w.ask(request)
 	if failure := new(url.Error); errors.As(err, &failure) {
 		return nil, failure.Err // the rest repeats the address, which may hold a token
 	} else if err != nil {
@@ -68,6 +74,26 @@ func (w website) open(ctx context.Context, name string, offset int64) (io.ReadCl
 	}
 	_ = response.Body.Close()
 	return nil, err
+}
+
+// ask tries again, a few times, where the server says that it is busy.
+func (w website) ask(request *http.Request) (*http.Response, error) {
+	const tries, longest = 5, time.Minute
+	for try, pause := 1, time.Second; ; try, pause = try+1, 2*pause {
+		response, err := w.client.Do(request)
+		if err != nil || try == tries || response.StatusCode != http.StatusTooManyRequests {
+			return response, err
+		}
+		_ = response.Body.Close()
+		if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+			pause = time.Duration(seconds) * time.Second
+		}
+		select {
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
+		case <-time.After(min(pause, longest)):
+		}
+	}
 }
 
 func (w website) Close() error {

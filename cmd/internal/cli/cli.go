@@ -66,19 +66,21 @@ func report(failure *object.Error, asJSON bool) {
 		encoded, _ := work.MarshalJSON(struct {
 			Error *object.Error `json:"error"`
 		}{failure})
-		printJSON(encoded)
-		return
+		if printJSON(encoded) == nil {
+			return
+		}
 	}
 	message := strings.ReplaceAll(strings.TrimSpace(failure.Message), "\n", "\n  ")
 	fmt.Fprint(os.Stderr, text.Sanitize(fmt.Sprintf("error: %s [%s]\nremedy: %s\n", message, failure.Code, failure.Remedy)))
 }
 
 // printJSON indents for a person, and keeps to one line for a program.
-func printJSON(encoded []byte) {
+func printJSON(encoded []byte) error {
 	if isTerminal(os.Stdout) {
 		encoded = porcelain.IndentJSON(encoded)
 	}
-	_, _ = os.Stdout.Write(append(encoded, '\n'))
+	_, err := os.Stdout.Write(append(encoded, '\n'))
+	return err
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -106,7 +108,9 @@ func (run *invocation) dispatch(command *cobra.Command, action *porcelain.Action
 	}
 	run.exit = reply.Exit
 	if len(reply.JSON) > 0 && string(reply.JSON) != "null" {
-		printJSON(reply.JSON)
+		if err := printJSON(reply.JSON); err != nil {
+			return work.AsError(err)
+		}
 	}
 	if reply.Text != "" {
 		if _, err := os.Stdout.WriteString(reply.Text); err != nil {

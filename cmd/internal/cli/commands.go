@@ -82,7 +82,7 @@ func unknownCommand(command *cobra.Command, args []string) error {
 
 // takesWriteFlags is also true for an action at the terminal that writes through another.
 func takesWriteFlags(action *porcelain.Action) bool {
-	return action.Needs.Store == porcelain.Writes || action.Attributed
+	return action.Needs.Store >= porcelain.Writes || action.Attributed
 }
 
 func (run *invocation) attach(command *cobra.Command, action *porcelain.Action) {

@@ -89,7 +89,7 @@ func writeCommand(page *strings.Builder, command *cobra.Command) {
 }
 
 func marks(action *porcelain.Action) (text string) {
-	if action.Needs.Store == porcelain.Writes || action.Attributed {
+	if action.Needs.Store >= porcelain.Writes || action.Attributed {
 		text += " · *writes*"
 	}
 	for _, alias := range action.Aliases {

@@ -60,7 +60,7 @@ var Tools = sync.OnceValue(func() []Tool {
 })
 
 // Writes reports whether the action changes the store.
-func (a Action) Writes() bool { return a.Needs.Store == porcelain.Writes || a.Attributed }
+func (a Action) Writes() bool { return a.Needs.Store >= porcelain.Writes || a.Attributed }
 
 // Inputs lists the action's own fields that an agent may send.
 func (a Action) Inputs() []porcelain.Field {

@@ -23,6 +23,8 @@ const (
 	NoStore Access = iota
 	Reads
 	Writes
+	// WritesIfItCan gets the store for reading alone if its disk is full or read-only.
+	WritesIfItCan
 )
 
 // Needs says where an action can run.

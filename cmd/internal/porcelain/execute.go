@@ -60,8 +60,9 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 		return Reply{}, err
 	}
 	defer release()
+	s.Alone = needs.Terminal && parent == nil && !h.Lasting
 	run := func() (any, error) { return action.run(ctx, s, input) }
-	if needs.Store == Writes && s.IdempotencyKey != "" && !s.DryRun && (parent == nil || parent.Workspace == nil) {
+	if needs.Store >= Writes && !s.Workspace.ReadOnly && s.IdempotencyKey != "" && !s.DryRun && (parent == nil || parent.Workspace == nil) {
 		return s.once(request, run)
 	}
 	out, err := run()
@@ -99,7 +100,7 @@ func (h *Host) newSession(caller work.Caller, streams Streams) *Session {
 func (h *Host) Session(ctx context.Context, caller work.Caller, streams Streams, use func(*Session) error) error {
 	s := h.newSession(caller, streams)
 	s.Action = &Action{}
-	release, err := s.open(ctx, Writes, nil)
+	release, err := s.open(ctx, WritesIfItCan, nil)
 	if err != nil {
 		return err
 	}
@@ -118,7 +119,7 @@ func (s *Session) open(ctx context.Context, access Access, parent *Session) (rel
 	var opened *workspace.Workspace
 	if parent != nil && parent.Workspace != nil {
 		opened = parent.Workspace
-	} else if opened, release, err = s.Host.acquire(ctx, s, access == Reads); err != nil {
+	} else if opened, release, err = s.Host.acquire(ctx, s, access); err != nil {
 		return nil, err
 	}
 	if err := s.Attach(opened); err != nil {

@@ -81,10 +81,10 @@ func (h *Host) Idle() time.Duration {
 }
 
 // acquire waits until this process can have the store.
-func (h *Host) acquire(ctx context.Context, s *Session, readOnly bool) (*workspace.Workspace, func(), error) {
+func (h *Host) acquire(ctx context.Context, s *Session, access Access) (*workspace.Workspace, func(), error) {
 	started, told := time.Now(), false
 	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
-		open, err := h.tryAcquire(s.Root, readOnly && !h.Lasting)
+		open, err := h.tryAcquire(s.Root, access)
 		if err == nil {
 			done := h.Hold()
 			return open.workspace, func() { h.release(open); done() }, nil
@@ -104,7 +104,7 @@ func (h *Host) acquire(ctx context.Context, s *Session, readOnly bool) (*workspa
 	}
 }
 
-func (h *Host) tryAcquire(root workspace.Root, readOnly bool) (*openStore, error) {
+func (h *Host) tryAcquire(root workspace.Root, access Access) (*openStore, error) {
 	folder, err := os.Stat(root.Path("format"))
 	if err != nil {
 		return nil, err
@@ -114,16 +114,19 @@ func (h *Host) tryAcquire(root workspace.Root, readOnly bool) (*openStore, error
 	open := h.stores[root]
 	if open != nil {
 		replaced := !os.SameFile(folder, open.folder) || !folder.ModTime().Equal(open.folder.ModTime())
-		if open.leaving = open.leaving || replaced || open.workspace.ReadOnly && !readOnly; open.leaving {
+		if open.leaving = open.leaving || replaced || open.workspace.ReadOnly && access != Reads; open.leaving {
 			if open.users > 0 {
 				return nil, object.Errorf(object.Unknown, refs.CodeLocked, "the store is being closed").WithRetry()
 			}
-			_ = h.closeStore(open) // a store that was replaced cannot be flushed
+			_ = h.closeStore(open) // every acknowledged write is in the log already
 			open = nil
 		}
 	}
 	if open == nil {
-		opened, err := workspace.Open(root, readOnly)
+		opened, err := workspace.Open(root, access == Reads && !h.Lasting)
+		if workspace.IsUnwritable(err) && access != Writes {
+			opened, err = workspace.Open(root, true)
+		}
 		if err != nil {
 			h.failed = h.failed || object.HasCode(err, work.CodeDiskFull)
 			return nil, err

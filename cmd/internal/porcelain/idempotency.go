@@ -1,11 +1,13 @@
 package porcelain
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
@@ -21,6 +23,44 @@ type remembered struct {
 	// ForAgent is set if the reply was made through an agent's view, from these Sources.
 	ForAgent bool
 	Sources  []object.CID
+	// Time is absent from a reply that an older mcl kept.
+	Time object.Time
+}
+
+// keepReplies is how long a key is remembered at least.
+const keepReplies = 30 * 24 * time.Hour
+
+// forgetOld looks at the few replies after the last that it looked at, so the table never outgrows what is kept by much.
+func forgetOld(tx *refs.Tx, now time.Time) error {
+	const few = 4
+	cursors, table := tx.WriteLocal(work.ReplyTable+"-swept"), tx.WriteLocal(work.ReplyTable)
+	from, _, err := cursors.Get(nil)
+	if err != nil {
+		return err
+	}
+	var rows []refs.Row
+	for row, err := range table.ScanFrom(nil, from) {
+		if err != nil {
+			return err
+		}
+		if rows = append(rows, refs.Row{Key: bytes.Clone(row.Key), Value: bytes.Clone(row.Value)}); len(rows) > few {
+			break
+		}
+	}
+	if from = nil; len(rows) > few {
+		rows, from = rows[:few], rows[few].Key
+	}
+	for _, row := range rows {
+		var old remembered
+		if unread := json.Unmarshal(row.Value, &old); unread == nil && old.Time == 0 {
+			old.Time = object.TimeOf(now)
+			stamped, _ := work.MarshalJSON(old) // It has just been read.
+			err = cmp.Or(err, table.Set(row.Key, stamped))
+		} else if old.Time < object.TimeOf(now.Add(-keepReplies)) {
+			err = cmp.Or(err, table.Delete(row.Key))
+		}
+	}
+	return cmp.Or(err, cursors.Set(nil, from))
 }
 
 // keysInUse maps each key whose call is under way to a channel that closes when it ends.
@@ -63,11 +103,13 @@ func (s *Session) once(request Request, run func() (any, error)) (Reply, error) 
 	if record.Reply, err = s.render(out, true, true); err != nil || record.Reply.Exit == int(object.Unknown) {
 		return s.asAsked(record.Reply), err // "could not tell" deserves another try
 	}
-	record.ForAgent, record.Sources = s.Agent, s.Trail.Sources()
+	record.ForAgent, record.Sources, record.Time = s.Agent, s.Trail.Sources(), object.TimeOf(time.Now())
 	if stored, err = work.MarshalJSON(record); err != nil {
 		return Reply{}, err
 	}
-	err = s.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error { return tx.WriteLocal(work.ReplyTable).Set(key, stored) })
+	err = s.Workspace.Store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) error {
+		return cmp.Or(forgetOld(tx, time.Now()), tx.WriteLocal(work.ReplyTable).Set(key, stored))
+	})
 	return s.asAsked(record.Reply), err
 }
 

@@ -6,6 +6,7 @@
 package work
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -68,6 +69,8 @@ type Store struct {
 	// View hides every restricted body from an agent, so no service tests for that.
 	View      index.View
 	Workspace *workspace.Workspace
+	// Alone means that nothing else in this process uses the store.
+	Alone bool
 
 	expectChecked bool
 	entitiesMade  int
@@ -118,6 +121,27 @@ func (s *Store) As(caller Caller) (*Store, error) {
 	other := NewStore(caller, s.Notes)
 	other.Operation, other.Config = s.Operation, s.Config
 	return other, other.Attach(s.Workspace)
+}
+
+// lendAfter spares a quick wait the cost of closing the store and opening it again.
+const lendAfter = 100 * time.Millisecond
+
+// Away waits for something outside the store, such as a network, and lets other commands have the store meanwhile.
+// No iterator may be open, and wait must not use the store.
+func (s *Store) Away(ctx context.Context, wait func() error) (err error) {
+	if !s.Alone {
+		return wait()
+	}
+	done := make(chan struct{})
+	go func() { defer close(done); err = wait() }()
+	select {
+	case <-done:
+	case <-time.After(lendAfter):
+		if lost := s.Workspace.Store.Lend(ctx, done); lost != nil {
+			return lost
+		}
+	}
+	return err
 }
 
 // Snapshot calls read with a view that no write changes meanwhile.

@@ -79,6 +79,15 @@ func (r Root) ownVerifier() (verify.TrustedKey, error) {
 // JournalKey returns the key that signs the store's journal.
 func (r Root) JournalKey() (ssh.Signer, error) { return readKey(r.Path("keys", journalKey)) }
 
+// CheckKeys fails if the store has lost a key that it would sign with.
+func (r Root) CheckKeys() error {
+	_, err := r.ownVerifier()
+	if place, _ := os.ReadFile(r.Path("keys", "place")); err == nil && string(place) == r.place() {
+		_, err = r.JournalKey()
+	}
+	return err
+}
+
 // ForgetJournal makes the store start a new journal when it is next written.
 func (r Root) ForgetJournal() error { return os.RemoveAll(r.Path("keys", "place")) }
 

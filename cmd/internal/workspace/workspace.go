@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
@@ -54,6 +55,8 @@ func Find(dir string) (Root, error) {
 		if Root(at).Exists() {
 			resolved, err := filepath.EvalSymlinks(at)
 			return Root(resolved), err
+		} else if _, err := os.Stat(Root(at).Path("format")); errors.Is(err, fs.ErrPermission) {
+			return "", err
 		}
 		if at == filepath.Dir(at) {
 			return "", object.Errorf(object.BadInput, CodeNoStore, "%s is not in an mcl store", dir).
@@ -159,7 +162,13 @@ func Open(root Root, readOnly bool) (*Workspace, error) {
 		options.Recording = sync.OnceValue(func() error { return WriteFile(root.Path("format"), []byte(strconv.Itoa(Format)+"\n"), 0o644) })
 	}
 	if !readOnly {
-		options.Journal, options.Appended = &journalSigner{root: root}, root.noteHead
+		folder, _ := os.Stat(root.Path())
+		options.Journal, options.Appended = &journalSigner{root: root}, func(head object.CID) {
+			// Another store may have been moved into this one's place.
+			if now, _ := os.Stat(root.Path()); os.SameFile(folder, now) {
+				root.noteHead(head)
+			}
+		}
 	}
 	store, err := refs.Open(root.Path("db"), options)
 	if err != nil {
@@ -172,6 +181,11 @@ func Open(root Root, readOnly bool) (*Workspace, error) {
 		}
 	}
 	return opened, nil
+}
+
+// IsUnwritable reports whether [Open] failed only for a disk that is full or read-only, so that reading may still work.
+func IsUnwritable(err error) bool {
+	return errors.Is(err, syscall.EROFS) || object.HasCode(err, "disk_full")
 }
 
 // Close releases the store.

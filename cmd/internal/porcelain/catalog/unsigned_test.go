@@ -58,7 +58,7 @@ func writers() []*porcelain.Action {
 	return slices.DeleteFunc(porcelain.Actions(), func(a *porcelain.Action) bool { return !writes(a) })
 }
 
-func writes(a *porcelain.Action) bool { return a.Needs.Store == porcelain.Writes || a.Attributed }
+func writes(a *porcelain.Action) bool { return a.Needs.Store >= porcelain.Writes || a.Attributed }
 
 func newStandoff(t *testing.T, standoff func(*world, func(who, ref, answer string))) *world {
 	w := newWorld(t)

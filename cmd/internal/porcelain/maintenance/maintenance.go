@@ -14,7 +14,7 @@ import (
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "backup", Needs: porcelain.Writing,
+		Name: "backup", Needs: porcelain.Needs{Store: porcelain.WritesIfItCan},
 		Summary: "Copy the store, while it is in use, and check the copy",
 		Help:    "The backup is itself a store. It holds the store's private keys and all that is restricted, so keep it private.",
 		Example: "mcl backup ../claims-backup",

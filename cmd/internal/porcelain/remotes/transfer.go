@@ -18,7 +18,7 @@ var transfers = porcelain.Needs{Store: porcelain.Writes, Terminal: true}
 
 func init() {
 	porcelain.Register(porcelain.Action{
-		Name: "push", Needs: transfers,
+		Name: "push", Needs: porcelain.Needs{Store: porcelain.WritesIfItCan, Terminal: true},
 		Summary: "Send what a remote lacks",
 		Help: `REMOTE is a name from "mcl remote add", a URL or a folder, which is made if it is missing.
 Every store writes its own journal, so pushes never conflict and need no fetch first.
@@ -129,6 +129,9 @@ func printArrived(p *porcelain.Printer, a packs.Arrived) {
 	}
 	for _, name := range a.Conflicts {
 		p.Linef("%s %s was edited in two places; see `mcl merge %s`", p.Bad("conflict:"), name, verify.ShellWord(name))
+	}
+	for _, claim := range a.Namesakes {
+		p.Linef("%s two claims are now called %s; part them with `mcl mark %s --rename NEW`", p.Warn("warning:"), claim.Name, claim.Entity)
 	}
 	for _, body := range a.TakenDown {
 		p.Linef("%s %s was removed from this store", p.Warn("taken down:"), body.Short())

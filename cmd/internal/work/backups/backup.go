@@ -58,6 +58,9 @@ func checkAt(ctx context.Context, root workspace.Root) (int, error) {
 		return 0, err
 	}
 	defer func() { _ = store.Close() }()
+	if err := store.CheckTables(ctx); err != nil {
+		return 0, err
+	}
 	found, err := packs.CheckStore(ctx, store.Reader, nil)
 	if err != nil {
 		return 0, err
@@ -69,6 +72,9 @@ func checkAt(ctx context.Context, root workspace.Root) (int, error) {
 func Backup(ctx context.Context, s *work.Store, dir string) (out Copied, err error) {
 	out.Path = dir
 	out.Objects, err = assemble(ctx, s, out.Path, func(draft workspace.Root) error {
+		if s.Workspace.ReadOnly {
+			return copyStore(s.Root, s.Root.Path("db"), draft) // No one can be writing it.
+		}
 		// A checkpoint shares its files with the store, and so their damage. The backup gets copies.
 		return s.Root.WithScratch(func(scratch string) error {
 			if err := s.Workspace.Store.Checkpoint(filepath.Join(scratch, "db")); err != nil {
@@ -116,6 +122,8 @@ func copyTree(from, to string) error {
 		target := to + path[len(from):]
 		if entry.IsDir() {
 			return os.MkdirAll(target, 0o700)
+		} else if entry.Name() == "LOCK" {
+			return nil // To close any handle on it would drop this process's lock.
 		}
 		file, err := os.Open(path)
 		if err != nil {

@@ -1,6 +1,7 @@
 package backups_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -105,5 +106,41 @@ func TestARepairTakesWhatIsDamagedFromARemote(t *testing.T) {
 	})
 	for i := range 600 {
 		Must(s.View.Get(Must(s.Head(fmt.Sprint("c", i))).Body))
+	}
+}
+
+func TestARepairOutlivesALostFile(t *testing.T) {
+	cut := func(path string) error { return os.Truncate(path, 100) }
+	for name, harm := range map[string]struct {
+		glob string
+		do   func(string) error
+	}{
+		"a truncated table": {"*.sst", cut}, "a missing table": {"*.sst", os.Remove},
+		"truncated options": {"OPTIONS-*", cut}, "garbled options": {"OPTIONS-*", func(path string) error { return os.WriteFile(path, []byte("[Options]\n  comparer=x\n"), 0o600) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, other, ctx, hub := storeOf(t, 3), NewStore(t), t.Context(), t.TempDir()
+			Must(claims.Add(ctx, Judge(other), claims.Claim{Ref: "theirs", Text: "Fetched."}))
+			Must(remotes.Push(ctx, other, remotes.Transfer{Remote: hub}))
+			Must(remotes.Fetch(ctx, s, Neighbours{}, remotes.Transfer{Remote: hub}))
+			Must(remotes.Push(ctx, s, remotes.Transfer{Remote: hub}))
+			Reopen(s)
+			Must(claims.Add(ctx, Judge(s), claims.Claim{Ref: "unpushed", Text: "Only here."}))
+			Reopen(s, func() {
+				Check(harm.do(Must(filepath.Glob(s.Root.Path("db", harm.glob)))[0]))
+				if open, err := workspace.Open(s.Root, true); err == nil {
+					Check(open.Close())
+				} else {
+					Refused(t, refs.CodeDamaged, err)
+				}
+				interrupted, interrupt := context.WithCancel(ctx)
+				interrupt()
+				Refused(t, work.CodeCancelled, backups.Repair(interrupted, s, Neighbours{}, []string{hub}))
+				Check(backups.Repair(ctx, s, Neighbours{}, []string{hub}))
+			})
+			for _, claim := range []string{"c0", "c2", "theirs", "unpushed"} {
+				Must(s.View.Get(Must(s.Head(claim)).Body))
+			}
+		})
 	}
 }

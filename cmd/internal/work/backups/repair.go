@@ -44,6 +44,9 @@ func Repair(ctx context.Context, s *work.Store, near work.Neighbours, donors []s
 		return os.RemoveAll(aside)
 	}
 	s.Notef("rebuilt the store and recovered %s; the damaged store is in %s", text.Count(r.recovered, "object"), aside)
+	if r.salvaged.LostTables > 0 {
+		s.Notef("a whole file of it was lost, and with it perhaps what it had fetched, a tag or a remote's name; look at `mcl remote list`, and fetch again")
+	}
 	return nil
 }
 
@@ -68,7 +71,7 @@ func (r *repairing) rebuild(ctx context.Context, draft workspace.Root) (err erro
 	if err := r.store.DeferIndexes(); err != nil {
 		return err
 	}
-	if r.salvaged, err = r.store.Salvage(r.root.Path("db")); object.HasCode(err, refs.CodeDamaged) {
+	if r.salvaged, err = r.store.SalvageContext(ctx, r.root.Path("db")); object.HasCode(err, refs.CodeDamaged) {
 		return work.AsError(err).WithRemedy("its list of files is unreadable, so `mcl restore` a backup or clone a remote")
 	} else if err != nil {
 		return err
@@ -88,10 +91,16 @@ func (r *repairing) rebuild(ctx context.Context, draft workspace.Root) (err erro
 		}
 		entries, roots = append(entries, more...), append(roots, more...)
 	}
+	known := len(r.salvaged.Refs)
 	if err := r.complete(ctx, draft, roots); err != nil {
 		return err
 	}
-	if err := r.link(entries); err != nil {
+	for _, ref := range r.salvaged.Refs[known:] {
+		if strings.HasPrefix(ref.Name, refs.JournalPrefix) {
+			entries = append(entries, ref.Targets...)
+		}
+	}
+	if err := r.link(ctx, entries); err != nil {
 		return err
 	}
 	return r.store.EnsureIndexes()
@@ -124,7 +133,8 @@ func (r *repairing) storedEntries() ([]object.CID, error) {
 func (r *repairing) complete(ctx context.Context, draft workspace.Root, roots []object.CID) error {
 	seen := map[object.CID]bool{}
 	missing, err := r.fill(ctx, object.Blocks{}, roots, seen)
-	if err != nil || len(missing) == 0 {
+	isBlind := r.salvaged.LostTables > 0
+	if err != nil || len(missing) == 0 && !isBlind {
 		return err
 	}
 	donors, err := remotes.Locations(r.store.Reader, r.donors)
@@ -134,18 +144,54 @@ func (r *repairing) complete(ctx context.Context, draft workspace.Root, roots []
 	for i, donor := range donors {
 		dir := filepath.Join(string(draft), "donor-"+strconv.Itoa(i))
 		store, err := r.openDonor(ctx, donor, dir)
-		if err != nil {
+		if ctx.Err() != nil && err != nil {
+			return ctx.Err()
+		} else if err != nil {
 			r.owner.Notef("a source of objects could not be read: %v", err)
 			continue
 		}
-		missing, err = r.fill(ctx, store, missing, seen)
-		if err := errors.Join(err, store.Close()); err != nil || len(missing) == 0 {
+		if isBlind {
+			var more []object.CID
+			more, err = r.takeRefs(store)
+			missing = append(missing, slices.DeleteFunc(more, func(c object.CID) bool { return seen[c] })...)
+		}
+		if err == nil {
+			missing, err = r.fill(ctx, store, missing, seen)
+		}
+		if err := errors.Join(err, store.Close()); err != nil || len(missing) == 0 && !isBlind {
 			return err
 		}
+	}
+	if len(missing) == 0 {
+		return nil
 	}
 	return object.Errorf(object.No, codeUnrepairable, "%s could be found nowhere, among them %s; the store was left as it was",
 		text.Count(len(missing), "damaged object"), missing[0]).WithObject(missing[0].String()).
 		WithRemedy("name a remote, clone, release or backup that has them with --from, or `mcl restore` a backup")
+}
+
+// takeRefs adds a donor's journals, and its tags that are not here, since a lost table may have held the only sign of them.
+func (r *repairing) takeRefs(donor *refs.Store) (targets []object.CID, err error) {
+	policy, err := r.root.Policy()
+	if err != nil {
+		return nil, err
+	}
+	for _, prefix := range []string{refs.JournalPrefix, refs.TagPrefix} {
+		for ref, err := range donor.Refs(prefix) {
+			if err != nil {
+				return nil, err
+			}
+			wanted := !slices.ContainsFunc(r.salvaged.Refs, func(known refs.Ref) bool { return known.Name == ref.Name })
+			if entry, err := object.Load[*object.JournalEntry](donor, ref.Targets[0]); err == nil && prefix == refs.JournalPrefix {
+				key, _ := entry.Author() // a bad signature is none, and fsck refuses it
+				wanted = policy.MayWrite(key)
+			}
+			if wanted {
+				r.salvaged.Refs, targets = append(r.salvaged.Refs, ref), append(targets, ref.Targets...)
+			}
+		}
+	}
+	return targets, nil
 }
 
 // openDonor reads a store on this machine where it is, which yields restricted bodies too.
@@ -207,7 +253,7 @@ func (r *repairing) isExcused(c object.CID) (bool, error) {
 }
 
 // link follows every journal from its start, then sets the tags and user refs.
-func (r *repairing) link(heads []object.CID) error {
+func (r *repairing) link(ctx context.Context, heads []object.CID) error {
 	type placed struct {
 		cid      object.CID
 		sequence int64
@@ -227,7 +273,7 @@ func (r *repairing) link(heads []object.CID) error {
 	for len(entries) > 0 {
 		err := r.store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) (err error) {
 			for ; len(entries) > 0 && err == nil && tx.Size() < 16<<20; entries = entries[1:] {
-				err = tx.Follow(entries[0].cid)
+				err = cmp.Or(ctx.Err(), tx.Follow(entries[0].cid))
 			}
 			return err
 		})

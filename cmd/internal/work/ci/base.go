@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/mathclaim/mcl/cmd/internal/work/changes"
 	"github.com/mathclaim/mcl/cmd/internal/work/remotes"
@@ -54,7 +55,7 @@ func (r *run) findBase(ctx context.Context, word string) (*base, error) {
 	if word == "" {
 		return nil, nil
 	}
-	b := &base{name: transport.Redact(word), inGit: r.history.Commit(ctx, word), isPack: transport.IsPack(word)}
+	b := &base{name: transport.Redact(word), inGit: r.history.Commit(ctx, word), isPack: transport.IsPack(word) || strings.Contains(word, "://")}
 	var err error
 	if tagged, _ := r.store.View.Named(word, object.KindRelease); b.isPack || len(tagged) > 0 {
 		err = r.openRelease(ctx, b, word)

@@ -2,6 +2,7 @@
 package fsck
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -173,7 +174,7 @@ func (a *audit) checkPack(ctx context.Context, r *pack.Reader) (err error) {
 func Store(ctx context.Context, j *judge.Judge, replay bool) (*Report, error) {
 	defer packs.SpareMemory()()
 	s := j.Store()
-	if err := s.Workspace.CheckJournal(); err != nil {
+	if err := cmp.Or(s.Workspace.Store.CheckTables(ctx), s.Workspace.CheckJournal(), s.Root.CheckKeys()); err != nil {
 		return nil, err
 	}
 	a := newAudit(j, Options{Replay: replay}, s.Policy)

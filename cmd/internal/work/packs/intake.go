@@ -31,12 +31,20 @@ type Arrived struct {
 	Corrected []string `json:"corrected"`
 	Retracted []string `json:"retracted"`
 	Conflicts []string `json:"conflicts"`
+	// Namesakes are the new claims whose names another claim has too.
+	Namesakes []Namesake `json:"namesakes,omitempty"`
 	// TakenDown lists the bodies removed here. TakedownsAsked lists those
 	// that a key not trusted here wants removed.
 	TakenDown      []object.CID `json:"taken_down"`
 	TakedownsAsked []object.CID `json:"takedowns_asked"`
 	// Kept lists the evidence that a takedown named and [Spare] kept.
 	Kept []object.CID `json:"kept,omitempty"`
+}
+
+// A Namesake can be told from the other only by its ID.
+type Namesake struct {
+	Name   string          `json:"name"`
+	Entity object.EntityID `json:"entity"`
 }
 
 // NothingArrived returns empty lists, which JSON shows as such.
@@ -48,6 +56,7 @@ func NothingArrived() Arrived {
 func (a *Arrived) Add(more Arrived) {
 	a.Objects, a.Versions, a.Withheld = a.Objects+more.Objects, a.Versions+more.Versions, a.Withheld+more.Withheld
 	a.Corrected, a.Retracted = append(a.Corrected, more.Corrected...), append(a.Retracted, more.Retracted...)
+	a.Namesakes = append(a.Namesakes, more.Namesakes...)
 	a.Conflicts, a.Kept = append(a.Conflicts, more.Conflicts...), append(a.Kept, more.Kept...)
 	a.TakenDown, a.TakedownsAsked = append(a.TakenDown, more.TakenDown...), append(a.TakedownsAsked, more.TakedownsAsked...)
 }
@@ -63,6 +72,8 @@ type Intake struct {
 	// contested is true for an entity that may now have several heads.
 	contested map[object.EntityID]bool
 	before    map[object.EntityID]object.Record
+	// named holds the names of the claims that arrive in a store which has others.
+	named []Namesake
 }
 
 // NewIntake prepares to take in blocks whose scanner checks their hashes.
@@ -122,6 +133,9 @@ func (in *Intake) visitVersion(version object.Record) error {
 		if version.Of == object.KindClaim {
 			in.before[version.Entity], _ = object.Current(heads)
 		}
+	}
+	if !in.empty && version.Of == object.KindClaim && version.Name != "" {
+		in.named = append(in.named, Namesake{version.Name, version.Entity})
 	}
 	_, again := in.contested[version.Entity]
 	in.contested[version.Entity] = again || len(heads) > 0
@@ -272,10 +286,33 @@ func (in *Intake) Finish() error {
 			in.Corrected = listed(in.Corrected, now.Label())
 		}
 	}
-	if len(in.TakenDown) == 0 {
-		return nil
+	if err := in.findNamesakes(); err != nil || len(in.TakenDown) == 0 {
+		return err
 	}
 	return Scrub(in.store)
+}
+
+func (in *Intake) findNamesakes() error {
+	view := in.store.View
+	for _, claim := range in.named {
+		named, err := view.Named(claim.Name, object.KindClaim)
+		if err != nil {
+			return err
+		}
+		if len(named) < 2 || len(in.Namesakes) == maxListed || slices.ContainsFunc(in.Namesakes, func(n Namesake) bool { return n.Name == claim.Name }) {
+			continue
+		}
+		// An alias or a retracted claim gives way, and then there is no doubt.
+		if target, err := view.Resolve(claim.Name, object.KindClaim); err != nil || target.Entity != claim.Entity && isCalled(view, claim) {
+			in.Namesakes = append(in.Namesakes, claim)
+		}
+	}
+	return nil
+}
+
+func isCalled(view index.View, claim Namesake) bool {
+	head, err := object.Head(view, claim.Entity)
+	return err == nil && head.Name == claim.Name && !head.Retracted
 }
 
 func listed(names []string, name string) []string {

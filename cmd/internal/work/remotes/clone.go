@@ -77,7 +77,7 @@ func (o *Cloned) fill(ctx context.Context, s *work.Store, near work.Neighbours, 
 		o.HasEvidence = true
 		break
 	}
-	if isPack(source.URL) {
+	if o.isPack {
 		return nil
 	}
 	return s.SaveLocal(remoteTable, []byte(defaultRemote), Remote{Name: defaultRemote, URL: source.URL})

@@ -31,6 +31,8 @@ type Fetched struct {
 	// Differing lists the tags that were left as this store has them.
 	Differing []string `json:"differing"`
 	Rewound   bool     `json:"rewound"`
+
+	isPack bool
 }
 
 func newFetchOutput(name string) Fetched {
@@ -39,6 +41,11 @@ func newFetchOutput(name string) Fetched {
 
 // Fetch checks and brings in what a remote, a pack or another store has and this store lacks.
 func Fetch(ctx context.Context, s *work.Store, near work.Neighbours, in Transfer) (Fetched, error) {
+	done, err := takeTurn(ctx, s)
+	if err != nil {
+		return Fetched{}, err
+	}
+	defer done()
 	source, err := resolve(s, in.Remote)
 	if err != nil {
 		return Fetched{}, err
@@ -54,13 +61,17 @@ func fetchFrom(ctx context.Context, s *work.Store, near work.Neighbours, source 
 			_ = os.RemoveAll(incoming)
 		}
 	}()
-	defer func() { err = cmp.Or(err, snapshots.Adopt(s)) }()
+	defer func() {
+		if s.Workspace.Store.Err() == nil {
+			err = cmp.Or(err, snapshots.Adopt(s))
+		}
+	}()
 	specs, err := parseRefspecs(in.Refspecs)
 	if err != nil {
 		return out, err
 	}
 	out = newFetchOutput(source.Name)
-	if isPack(source.URL) {
+	if out.isPack = isPack(source.URL); out.isPack {
 		err = out.takePackAt(ctx, s, source.URL, incoming)
 		return out, err
 	}
@@ -71,10 +82,17 @@ func fetchFrom(ctx context.Context, s *work.Store, near work.Neighbours, source 
 		}
 	}
 	v, err := connect(ctx, s, source)
-	if err != nil {
+	if err == nil {
+		defer v.end()
+	}
+	// A signed or a shortened address does not say that it is a pack's.
+	if (err != nil || len(v.state.Heads) == 0) && s.Workspace.Store.Err() == nil && transport.ServesPack(ctx, source.URL, transportOptions(ctx, s, nil)) {
+		out.isPack = true
+		err = out.takePackAt(ctx, s, source.URL, incoming)
+		return out, err
+	} else if err != nil {
 		return out, err
 	}
-	defer v.end()
 	f := &fetching{visit: v, in: in, specs: specs, incoming: incoming, out: &out}
 	if err := f.run(ctx); err != nil || isStore {
 		return out, err
@@ -97,7 +115,7 @@ func isPack(location string) bool {
 func Download(ctx context.Context, s *work.Store, location, dir string) (string, error) {
 	progress := s.Progress("bytes transferred", 0)
 	defer progress.Done()
-	return transport.DownloadPack(ctx, location, dir, transportOptions(s, progress.Add))
+	return transport.DownloadPack(ctx, location, dir, transportOptions(ctx, s, progress.Add))
 }
 
 func (o *Fetched) takePackAt(ctx context.Context, s *work.Store, location, incoming string) (err error) {
@@ -141,9 +159,11 @@ func serveStore(ctx context.Context, s *work.Store, near work.Neighbours, root s
 	if err := os.RemoveAll(scratch); err != nil {
 		return "", err
 	}
-	return scratch, near.Visit(ctx, work.Caller{Dir: root, Environ: s.Environ, Actor: s.Actor}, func(owner *work.Store) error {
-		_, err := Push(ctx, owner, Transfer{Remote: scratch, Refspecs: globs})
-		return err
+	return scratch, s.Away(ctx, func() error {
+		return near.Visit(ctx, work.Caller{Dir: root, Environ: s.Environ, Actor: s.Actor}, func(owner *work.Store) error {
+			_, err := Push(ctx, owner, Transfer{Remote: scratch, Refspecs: globs})
+			return err
+		})
 	})
 }
 

@@ -57,6 +57,11 @@ func Push(ctx context.Context, s *work.Store, in Transfer) (Pushed, error) {
 	if err != nil {
 		return Pushed{}, err
 	}
+	done, err := takeTurn(ctx, s)
+	if err != nil {
+		return Pushed{}, err
+	}
+	defer done()
 	target, err := resolve(s, in.Remote)
 	if err != nil {
 		return Pushed{}, err

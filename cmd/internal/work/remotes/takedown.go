@@ -48,6 +48,12 @@ func (o TakenDown) ExitCode() int {
 
 // TakeDown erases what ref names from the store and its remotes, under a notice that key signs.
 func TakeDown(ctx context.Context, s *work.Store, ref string, key ssh.Signer) (out TakenDown, err error) {
+	done, err := takeTurn(ctx, s)
+	if err != nil {
+		return out, err
+	}
+	defer done()
+	s.Alone = false // Nothing may copy what it erases meanwhile.
 	target, err := s.View.Resolve(ref)
 	if err != nil {
 		return out, err

@@ -1,13 +1,17 @@
 package remotes
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/mathclaim/mcl/cmd/internal/presence"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
@@ -38,14 +42,34 @@ type visit struct {
 	rewound bool
 }
 
-func transportOptions(s *work.Store, moved func(int64)) transport.Options {
-	return transport.Options{Progress: moved, SSH: strings.Fields(s.Getenv("MCL_SSH_COMMAND"))}
+func transportOptions(ctx context.Context, s *work.Store, moved func(int64)) transport.Options {
+	return transport.Options{Progress: moved, SSH: strings.Fields(s.Getenv("MCL_SSH_COMMAND")), Wait: func(operation func() error) error { return s.Away(ctx, operation) }}
+}
+
+// takeTurn keeps a store's transfers apart, though each lends the store while it waits. A push
+// could otherwise send what a takedown has just erased, and two fetches would share their downloads.
+func takeTurn(ctx context.Context, s *work.Store) (done func(), err error) {
+	socket, err := presence.SocketPath(s.Root)
+	if s.Alone = s.Alone && err == nil; !s.Alone {
+		return func() {}, nil // It keeps the store, which is turn enough.
+	}
+	var lock *os.File
+	err = s.Away(ctx, func() (err error) {
+		for ; err == nil; time.Sleep(20 * time.Millisecond) {
+			if lock, err = presence.Lock(socket + ".transfer"); lock != nil {
+				return nil
+			}
+			err = cmp.Or(err, ctx.Err())
+		}
+		return err
+	})
+	return func() { _, _ = os.Remove(lock.Name()), lock.Close() }, err
 }
 
 func connect(ctx context.Context, s *work.Store, r Remote) (*visit, error) {
 	v := &visit{store: s, remote: r, progress: s.Progress("bytes transferred", 0)}
 	var err error
-	if v.Remote, err = transport.Dial(ctx, r.URL, transportOptions(s, v.count)); err != nil {
+	if v.Remote, err = transport.Dial(ctx, r.URL, transportOptions(ctx, s, v.count)); err != nil {
 		return nil, err
 	}
 	if err := v.readState(ctx); err != nil {
@@ -97,7 +121,9 @@ func (v *visit) remember(shared []object.JournalHead) error {
 	for _, head := range shared {
 		v.memory.Shared[head.Journal] = append(v.memory.Shared[head.Journal], head.Entry.CID)
 	}
-	v.memory.Marks = v.state.Marks()
+	if v.memory.Marks = v.state.Marks(); v.store.Workspace.ReadOnly {
+		return nil // The next push only sends more.
+	}
 	return v.store.SaveLocal(memoryTable, []byte(v.remote.URL), v.memory)
 }
 

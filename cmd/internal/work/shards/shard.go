@@ -96,7 +96,7 @@ func (f Choice) Start(getenv func(string) string, stdin io.Reader) (*Shard, erro
 	if f.Shard != "" {
 		shard.number, shard.count, err = parse(f.Shard)
 	} else if getenv("SLURM_ARRAY_TASK_ID") != "" {
-		shard.number, shard.count, err = fromSlurm(getenv)
+		shard.number, shard.count, err = fromSlurm(getenv, shard.folder)
 	}
 	if err != nil {
 		return nil, err
@@ -122,20 +122,6 @@ func parse(text string) (number, count int, err error) {
 		return 0, 0, object.Invalidf("%q is not a shard", text).WithRemedy("write it as i/n, with i from 1 to n and n at most %d", maxShards)
 	}
 	return number, count, nil
-}
-
-func fromSlurm(getenv func(string) string) (number, count int, err error) {
-	read := func(name string) int {
-		value, failure := strconv.Atoi(getenv("SLURM_ARRAY_TASK_" + name))
-		err = cmp.Or(err, failure)
-		return value
-	}
-	id, first, last, step, count := read("ID"), read("MIN"), read("MAX"), read("STEP"), read("COUNT")
-	if err != nil || step < 1 || first+(count-1)*step != last {
-		return 0, 0, object.Invalidf("this Slurm array is not one even range, so its tasks cannot be numbered").
-			WithRemedy("pass --shard $SLURM_ARRAY_TASK_ID/n")
-	}
-	return parse(fmt.Sprintf("%d/%d", (id-first)/step+1, count))
 }
 
 func (s *Shard) String() string { return fmt.Sprintf("%d/%d", s.number, s.count) }

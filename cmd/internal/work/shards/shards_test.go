@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"crypto/ed25519"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
@@ -55,8 +58,23 @@ func TestSlurmArraysAreNumberedFromOne(t *testing.T) {
 		for i, name := range []string{"ID", "MIN", "MAX", "STEP", "COUNT"} {
 			env["SLURM_ARRAY_TASK_"+name] = array[i]
 		}
-		if number, count, err := fromSlurm(func(name string) string { return env[name] }); [2]int{number, count} != want || (err != nil) != (want[0] == 0) {
+		if number, count, err := fromSlurm(func(name string) string { return env[name] }, ""); [2]int{number, count} != want || (err != nil) != (want[0] == 0) {
 			t.Errorf("%v: %d/%d, %v", array, number, count, err)
+		}
+	}
+}
+
+func TestResubmittedTasksKeepTheirShares(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "results")
+	for _, step := range [][2]string{
+		{"1 1 4 1 4", "1/4"}, {"2 2 3 1 2", "2/4"}, {"4 1 4 1 3", "4/4"}, {"3 3 3 1 1", "3/4"}, {"2 1 8 1 8", "2/8"}, {"2 1 2 1 2", "2/8"},
+	} {
+		values := strings.Fields(step[0])
+		number, count, err := fromSlurm(func(name string) string {
+			return values[slices.Index([]string{"ID", "MIN", "MAX", "STEP", "COUNT"}, strings.TrimPrefix(name, "SLURM_ARRAY_TASK_"))]
+		}, folder)
+		if got := fmt.Sprintf("%d/%d", number, count); got != step[1] || err != nil {
+			t.Errorf("%s: %s, %v", step[0], got, err)
 		}
 	}
 }
