@@ -79,3 +79,49 @@ func TestImportsIn(t *testing.T) {
 		t.Fatalf("got %q", got)
 	}
 }
+
+func TestOverrides(t *testing.T) {
+	commit := func(dir string) string {
+		for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "first"}} {
+			if _, err := git(t.Context(), dir, args...); err != nil {
+				t.Fatal(err)
+			}
+		}
+		state, _ := inspect(t.Context(), dir)
+		return state.revision
+	}
+	copied := folderWith(t, map[string]string{"Dep.lean": ""})
+	revision := commit(copied)
+	dir := folderWith(t, map[string]string{
+		".gitignore": ".lake", overridesFile: "", manifestFile: `{"packages": [{"name": "dep", "type": "git", "url": "u", "rev": "` + revision + `"}]}`,
+	})
+	commit(dir)
+	if _, err := Open(dir); !object.HasCode(err, codeInvalidManifest) {
+		t.Errorf("an empty file: %v", err)
+	}
+	folder := func(dir string) string { return `"type": "path", "dir": "` + filepath.ToSlash(dir) + `"` }
+	for name, test := range map[string]struct {
+		entry  string
+		want   object.Dependency
+		refuse string
+	}{
+		"a copy":         {folder(copied), object.Dependency{Name: "dep", URL: "u", Revision: revision}, ""},
+		"another folder": {folder(dir), object.Dependency{Name: "dep", URL: "u", Revision: revision, Unpinned: "its folder holds another revision than the manifest names"}, CodeUnbuilt},
+		"a fork":         {`"type": "git", "url": "fork", "rev": "abc"`, object.Dependency{Name: "dep", URL: "fork", Revision: "abc"}, codeUncommitted},
+	} {
+		text := `{"packages": [{"name": "unused", "type": "path", "dir": "."}, {"name": "dep", ` + test.entry + `}]}`
+		if err := os.WriteFile(filepath.Join(dir, overridesFile), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		p, err := Open(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := p.Pins(t.Context()); !slices.Equal(got, []object.Dependency{test.want}) {
+			t.Errorf("%s: pins %+v", name, got)
+		}
+		if _, _, err := p.CleanCopy(t.Context(), t.TempDir()); (err == nil) != (test.refuse == "") || err != nil && !object.HasCode(err, test.refuse) {
+			t.Errorf("%s: a clean copy gives %v", name, err)
+		}
+	}
+}

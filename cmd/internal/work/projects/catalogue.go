@@ -67,22 +67,14 @@ func buildAt(ctx context.Context, j *judge.Judge, path string) (*build, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, object.Errorf(object.BadInput, object.CodeNotFound, "there is no folder %s", path).WithRemedy("give a Lake project or a toolchain's folder")
 	}
-	there, dir := j.At(path), lake.FindDir(path)
 	if lake.IsBuiltIn(filepath.Join(path, "lib", "lean"), "Init") {
-		there, dir = j.At(path, "MCL_LEAN="+path), ""
-	} else if dir == "" {
+		environment, err := j.At(path, "MCL_LEAN="+path).Bare(ctx)
+		return newBuild(ctx, j, environment), err
+	} else if lake.FindDir(path) == "" {
 		return nil, object.Invalidf("%s is neither in a Lake project nor a toolchain's folder", path).
 			WithRemedy("give the folder that holds lakefile.toml or lakefile.lean, or the one that `lean --print-prefix` prints")
 	}
-	environment, err := there.Bare(ctx)
-	if err == nil {
-		environment, err = environment.In(ctx, dir, j.Store().Policy)
-	}
-	if err != nil {
-		return nil, err
-	}
-	b := newBuild(ctx, j, environment)
-	return b, b.checkCurrent(ctx)
+	return openBuild(ctx, j.At(path))
 }
 
 func (b *build) matching(patterns []string) ([]shelved, error) {
