@@ -14,18 +14,20 @@ import (
 
 // A History is the git repository around a folder. Paths are within that folder, with slashes.
 type History struct {
-	dir string
+	// prefix is that folder's path within the repository.
+	dir, prefix string
 	// Shallow means that older commits were not fetched, so no one can tell who wrote what.
 	Shallow bool
 }
 
 // HistoryOf returns nil outside git, and before the first commit.
 func HistoryOf(ctx context.Context, dir string) *History {
-	out, err := git(ctx, dir, "rev-parse", "--is-shallow-repository", "--verify", "HEAD")
+	out, err := git(ctx, dir, "rev-parse", "--is-shallow-repository", "--show-prefix", "--verify", "HEAD")
 	if err != nil {
 		return nil
 	}
-	return &History{dir, strings.HasPrefix(out, "true")}
+	lines := strings.Split(out, "\n")
+	return &History{dir, lines[1], lines[0] == "true"}
 }
 
 // Commit returns the commit that a revision names, or "".
@@ -108,9 +110,15 @@ func (h *History) AuthorsSince(ctx context.Context, commit string) ([]string, er
 	return authorsIn(out), err
 }
 
-// An Edit is one change to some lines. One that is not committed has no authors.
+// An Edit is one change to some lines. One that is not committed has no commit and no author.
 type Edit struct {
-	Authors       []string
+	Commit    string
+	Parents   []string
+	Author    string
+	CoAuthors []string
+	// Path is the file's name after the change.
+	Path string
+	// Before and After are empty for a merge, of which git shows no lines.
 	Before, After string
 }
 
@@ -123,14 +131,13 @@ func Lines(text []byte, first, last int) string {
 
 // Edits returns the changes that made some lines of a file what they are in the working tree, newest first.
 func (h *History) Edits(ctx context.Context, path string, now []byte, first, last int) ([]Edit, error) {
-	edits := []Edit{{After: Lines(now, first, last)}}
+	edits := []Edit{{Parents: []string{"HEAD"}, Path: path, After: Lines(now, first, last)}}
 	committed, untracked := h.Read(ctx, "HEAD", path)
 	if untracked != nil {
 		return edits, ctx.Err()
 	}
-	plain := []string{"--no-color", "--no-ext-diff", "--no-textconv", "--text"}
 	if string(committed) != string(now) {
-		patch, err := git(ctx, h.dir, slices.Concat([]string{"diff", "-U0", "--inter-hunk-context=0"}, plain, []string{"HEAD", "--", ":(literal)" + path})...)
+		patch, err := git(ctx, h.dir, slices.Concat([]string{"diff", "-U0", "--inter-hunk-context=0"}, plainDiff, []string{"HEAD", "--", ":(literal)" + path})...)
 		if err != nil {
 			return nil, err
 		}
@@ -139,12 +146,43 @@ func (h *History) Edits(ctx context.Context, path string, now []byte, first, las
 	if edits[0].Before = Lines(committed, first, last); edits[0].Before == "" {
 		return edits, nil
 	}
-	out, err := git(ctx, h.dir, slices.Concat([]string{"log", "--no-show-signature", "--format=%x00" + authorsFormat + "%x00"}, plain,
-		[]string{"-L", strconv.Itoa(first) + "," + strconv.Itoa(last) + ":" + path, "HEAD"})...)
-	for parts := strings.Split(out, "\x00")[1:]; len(parts) >= 2; parts = parts[2:] {
-		edits = append(edits, editIn(parts[1], authorsIn(parts[0])))
+	older, err := h.EditsUpTo(ctx, "HEAD", path, first, last)
+	return append(edits, older...), err
+}
+
+var plainDiff = []string{"--no-color", "--no-ext-diff", "--no-textconv", "--text"}
+
+// EditsUpTo is [History.Edits] for some lines as a commit has them.
+func (h *History) EditsUpTo(ctx context.Context, commit, path string, first, last int) (edits []Edit, err error) {
+	out, err := git(ctx, h.dir, slices.Concat([]string{"log", "--no-show-signature", "--format=%x00%H %P%x00" + authorsFormat + "%x00", "--src-prefix=a/", "--dst-prefix=b/"}, plainDiff,
+		[]string{"-L", strconv.Itoa(first) + "," + strconv.Itoa(last) + ":" + path, commit})...)
+	for parts := strings.Split(out, "\x00")[1:]; len(parts) >= 3; parts = parts[3:] {
+		commits := strings.Fields(parts[0])
+		author, others, _ := strings.Cut(parts[1], "\n")
+		edit := Edit{Commit: commits[0], Parents: commits[1:], Author: author, CoAuthors: authorsIn(others), Path: path}
+		if name := newName.FindStringSubmatch(parts[2]); name != nil {
+			edit.Path = strings.TrimPrefix(name[1], h.prefix)
+		}
+		edit.Before, edit.After = sidesOf(parts[2])
+		edits = append(edits, edit)
 	}
 	return edits, err
+}
+
+var newName = regexp.MustCompile(`(?m)^\+\+\+ b/(.*)$`)
+
+// Mentioning lists the Lean files in which a change added or removed a line with that word, and which were there before it.
+func (h *History) Mentioning(ctx context.Context, e Edit, word string) ([]string, error) {
+	if len(e.Parents) != 1 {
+		return nil, nil
+	}
+	return h.paths(ctx, slices.Concat([]string{"diff", "-z", "--name-only", "--relative", "--no-renames", "--diff-filter=DM", "-G" + regexp.QuoteMeta(word)}, plainDiff,
+		e.Parents, strings.Fields(e.Commit), []string{"--", "*.lean"})...)
+}
+
+// Added lists the files beneath a path that a commit added.
+func (h *History) Added(ctx context.Context, commit, path string) ([]string, error) {
+	return h.paths(ctx, "diff", "-z", "--name-only", "--relative", "--no-renames", "--diff-filter=A", commit+"^", commit, "--", path)
 }
 
 var hunk = regexp.MustCompile(`(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
@@ -176,7 +214,7 @@ func beforePatch(patch string, first, last int) (oldFirst, oldLast int) {
 	return oldFirst, oldLast
 }
 
-func editIn(patch string, authors []string) Edit {
+func sidesOf(patch string) (was, now string) {
 	var before, after strings.Builder
 	inHunk := false
 	for line := range strings.Lines(patch) {
@@ -193,5 +231,5 @@ func editIn(patch string, authors []string) Edit {
 			after.WriteString(line[1:])
 		}
 	}
-	return Edit{authors, before.String(), after.String()}
+	return before.String(), after.String()
 }

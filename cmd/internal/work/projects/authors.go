@@ -125,11 +125,10 @@ func (q *inquiry) askGit(ctx context.Context) error {
 	for _, one := range unknown {
 		group.Go(func() error {
 			defer progress.Add(1)
-			edits, err := q.history.Edits(ctx, one.file, q.sources[one.file], one.first, one.last)
+			authors, isCommitted, err := trail{q.history, q.Project.Dir}.writersOf(ctx, one, q.sources[one.file])
 			if err != nil {
 				return object.Errorf(object.Unknown, string(object.ReasonUnavailable), "git could not say who wrote %s: %w", one.file, err).WithRemedy("run `git fsck`")
 			}
-			authors, isCommitted := writersOf(one.declared.Name, edits, q.sources[one.file])
 			if one.authors, one.isNew = authors, isCommitted; !isCommitted {
 				one.authors = append(authors, q.store.Actor.String())
 			}
@@ -137,38 +136,6 @@ func (q *inquiry) askGit(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
-}
-
-// writersOf follows a declaration back to its first commit, and returns who changed what it says.
-func writersOf(name string, edits []lake.Edit, source []byte) (authors []string, isCommitted bool) {
-	isCommitted = true
-	says := func(all []leantext.Declared, name string) (words []string) {
-		for _, d := range all {
-			if d.Name == name {
-				words = append(words, d.Words)
-			}
-		}
-		return words
-	}
-	for _, edit := range edits {
-		before, after := leantext.Declarations(edit.Before), leantext.Declarations(edit.After)
-		was, now := says(before, name), says(after, name)
-		isFirst := now != nil && was == nil
-		// Git's lines may take in a neighbour, which the file still has. A name that is gone may be its former one.
-		isGone := func(d leantext.Declared) bool {
-			return isFirst && says(after, d.Name) == nil && says(leantext.Declarations(string(source)), d.Name) == nil
-		}
-		if gone := slices.IndexFunc(before, isGone); gone >= 0 {
-			name, was, isFirst = before[gone].Name, says(before, before[gone].Name), false
-		}
-		if now == nil || !slices.Equal(was, now) {
-			authors, isCommitted = append(authors, edit.Authors...), isCommitted && edit.Authors != nil
-		}
-		if isFirst {
-			break
-		}
-	}
-	return authors, isCommitted
 }
 
 func statementKey(b *bound, of reading) []byte {
@@ -180,12 +147,14 @@ func (q *inquiry) credit(ctx context.Context, b *bound, behind []*passage, earli
 	if err != nil {
 		return err
 	}
-	next, digest := authorship{Authors: slices.Clone(row.Authors)}, sha256.New()
+	next, words := authorship{Authors: slices.Clone(row.Authors)}, []string{}
 	for _, one := range behind {
 		next.Authors = append(next.Authors, one.authors...)
-		digest.Write(one.key)
+		words = append(words, one.declared.Words)
 	}
-	next.Passages = digest.Sum(nil)
+	// Names and files are left out, or a move would hide a change in what the same words mean.
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Sorted(slices.Values(words))))
+	next.Passages = digest[:]
 	// If the meaning changed and none of its text did, anyone who has touched the code since may have changed it.
 	if !seen && b.item.StatementChanged && earlier != nil && b.is.body.Environment == b.was.body.Environment {
 		was, _, err := work.ReadLocal[authorship](q.owner.View, authorsTable, statementKey(b, b.was))

@@ -18,6 +18,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/mathclaim/mcl/cmd/internal/work/projects"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/object/plaintext"
@@ -30,7 +31,7 @@ const (
 	policyFile      = Folder + "/policy.toml"
 	keysFolder      = Folder + "/keys"
 	claimsFolder    = Folder + "/claims"
-	reviewsFolder   = Folder + "/reviews"
+	reviewsFolder   = projects.ReviewsFolder
 	decisionsFolder = Folder + "/decisions"
 )
 
