@@ -1,6 +1,11 @@
 package ingest
 
-import "github.com/mathclaim/mcl/object"
+import (
+	"maps"
+	"slices"
+
+	"github.com/mathclaim/mcl/object"
+)
 
 // IsWhole reports whether every record so far was taken, so that one which the store has and this import lacks has left its source.
 func (in *Input) IsWhole() bool { return in.plan.result.Broken == 0 && in.plan.result.Filtered == 0 }
@@ -19,3 +24,11 @@ func (p *Plan) withdraw(w Writer) error {
 	}
 	return nil
 }
+
+// Entities lists all that the import read.
+func (p *Plan) Entities() []object.EntityID {
+	return slices.SortedFunc(maps.Keys(p.places), object.EntityID.Compare)
+}
+
+// Withdraw is [Input.Withdraw] for records whose source itself is gone.
+func Withdraw(w Writer, heads []object.Record) error { return (&Plan{withdrawn: heads}).withdraw(w) }

@@ -9,12 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mathclaim/mcl/cmd/internal/ingest"
-	"github.com/mathclaim/mcl/cmd/internal/ingest/blueprint"
 	"github.com/mathclaim/mcl/cmd/internal/lake"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/changes"
-	"github.com/mathclaim/mcl/cmd/internal/work/imports"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
 	"github.com/mathclaim/mcl/cmd/internal/work/projects"
 	"github.com/mathclaim/mcl/cmd/internal/work/scope"
@@ -138,20 +135,6 @@ func (r *run) takePolicy(ctx context.Context) (err error) {
 		}
 	}
 	r.store.Policy, err = r.store.Root.SetProjectPolicy(policy)
-	return err
-}
-
-func (r *run) importBlueprint(ctx context.Context, given work.Path) error {
-	path := cmp.Or(given, work.Path(filepath.Join(r.dir, "blueprint")))
-	if _, err := os.Stat(string(path)); err != nil && given == "" {
-		return nil
-	}
-	imported, err := imports.Import(ctx, r.store, blueprint.Format, path, ingest.Options{})
-	if object.HasCode(err, ingest.CodeNothingToImport) && given == "" {
-		r.notef("The blueprint has no nodes.")
-		return nil
-	}
-	r.report.Blueprint = imported.Warnings
 	return err
 }
 

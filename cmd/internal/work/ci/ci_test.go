@@ -151,6 +151,16 @@ func TestAChangeThroughAVariableHasAnAuthorToo(t *testing.T) {
 	if authors := ann.status("t").Statements[0].Authors; !slices.Equal(authors, []string{"ann <ann@example.org>", "bob <bob@example.org>"}) {
 		t.Errorf("by %q", authors)
 	}
+	// A move does not hide that.
+	ann.git("rm", "P.lean")
+	ann.write("P.lean", "import P.Moved\n", "P/Moved.lean", "variable (n : Unit)\n/-- Reflexive. -/\ntheorem t : n = n := rfl\n")
+	ann.git("add", "-A")
+	git(t, ann.Dir, "dave", "commit", "-m", "move")
+	ann.expect("HEAD~")
+	if authors := ann.status("t").Statements[0].Authors; !slices.Equal(authors, []string{"ann <ann@example.org>", "dave <dave@example.org>"}) {
+		t.Errorf("by %q", authors)
+	}
+	ann.git("reset", "--hard", "HEAD~")
 	// What is not committed is by whoever checks it.
 	ann.edit("P.lean", "/-- Reflexive. -/\ntheorem t : n = n", "def other := 1\n/-- Reflexive. -/\ntheorem t (_ : True) : n = n")
 	carol := clone{t, As(ann.Store, "carol"), "carol", nil}
@@ -158,6 +168,32 @@ func TestAChangeThroughAVariableHasAnAuthorToo(t *testing.T) {
 	if authors := ann.status("t").Statements[0].Authors; !slices.Equal(authors, []string{"ann <ann@example.org>", "carol"}) {
 		t.Errorf("by %q", authors)
 	}
+}
+
+func TestACachedStoreLosesWhatTheBlueprintLoses(t *testing.T) {
+	t.Parallel()
+	ann := start(t, "ann", "P.lean", source, web, blueprint)
+	ann.expect("")
+	bob := Trust(t, ann.Store, "bob", verify.Reviewer)
+	Review(t, ann.Store, bob, "low", true)
+	Must(decisions.Lock(ann.Store, "top", ""))
+	for _, change := range []func(){
+		func() { ann.git("rm", "-r", "blueprint") },
+		func() { ann.write(web, `\title{P}`) },
+		func() { ann.edit(web, `\title{P}`, `\title{Q}`) },
+	} {
+		change()
+		ann.expect("HEAD", "locked_statement top", "reviewed_statement low")
+		ann.git("reset", "--hard")
+		ann.expect("HEAD")
+		ExpectResearch(t, ann.Store, "low", verify.Proved)
+	}
+
+	// A relabelled node passes once it is reviewed under its new label.
+	ann.edit(web, `\label{low}`, `\label{lower}`)
+	ann.expect("HEAD", "reviewed_statement low")
+	Review(t, ann.Store, bob, "lower", true)
+	ann.expect("HEAD")
 }
 
 func TestClaimsWithNoBlueprintTravelInGitAndInPacks(t *testing.T) {

@@ -70,6 +70,12 @@ func (r *run) judgeRecords(all, dropped, orphans []tracked.Record) {
 	if slices.Sort(names); len(names) > 0 {
 		r.notef("These have records in %s/, and are no claims of the project: %s.", tracked.Folder, changes.Some(slices.Compact(names)))
 	}
+	if slices.ContainsFunc(names, func(name string) bool {
+		namesakes, _ := r.store.View.Named(name, object.KindClaim) // This is only a hint.
+		return len(namesakes) > 0
+	}) {
+		r.notef("The project has other claims of such names. %s", blueprintIdentity)
+	}
 }
 
 func (r *run) isStandingLock(record tracked.Record, all []tracked.Record) bool {
@@ -109,13 +115,24 @@ func (r *run) judgeClaims(ctx context.Context, older *changes.Side, newer change
 		}
 	}
 	r.report.Claims = map[verify.Research]int{}
+	var left []standing
+	verified := map[string]bool{}
 	err := eachStanding(ctx, newer, func(now standing) {
 		was := before[now.Entity]
 		if delete(before, now.Entity); !now.Head.Retracted {
 			r.report.Claims[now.Research]++
+			verified[stated(now.Status)] = verified[stated(now.Status)] || now.Fidelity == verify.Verified
+		} else if was.Fidelity == verify.Verified && !was.Head.Retracted {
+			left = append(left, was)
 		}
 		r.judgeClaim(was, now)
 	})
+	// A relabelled node is a new claim, which a reviewer can accept in the old one's place.
+	for _, was := range left {
+		if !verified[stated(was.Status)] {
+			r.find(Reviewed, was.Name, "", "it was reviewed, and it has left the project; if its statement has a new name, a reviewer who did not write it can run `mcl review` on that")
+		}
+	}
 	for _, was := range before {
 		r.judgeAbsent(was)
 	}
@@ -132,18 +149,18 @@ func (r *run) judgeClaim(was, now standing) {
 		!slices.ContainsFunc(now.decisions.All, func(known verify.Decision) bool { return known.Hash == lock.Hash }) {
 		r.find(Locked, now.Name, place, "%s after %s locked it", change, lock.Decider)
 	}
-	if was.Head.Version == nil || was.Head.Retracted {
+	if was.Head.Version == nil || was.Head.Retracted || now.Head.Retracted {
 		return
 	}
 	// A pack may hold a review that the repository does not, which is no loss.
-	if was.Fidelity == verify.Verified && (now.Fidelity != verify.Verified || now.Head.Retracted) && (change != "" || !r.base.isPack) {
+	if was.Fidelity == verify.Verified && now.Fidelity != verify.Verified && (change != "" || !r.base.isPack) {
 		why := cmp.Or(change, now.Why(verify.AxisFidelity))
-		if change != "" && now.Fidelity != verify.Unreviewed && !now.Head.Retracted {
+		if change != "" && now.Fidelity != verify.Unreviewed {
 			why += ", and it is now only " + string(now.Fidelity) + " (" + now.Why(verify.AxisFidelity) + ")"
 		}
 		r.find(Reviewed, now.Name, place, "it was reviewed, and %s; a reviewer who did not write it can run `mcl review`", why)
 	}
-	if isProof(was.Status) && !isProof(now.Status) && !now.Head.Retracted && item.Verdict != object.Undecided {
+	if isProof(was.Status) && !isProof(now.Status) && item.Verdict != object.Undecided {
 		why := cmp.Or(item.Detail, now.Why(verify.AxisVerification))
 		if len(item.Path) > 2 {
 			why += " (" + strings.Join(item.Path, " → ") + ")"
@@ -179,20 +196,23 @@ func (r *run) judgeAbsent(was standing) {
 	}
 }
 
-func changeBetween(was, now verify.Status) string {
-	hashes := func(status verify.Status) (all []string) {
-		for _, statement := range status.Statements {
-			all = append(all, statement.StatementHash)
-		}
-		slices.Sort(all)
-		return all
+// stated stands for all of a claim's statements.
+func stated(status verify.Status) string {
+	var hashes []string
+	for _, statement := range status.Statements {
+		hashes = append(hashes, statement.StatementHash)
 	}
+	slices.Sort(hashes)
+	return strings.Join(hashes, "+")
+}
+
+func changeBetween(was, now verify.Status) string {
 	switch {
 	case now.Head.Retracted:
 		return "it has left the project"
 	case was.Head.Version == nil:
 		return ""
-	case !slices.Equal(hashes(was), hashes(now)):
+	case stated(was) != stated(now):
 		return "its statement changed"
 	case was.Head.Body != now.Head.Body:
 		return "its wording changed"

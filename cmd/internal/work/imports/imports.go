@@ -16,6 +16,8 @@ import (
 type Imported struct {
 	ingest.Result
 	DryRun bool `json:"dry_run"`
+	// Read lists its entities, changed or not.
+	Read []object.EntityID `json:"-"`
 }
 
 // Import validates all that lies at path, and only then writes it.
@@ -47,7 +49,12 @@ func Import(ctx context.Context, s *work.Store, format ingest.Format, path work.
 	if err != nil {
 		return Imported{}, err
 	}
-	return Imported{*result, s.DryRun}, nil
+	return Imported{*result, s.DryRun, plan.Entities()}, nil
+}
+
+// Withdraw retracts imported records until an import has them again.
+func Withdraw(s *work.Store, heads []object.Record) error {
+	return s.Write(func(w *work.Writer) error { return ingest.Withdraw(writer{w.View, w}, heads) })
 }
 
 // A meter shows each step of an import in turn.
