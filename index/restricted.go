@@ -14,7 +14,7 @@ import (
 // repeats is restricted or was taken down.
 func (v View) Restricted() func(object.Block) (bool, error) {
 	whole := View{v.Reader.Whole()}
-	restrictions := object.NewRestrictions(whole)
+	restrictions := object.NewRestrictions(Brief{whole})
 	repeats := whole.Repeats(func(record object.Record) (bool, error) {
 		if erased, err := whole.IsWithheld(record.Body); erased || err != nil {
 			return true, err

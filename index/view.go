@@ -4,6 +4,7 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
@@ -23,10 +24,10 @@ type View struct{ *refs.Reader }
 
 var _ object.Graph = View{}
 
-// The link table and its keys, which hold no values.
+// The link table and its keys.
 const (
 	linkTable = "links"
-	keyAbout  = 'a' // subject, kind, 0, version
+	keyAbout  = 'a' // subject, kind, 0, version: its likeness, if it has one
 	keyName   = 'n' // name, 0, kind, 0, entity
 )
 
@@ -58,18 +59,25 @@ func indexLinks(tx *refs.Tx, changes []refs.Change) error {
 				return err
 			}
 		}
-		keys := nameKeys(change.After)
-		for _, version := range change.Added {
-			subjects, err := object.Subjects(tx, version)
-			if err != nil {
+		for _, key := range nameKeys(change.After) {
+			if err := table.Set(key, nil); err != nil {
 				return err
 			}
-			for _, subject := range subjects {
-				keys = append(keys, version.CID.Append(aboutPrefix(subject, version.Of)))
-			}
 		}
-		for _, key := range keys {
-			if err := table.Set(key, nil); err != nil {
+		versions, isLone := change.Added, len(change.Before)+len(change.Added) == 1
+		if mayBeAlike(change.Kind) {
+			versions = slices.Concat(change.Before, versions) // so that they lose their likeness
+		}
+		for _, version := range versions {
+			subjects, err := object.Subjects(tx, version)
+			for i := 0; i < len(subjects) && err == nil; i++ {
+				var value []byte
+				if isLone {
+					value, err = likenessOf(tx, version, subjects[i])
+				}
+				err = cmp.Or(err, table.Set(version.CID.Append(aboutPrefix(subjects[i], version.Of)), value))
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -79,12 +87,25 @@ func indexLinks(tx *refs.Tx, changes []refs.Change) error {
 
 // About implements [object.Graph].
 func (v View) About(id object.EntityID, kinds ...object.Kind) ([]object.Record, error) {
+	rows, err := v.about(id, kinds)
+	if err != nil {
+		return nil, err
+	}
+	return v.load(rows)
+}
+
+type aboutRow struct {
+	version object.CID
+	isAlike bool
+	likeness
+}
+
+func (v View) about(id object.EntityID, kinds []object.Kind) (rows []aboutRow, err error) {
 	prefix := aboutPrefix(id, "")
 	kindAt := len(prefix)
 	if len(kinds) == 1 {
 		prefix = aboutPrefix(id, kinds[0])
 	}
-	var records []object.Record
 	for row, err := range v.Index(linkTable).Scan(prefix) {
 		if err != nil {
 			return nil, err
@@ -93,11 +114,20 @@ func (v View) About(id object.EntityID, kinds ...object.Kind) ([]object.Record, 
 		if len(kinds) > 1 && !slices.Contains(kinds, object.Kind(row.Key[kindAt:cidAt-1])) {
 			continue
 		}
-		c, err := object.CIDFromBytes(row.Key[cidAt:])
-		if err != nil {
+		found := aboutRow{isAlike: len(row.Value) == likenessSize}
+		if found.version, err = object.CIDFromBytes(row.Key[cidAt:]); err != nil {
 			return nil, err
+		} else if found.isAlike {
+			found.likeness = likenessFrom(row.Value)
 		}
-		record, err := object.LoadRecord(v, c)
+		rows = append(rows, found)
+	}
+	return rows, nil
+}
+
+func (v View) load(rows []aboutRow) (records []object.Record, err error) {
+	for _, row := range rows {
+		record, err := object.LoadRecord(v, row.version)
 		if err != nil {
 			return nil, err
 		}

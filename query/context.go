@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/object/plaintext"
 	"github.com/mathclaim/mcl/verify"
@@ -186,7 +187,7 @@ func (e Engine) compile(r ContextRequest) (*compiling, error) {
 	if c.blind, err = IsBlind(e.View, r.Claim); err != nil {
 		return nil, err
 	}
-	c.links, err = object.Edges(e.View, r.Claim)
+	c.links, err = object.Edges(index.Brief{View: e.View}, r.Claim)
 	return c, err
 }
 
@@ -195,6 +196,9 @@ func IsBlind(g object.Graph, claim object.EntityID) (bool, error) {
 	heads, err := g.Heads(claim)
 	if err != nil || slices.ContainsFunc(heads, func(head object.Record) bool { return head.Training == object.TrainingHeldOut }) {
 		return true, err
+	}
+	if view, isView := g.(index.View); isView {
+		g = index.Brief{View: view}
 	}
 	campaigns, err := object.CampaignsOf(g, claim)
 	return slices.ContainsFunc(campaigns, func(c *object.Campaign) bool { return c == nil || c.Blind }), err

@@ -145,7 +145,6 @@ func (c *compiling) failures() (items []Item, err error) {
 	return items, err
 }
 
-
 // related offers claims with the same statement, and settled ones with like wording.
 func (c *compiling) related() (items []Item, err error) {
 	alike, err := c.comparer().likeClaims(Candidate{Self: c.status.Entity, Text: c.status.Claim.Text, StatementHashes: []string{c.statementHash()}}, minRelatedWording)

@@ -138,7 +138,7 @@ func (e Engine) open(head object.Record) (*entity, error) {
 		}
 	}
 	if !e.Restricted {
-		if hidden, err := object.NewRestrictions(index.View{Reader: e.View.Reader.Whole()}).Covers(head); hidden || err != nil {
+		if hidden, err := object.NewRestrictions(index.Brief{View: index.View{Reader: e.View.Reader.Whole()}}).Covers(head); hidden || err != nil {
 			return found, err
 		}
 	}

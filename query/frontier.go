@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -41,10 +42,23 @@ type Frontier struct {
 	Limit int
 }
 
+// A standing is all that a frontier knows of one entity. A store keeps those of its claims.
 type standing struct {
-	node          Node
-	done, open    bool
-	needs, needed []object.EntityID
+	_      struct{} `cbor:",toarray"`
+	Entity object.EntityID
+	// Kind is empty for an entity that is not here.
+	Kind                  object.Kind
+	Name                  string
+	CID                   []byte
+	Status                verify.Research
+	Retracted, Done, Open bool
+	Needs                 []object.EntityID
+	NeededBy              int
+}
+
+func (s *standing) node() Node {
+	c, _ := object.CIDFromBytes(s.CID)
+	return Node{ID: s.Entity.String(), Name: s.Name, Kind: s.Kind, CID: c, Status: s.Status, Retracted: s.Retracted, NeededBy: s.NeededBy}
 }
 
 // frontiering is the state of one question.
@@ -70,7 +84,7 @@ func (e Engine) Frontier(ctx context.Context, q Frontier) (Graph, error) {
 	if !slices.Contains(f.done.Values(), string(f.done)) {
 		return Graph{}, object.Invalidf("%q is not a meaning of done", q.Done).WithRemedy("use proved, checked or reported")
 	}
-	candidates, err := f.scope(q.Goal)
+	candidates, err := f.scope(ctx, q.Goal)
 	if err != nil {
 		return Graph{}, err
 	}
@@ -80,7 +94,7 @@ func (e Engine) Frontier(ctx context.Context, q Frontier) (Graph, error) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return Graph{}, err
 		} else if ready {
-			g.Nodes = append(g.Nodes, f.known[id].node)
+			g.Nodes = append(g.Nodes, f.known[id].node())
 		}
 	}
 	slices.SortStableFunc(g.Nodes, func(a, b Node) int { return cmp.Or(b.NeededBy-a.NeededBy, cmp.Compare(a.Name, b.Name)) })
@@ -90,9 +104,14 @@ func (e Engine) Frontier(ctx context.Context, q Frontier) (Graph, error) {
 	return g, nil
 }
 
-func (f *frontiering) scope(goal object.EntityID) ([]object.EntityID, error) {
+func (f *frontiering) scope(ctx context.Context, goal object.EntityID) ([]object.EntityID, error) {
 	if goal.IsZero() {
-		return f.claims()
+		all, err := index.Derivation[*standing]{Name: "frontier", Given: []any{f.Policy, f.done, f.types}, Derive: f.read}.All(ctx, f.View)
+		claims := make([]object.EntityID, len(all))
+		for i, s := range all {
+			claims[i], f.known[s.Entity] = s.Entity, s
+		}
+		return claims, err
 	}
 	links, err := object.Edges(f.View, goal)
 	if err != nil {
@@ -104,7 +123,7 @@ func (f *frontiering) scope(goal object.EntityID) ([]object.EntityID, error) {
 			roots = append(roots, link.From)
 		}
 	}
-	return f.below(roots, func(s *standing) bool { return !s.done })
+	return f.below(roots, func(s *standing) bool { return !s.Done })
 }
 
 // below returns the roots and what they need, going on only through what passes.
@@ -120,7 +139,7 @@ func (f *frontiering) below(roots []object.EntityID, passes func(*standing) bool
 		if err != nil {
 			return nil, err
 		} else if passes(s) {
-			queue = append(queue, s.needs...)
+			queue = append(queue, s.Needs...)
 		}
 	}
 	return reached, nil
@@ -128,15 +147,15 @@ func (f *frontiering) below(roots []object.EntityID, passes func(*standing) bool
 
 func (f *frontiering) ready(id object.EntityID) (bool, error) {
 	s, err := f.standing(id)
-	if err != nil || !s.open {
+	if err != nil || !s.Open {
 		return false, err
 	}
 	isDefinition := func(s *standing) bool {
-		return s.node.Kind != object.KindClaim && s.node.Kind != "" && !s.node.Retracted
+		return s.Kind != object.KindClaim && s.Kind != "" && !s.Retracted
 	}
-	needs, err := f.below(s.needs, isDefinition)
+	needs, err := f.below(s.Needs, isDefinition)
 	waits := func(need object.EntityID) bool {
-		return need != id && !f.known[need].done && !isDefinition(f.known[need])
+		return need != id && !f.known[need].Done && !isDefinition(f.known[need])
 	}
 	return !slices.ContainsFunc(needs, waits), err
 }
@@ -145,42 +164,48 @@ func (f *frontiering) standing(id object.EntityID) (*standing, error) {
 	if s := f.known[id]; s != nil {
 		return s, nil
 	}
-	s := &standing{}
+	s, err := f.read(f.View, id)
 	f.known[id] = s
-	head, err := f.current(id)
-	if err != nil || head.Version == nil {
+	return s, err
+}
+
+func (f *frontiering) read(g object.Graph, id object.EntityID) (*standing, error) {
+	s := &standing{Entity: id}
+	heads, err := g.Heads(id)
+	if err != nil || len(heads) == 0 {
 		return s, err
 	}
-	links, err := object.Edges(f.View, id)
+	head, _ := object.Current(heads)
+	links, err := object.Edges(g, id)
 	if err != nil {
 		return nil, err
 	}
+	neededBy := map[object.EntityID]bool{}
 	for _, link := range links {
 		waiting, needed := link.From, link.To
 		if link.Type == object.EdgeOpenObligationOf {
 			waiting, needed = needed, waiting
 		}
 		if slices.Contains(f.types, link.Type) && waiting == id {
-			s.needs = append(s.needs, needed)
+			s.Needs = append(s.Needs, needed)
 		} else if slices.Contains(f.types, link.Type) {
-			s.needed = append(s.needed, waiting)
+			neededBy[waiting] = true
 		}
 	}
-	slices.SortFunc(s.needed, object.EntityID.Compare)
-	s.node = Node{ID: id.String(), Name: head.Label(), Kind: head.Of, CID: head.CID, Retracted: head.Retracted, NeededBy: len(slices.Compact(s.needed))}
+	s.Name, s.Kind, s.CID, s.Retracted, s.NeededBy = head.Label(), head.Of, head.CID.Bytes(), head.Retracted, len(neededBy)
 	if head.Of != object.KindClaim {
 		return s, nil
 	}
-	status, err := f.assess(id)
+	status, err := verify.AssessResearch(g, f.Policy, id)
 	if err != nil {
 		return nil, err
 	}
-	s.node.Status = status.Research
+	s.Status = status.Research
 	if closed := []verify.Research{verify.Disproved, verify.Malformed, verify.Superseded}; head.Retracted || slices.Contains(closed, status.Research) {
 		return s, nil
 	}
-	s.done, err = f.isDone(status)
-	s.open = !s.done
+	s.Done, err = f.isDone(status)
+	s.Open = !s.Done
 	return s, err
 }
 

@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -111,7 +112,7 @@ func (s *Store) DeferIndexes() error { return s.outdate(false) }
 
 // Reindex rebuilds every index from the objects.
 func (s *Store) Reindex() error {
-	if err := s.outdate(true); err != nil {
+	if err := cmp.Or(s.Update(UpdateOptions{}, (*Tx).dropKept), s.outdate(true)); err != nil {
 		return err
 	}
 	return s.EnsureIndexes()

@@ -6,9 +6,11 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// The first byte of each key. These shapes are part of store format 1.
+// The first byte of each key. These shapes are part of the store format.
 const (
 	spaceEarlyParent = 'c' // entity, CID: a version whose child arrived before it
+	spaceKept        = 'd' // name, 0, number: what a reader derived
+	spaceErasures    = 'e' // how many updates have erased a block
 	spaceHeads       = 'h' // entity: its heads' CIDs
 	spaceKind        = 'k' // kind, 0, entity
 	spaceLocal       = 'l' // table, 0, key: state of this store alone

@@ -19,6 +19,8 @@ type Reader struct {
 	// hide and whole are set by [Reader.Hiding].
 	hide  func(object.Block) error
 	whole *Reader
+	// of is set for a snapshot that hides nothing.
+	of *Store
 }
 
 // Hiding returns a reader that hides what r does, and any other block for which hide returns an error.
@@ -212,3 +214,14 @@ func (r *Reader) entities(prefix, start []byte) iter.Seq2[object.EntityID, error
 
 // IsWithheld reports whether a block was removed and may not come back.
 func (r *Reader) IsWithheld(c object.CID) (bool, error) { return r.has(cidKey(spaceWithheld, c)) }
+
+// Withheld yields those blocks.
+func (r *Reader) Withheld() iter.Seq2[object.CID, error] {
+	return func(yield func(object.CID, error) bool) {
+		for row, err := range r.rows([]byte{spaceWithheld}, nil) {
+			if !yield(cidOf(row.Key), err) {
+				return
+			}
+		}
+	}
+}

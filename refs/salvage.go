@@ -43,10 +43,13 @@ func (s *Store) SalvageContext(ctx context.Context, dir string) (found Salvaged,
 			return found, err
 		}
 	}
-	if err := errors.Join(mended.blankOut(ctx, old), old.db.Close()); err != nil {
-		return found, err
-	} else if err := old.open(); err != nil {
-		return found, err
+	for more := true; more; {
+		more, err = mended.blankOut(ctx, old)
+		if err := errors.Join(err, old.db.Close()); err != nil {
+			return found, err
+		} else if err := old.open(); err != nil {
+			return found, err
+		}
 	}
 	defer func() { _ = old.db.Close() }()
 	found.Damage, found.LostTables = found.Damage+len(mended.lost), len(mended.lost)

@@ -66,11 +66,13 @@ type Store struct {
 	upToDate     map[string]bool
 	unmaintained []string // stored indexes that no indexer here keeps
 	withheld     map[object.CID]bool
+	closed       bool
+	toKeep       map[string]keeping
 }
 
 // Open opens the store in dir.
 func Open(dir string, options Options) (store *Store, err error) {
-	s := &Store{Reader: &Reader{}, dir: dir, options: options, health: newHealth()}
+	s := &Store{Reader: &Reader{}, dir: dir, options: options, health: newHealth(), toKeep: map[string]keeping{}}
 	if options.Create {
 		if err := makeDir(cmp.Or(options.fs, vfs.Default), dir); err != nil {
 			return nil, diskError(err)
@@ -189,11 +191,11 @@ func (s *Store) Err() error { return context.Cause(s.health.ctx) }
 // load reads the little state that every update needs.
 func (s *Store) load() error {
 	s.withheld, s.unmaintained = map[object.CID]bool{}, nil
-	for row, err := range s.rows([]byte{spaceWithheld}, nil) {
+	for c, err := range s.Withheld() {
 		if err != nil {
 			return err
 		}
-		s.withheld[cidOf(row.Key)] = true
+		s.withheld[c] = true
 	}
 	return s.loadIndexState()
 }
@@ -202,11 +204,17 @@ func (s *Store) load() error {
 func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	err := s.release()
-	if err == nil && s.anchor != nil {
-		err = s.anchor.root.Close()
+	if s.closed {
+		return nil
 	}
-	return err
+	if err := s.release(); err != nil {
+		return err
+	}
+	s.closed = true
+	if s.keepLast(); s.anchor != nil {
+		return s.anchor.root.Close()
+	}
+	return nil
 }
 
 func (s *Store) release() error {
@@ -238,7 +246,7 @@ func (s *Store) JournalID() string {
 func (s *Store) View(read func(*Reader) error) error {
 	snapshot := s.db.NewSnapshot()
 	defer func() { _ = snapshot.Close() }()
-	return read(&Reader{kv: snapshot})
+	return read(&Reader{kv: snapshot, of: s})
 }
 
 // Checkpoint writes a consistent copy of the store to dir, which must not exist.

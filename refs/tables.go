@@ -81,23 +81,35 @@ type mendedFS struct {
 
 const blankTable = "blank"
 
-// blankOut replaces the tables of an open store whose index cannot be read. It takes effect when that is next opened.
-func (m *mendedFS) blankOut(ctx context.Context, s *Store) error {
+// blankOut replaces tables of an open store that are gone, or whose index cannot be read. It takes
+// effect when the store is next opened, and then there may be more.
+func (m *mendedFS) blankOut(ctx context.Context, s *Store) (more bool, err error) {
+	if m.blank == nil {
+		m.lost, m.blank = map[string]bool{}, vfs.NewMem()
+		file, err := m.blank.Create(blankTable, vfs.WriteCategoryUnspecified)
+		if err == nil {
+			err = sstable.NewWriter(objstorageprovider.NewFileWritable(file), s.pebbleOptions().MakeWriterOptions(0, s.db.TableFormat())).Close()
+		}
+		if err != nil {
+			return false, err
+		}
+	}
 	names, err := s.tableNames()
 	if err != nil {
-		return err
-	}
-	m.lost, m.blank = map[string]bool{}, vfs.NewMem()
-	file, err := m.blank.Create(blankTable, vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
+		// Pebble lists no table while one is gone, and names that one only in words.
+		var number string
+		if _, unread := fmt.Sscanf(err.Error(), "file %s (type sstable)", &number); unread != nil || m.lost[number+".sst"] {
+			return false, err
+		}
+		m.lost[number+".sst"] = true
+		return true, ctx.Err()
 	}
 	for _, name := range names {
 		if s.readTable(ctx, name, func(table *sstable.Reader) error { _, err := table.Layout(); return err }) != nil {
 			m.lost[name] = true
 		}
 	}
-	return cmp.Or(sstable.NewWriter(objstorageprovider.NewFileWritable(file), s.pebbleOptions().MakeWriterOptions(0, s.db.TableFormat())).Close(), ctx.Err())
+	return false, ctx.Err()
 }
 
 func (m *mendedFS) List(dir string) ([]string, error) {

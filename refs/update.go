@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"syscall"
@@ -31,6 +32,7 @@ type Tx struct {
 	withheld    []object.CID
 	newBlocks   int
 	checked     bool
+	erased      bool
 	appended    object.CID
 }
 
@@ -123,7 +125,9 @@ func (tx *Tx) NewBlocks() int { return tx.newBlocks }
 func (tx *Tx) Size() int { return tx.batch.Len() }
 
 // Delete removes a block. The caller must know that nothing needs it.
-func (tx *Tx) Delete(c object.CID) error { return tx.batch.Delete(cidKey(spaceObject, c), nil) }
+func (tx *Tx) Delete(c object.CID) error {
+	return cmp.Or(tx.dropKept(), tx.batch.Delete(cidKey(spaceObject, c), nil))
+}
 
 // Withhold removes a block and keeps it from being stored again.
 // Its bytes leave the disk at the next [Store.Compact].

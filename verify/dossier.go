@@ -33,6 +33,13 @@ type dossier struct {
 	hasRuns                                         bool
 	supersededBy                                    []object.EntityID
 	versions                                        []object.Record
+	// alike counts the failed attempts that a version stands for, beside itself.
+	alike map[object.CID]int
+}
+
+// An abridging graph, such as a store, spares a status the reading of what only repeats.
+type abridging interface {
+	AboutInBrief(object.EntityID, ...object.Kind) ([]object.Record, map[object.CID]int, error)
 }
 
 type filed[B object.Body] struct {
@@ -87,7 +94,12 @@ func gather(g object.Graph, id object.EntityID) (*dossier, error) {
 		return nil, err
 	}
 	file.claim = claim.body
-	if file.versions, err = g.About(id); err != nil {
+	if abridged, can := g.(abridging); can {
+		file.versions, file.alike, err = abridged.AboutInBrief(id)
+	} else {
+		file.versions, err = g.About(id)
+	}
+	if err != nil {
 		return nil, err
 	}
 	// The list just read answers the narrower questions that follow.

@@ -167,7 +167,7 @@ func (s *Statement) weighEvidence(file *dossier, policy Policy) {
 		case evidence.Waits():
 			s.waits = s.waits || item.current
 		case evidence.IsAttempt() && item.current:
-			s.FailedAttempts++
+			s.FailedAttempts += 1 + file.alike[item.CID]
 			if trusted && evidence.Result == object.Rejected && (lastFailure == nil || item.Time > lastFailed) {
 				lastFailure, lastFailed = evidence.Check, item.Time
 			}

@@ -15,6 +15,8 @@ import (
 type bench struct {
 	mcl, dir string
 	scale    float64
+	// before is an earlier mcl, if the user named one.
+	before string
 	// repl is the Lean REPL, if the user named one.
 	repl string
 	// project is the Lake project that the user named, if any.

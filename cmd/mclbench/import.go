@@ -18,7 +18,7 @@ func benchImport(b *bench) error {
 		if _, err := b.run("mcl", "init", store); err != nil {
 			return err
 		}
-		if err := writeImportTable(table, claims); err != nil {
+		if err := writeImportTable(table, claims, 0); err != nil {
 			return err
 		}
 		var err error
@@ -36,16 +36,21 @@ func benchImport(b *bench) error {
 	return nil
 }
 
-func writeImportTable(path string, claims int) error {
+// writeImportTable has some of the claims use the first.
+func writeImportTable(path string, claims, users int) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(file)
-	_, _ = fmt.Fprintln(out, "name,text,lean,license,tags") // Flush reports any error
+	_, _ = fmt.Fprintln(out, "name,text,lean,license,tags,depends_on") // Flush reports any error
 	for i := range claims {
+		used := ""
+		if i > 0 && i <= users {
+			used = "residue-0"
+		}
 		_, _ = fmt.Fprintf(out, "residue-%d,\"For every natural number n, adding a multiple of %d leaves the remainder of n + %[1]d unchanged.\","+
-			"theorem residue_%[1]d (n k : Nat) : (n + %[1]d + %[2]d * k) %% %[2]d = (n + %[1]d) %% %[2]d := by sorry,CC0-1.0,arithmetic\n", i, i%997+2)
+			"theorem residue_%[1]d (n k : Nat) : (n + %[1]d + %[2]d * k) %% %[2]d = (n + %[1]d) %% %[2]d := by sorry,CC0-1.0,arithmetic,%[3]s\n", i, i%997+2, used)
 	}
 	return cmp.Or(out.Flush(), file.Close())
 }

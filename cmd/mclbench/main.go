@@ -1,7 +1,7 @@
 // Command mclbench measures mcl against what people use now. Each figure is a
 // ratio of two things measured in the same run, so it carries across machines.
 //
-//	mclbench [-mcl PROGRAM] [-repl PROGRAM] [-scale FRACTION] [NAME...]
+//	mclbench [-mcl PROGRAM] [-before PROGRAM] [-repl PROGRAM] [-scale FRACTION] [NAME...]
 //	mclbench project [DIR]
 package main
 
@@ -23,10 +23,11 @@ var benchmarks = map[string]func(*bench) error{}
 func main() {
 	program := flag.String("mcl", "", "the mcl program (default: the one beside mclbench, else on the PATH)")
 	repl := flag.String("repl", "", "the absolute path of a built leanprover-community/repl, for judge-repl")
+	before := flag.String("before", "", "the absolute path of an earlier mcl, for status")
 	scale := flag.Float64("scale", 1, "shrink every input by this factor, for a quick trial")
 	alone := flag.String("snapshot", "", "check these parts of Lean's library and end, as the benchmark project has it do")
 	flag.Parse()
-	b, names := bench{mcl: cmp.Or(*program, findProgram()), repl: *repl, scale: *scale}, flag.Args()
+	b, names := bench{mcl: cmp.Or(*program, findProgram()), before: *before, repl: *repl, scale: *scale}, flag.Args()
 	if len(names) == 2 && names[0] == "project" && benchmarks[names[1]] == nil {
 		b.project, names = names[1], names[:1]
 	}

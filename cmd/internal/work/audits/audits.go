@@ -8,6 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/scope"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -55,7 +56,7 @@ func List(names []RuleName) Report {
 
 // Audit runs the rules of those names, or all.
 func Audit(ctx context.Context, s *work.Store, claims scope.Choice, names []RuleName) (Report, error) {
-	return apply(ctx, s, claims, rulesNamed(names))
+	return apply(ctx, s, "audit", claims, rulesNamed(names))
 }
 
 // Gate fails on any drift. If lenient it lets accepted risks through, and if settled it fails on an open claim too.
@@ -71,22 +72,33 @@ func Gate(ctx context.Context, s *work.Store, claims scope.Choice, lenient, sett
 	for i := range rules {
 		rules[i].Fails = true
 	}
-	return apply(ctx, s, claims, rules)
+	return apply(ctx, s, "gate", claims, rules)
 }
 
-func apply(ctx context.Context, s *work.Store, claims scope.Choice, rules []verify.Rule) (Report, error) {
+func apply(ctx context.Context, s *work.Store, name string, claims scope.Choice, rules []verify.Rule) (Report, error) {
 	sc, err := claims.Open(ctx, s)
 	if err != nil {
 		return Report{}, err
 	}
 	defer sc.Close()
 	out := Report{Claims: len(sc.Claims), Rules: rules, Findings: []verify.Finding{}, Reported: sc.Reported}
-	for _, id := range sc.Claims {
-		findings, err := verify.Audit(sc.Graph, sc.Policy, id, rules)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return out, err
-		}
-		out.Findings = append(out.Findings, findings...)
+	audit := func(g object.Graph, id object.EntityID) ([]verify.Finding, error) {
+		return verify.Audit(g, sc.Policy, id, rules)
+	}
+	if len(claims.Refs) == 0 {
+		err = s.Snapshot(func(view index.View) error {
+			all, err := index.Derivation[[]verify.Finding]{Name: name, Given: []any{sc.Policy, rules}, Derive: audit}.All(ctx, view)
+			out.Claims, out.Findings = len(all), append(out.Findings, slices.Concat(all...)...)
+			return err
+		})
+	}
+	for i := 0; len(claims.Refs) > 0 && i < len(sc.Claims) && err == nil; i++ {
+		var findings []verify.Finding
+		findings, err = audit(sc.Graph, sc.Claims[i])
+		out.Findings, err = append(out.Findings, findings...), cmp.Or(err, ctx.Err())
+	}
+	if err != nil {
+		return out, err
 	}
 	slices.SortStableFunc(out.Findings, func(a, b verify.Finding) int { return cmp.Compare(a.Name, b.Name) })
 	out.Passed = !slices.ContainsFunc(out.Findings, func(f verify.Finding) bool { return f.Fails })

@@ -79,6 +79,9 @@ func (r *run) notef(format string, args ...any) {
 func Run(ctx context.Context, j *judge.Judge, in Request) (_ Report, err error) {
 	s := j.Store()
 	r := &run{judge: j, store: s, dir: lake.FindDir(s.Dir), items: map[string]projects.Item{}, regressed: map[string]bool{}, report: Report{Findings: []Finding{}, Notes: []string{}}}
+	if r.dir == "" {
+		return Report{}, projects.ErrNoProject(s.Dir)
+	}
 	r.history = lake.HistoryOf(ctx, r.dir)
 	contents, err := tracked.Read(r.dir)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -86,8 +87,12 @@ type Listed struct {
 	Axioms []string `json:"axioms,omitempty"`
 }
 
-// describe adds what a claim's status and the current checkout, which may be nil, say of it.
-func (item *Listed) describe(g object.Graph, status verify.Status, checkout *object.Checkout) error {
+func describe(g object.Graph, policy verify.Policy, claim object.EntityID) (Listed, error) {
+	status, err := verify.Assess(g, policy, claim)
+	if err != nil {
+		return Listed{}, err
+	}
+	item := Listed{Name: status.Name, Entity: claim, CID: status.CID, Retracted: status.Head.Retracted}
 	item.Research, item.Fidelity, item.Verification, item.Broken = status.Research, status.Fidelity, status.Verification, status.Broken
 	item.Novelty, item.Publication, item.Training = status.Novelty, status.Publication, status.Training
 	for _, statement := range status.Statements {
@@ -99,16 +104,20 @@ func (item *Listed) describe(g object.Graph, status verify.Status, checkout *obj
 				item.Axioms = append(item.Axioms, result.Axioms...)
 			}
 		}
-		if statement.Snapshot == nil || checkout == nil {
+		if statement.Snapshot == nil {
 			continue
+		}
+		checkout, err := object.CheckoutOf(g)
+		if err != nil {
+			return item, err
 		}
 		binding, err := object.Load[*object.Formalization](g, statement.Head.Body)
 		if err != nil {
-			return err
+			return item, err
 		}
 		bound, _, err := checkout.Find(g, object.BoundKey(statement.Entity, binding))
 		if err != nil {
-			return err
+			return item, err
 		}
 		if bound.Place != "" {
 			item.Places = append(item.Places, bound.Place)
@@ -118,7 +127,7 @@ func (item *Listed) describe(g object.Graph, status verify.Status, checkout *obj
 		}
 	}
 	item.Axioms = slices.Compact(slices.Sorted(slices.Values(item.Axioms)))
-	return nil
+	return item, nil
 }
 
 // A Listing is the entities of one kind.
@@ -140,36 +149,50 @@ func List(ctx context.Context, s *work.Store, in Filter) (Listing, error) {
 			return out, work.Usagef("%q is not a valid glob", glob)
 		}
 	}
-	checkout, err := object.CheckoutOf(s.View)
-	if err != nil {
-		return out, err
-	}
-	for id, err := range s.View.Entities(out.Kind) {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return out, err
-		}
-		heads, err := s.View.Heads(id)
-		if err != nil {
-			return out, err
-		}
-		head, _ := object.Current(heads)
-		if head.IsReading() || in.Glob != "" && !doublestar.MatchUnvalidated(in.Glob, head.Label()) {
-			continue
-		}
-		item := Listed{Name: head.Label(), Entity: id, CID: head.CID, Retracted: head.Retracted}
-		if out.Kind == object.KindClaim {
-			status, err := s.Status(id)
-			if err == nil {
-				err = item.describe(s.View, status, checkout)
-			}
-			if err != nil {
-				return out, err
-			}
-		}
-		if in.admits(item) {
+	all, err := listAll(ctx, s, out.Kind, in.Glob)
+	for _, item := range all {
+		if (in.Glob == "" || doublestar.MatchUnvalidated(in.Glob, item.Name)) && in.admits(item) {
 			out.Results = append(out.Results, item)
 		}
 	}
 	slices.SortFunc(out.Results, func(a, b Listed) int { return strings.Compare(a.Name, b.Name) })
-	return out, nil
+	return out, err
+}
+
+// All describes every claim, by ID.
+func All(ctx context.Context, s *work.Store) (all []Listed, err error) {
+	err = s.Snapshot(func(view index.View) (err error) {
+		all, err = index.Derivation[Listed]{Name: "list", Given: s.Policy, Derive: func(g object.Graph, id object.EntityID) (Listed, error) {
+			return describe(g, s.Policy, id)
+		}}.All(ctx, view)
+		return err
+	})
+	return all, err
+}
+
+// listAll may leave out what the glob does not match.
+func listAll(ctx context.Context, s *work.Store, kind object.Kind, glob string) (all []Listed, err error) {
+	if kind == object.KindClaim && (glob == "" || !s.Agent) {
+		return All(ctx, s)
+	}
+	for id, err := range s.View.Entities(kind) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		heads, err := s.View.Heads(id)
+		if err != nil {
+			return nil, err
+		}
+		head, _ := object.Current(heads)
+		item := Listed{Name: head.Label(), Entity: id, CID: head.CID, Retracted: head.Retracted}
+		if kind == object.KindClaim && doublestar.MatchUnvalidated(glob, item.Name) {
+			if item, err = describe(s.View, s.Policy, id); err != nil {
+				return nil, err
+			}
+		}
+		if !head.IsReading() {
+			all = append(all, item)
+		}
+	}
+	return all, nil
 }

@@ -299,20 +299,16 @@ func (in *Intake) findNamesakes() error {
 		if err != nil {
 			return err
 		}
-		if len(named) < 2 || len(in.Namesakes) == maxListed || slices.ContainsFunc(in.Namesakes, func(n Namesake) bool { return n.Name == claim.Name }) {
-			continue
-		}
 		// An alias or a retracted claim gives way, and then there is no doubt.
-		if target, err := view.Resolve(claim.Name, object.KindClaim); err != nil || target.Entity != claim.Entity && isCalled(view, claim) {
+		named = slices.DeleteFunc(named, func(other index.Named) bool {
+			head, _ := object.Head(view, other.Entity)
+			return head.Version == nil || head.Name != other.Name || head.Retracted
+		})
+		if len(named) > 1 && len(in.Namesakes) < maxListed && !slices.ContainsFunc(in.Namesakes, func(n Namesake) bool { return n.Name == claim.Name }) {
 			in.Namesakes = append(in.Namesakes, claim)
 		}
 	}
 	return nil
-}
-
-func isCalled(view index.View, claim Namesake) bool {
-	head, err := object.Head(view, claim.Entity)
-	return err == nil && head.Name == claim.Name && !head.Retracted
 }
 
 func listed(names []string, name string) []string {

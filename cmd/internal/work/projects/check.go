@@ -46,6 +46,9 @@ func CheckChange(ctx context.Context, j *judge.Judge, base *object.Checkout) (Re
 		return Report{}, err
 	}
 	defer b.close()
+	if b.Project == nil {
+		return Report{}, ErrNoProject(j.Store().Dir)
+	}
 	return (&pass{build: b, base: base, moves: func(target judge.Target) bool { return target.Body.Source.IsZero() }}).run(ctx, nil, true)
 }
 

@@ -4,13 +4,12 @@ package stores
 import (
 	"cmp"
 	"context"
-	"runtime"
-	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/claims"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -35,50 +34,41 @@ func Count(ctx context.Context, s *work.Store) (Stats, error) {
 	for _, kind := range alwaysCounted {
 		out.Entities[kind] = 0
 	}
-	var claims []object.EntityID
-	for _, kind := range object.Kinds() {
-		for id, err := range s.View.Entities(kind) {
-			if err != nil {
-				return out, err
-			}
-			if kind == object.KindFormalization {
-				if heads, _ := s.View.Heads(id); len(heads) > 0 && heads[0].IsReading() {
-					continue
-				}
-			}
-			if out.Entities[kind]++; kind == object.KindClaim {
-				claims = append(claims, id)
-			}
-		}
+	for _, research := range verify.Proved.Values() {
+		out.Research[verify.Research(research)] = 0
 	}
-	for block, err := range s.View.Blocks() {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return out, err
+	var group errgroup.Group
+	group.Go(func() error {
+		for block, err := range s.View.Blocks() {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			out.Objects, out.Bytes = out.Objects+1, out.Bytes+int64(len(block.Data))
 		}
-		out.Objects, out.Bytes = out.Objects+1, out.Bytes+int64(len(block.Data))
+		return nil
+	})
+	group.Go(func() error { return countEntities(s.View, out.Entities) })
+	all, err := claims.All(ctx, s)
+	for _, claim := range all {
+		out.Research[claim.Research]++
 	}
-	return out, countResearch(ctx, s, claims, out.Research)
+	err = cmp.Or(group.Wait(), err)
+	return out, err
 }
 
-func countResearch(ctx context.Context, s *work.Store, claims []object.EntityID, counts map[verify.Research]int) error {
-	for _, research := range verify.Proved.Values() {
-		counts[verify.Research(research)] = 0
-	}
-	var lock sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	for share := range slices.Chunk(claims, len(claims)/runtime.GOMAXPROCS(0)+1) {
-		group.Go(func() error {
-			for _, claim := range share {
-				status, err := s.Status(claim)
-				if err = cmp.Or(err, ctx.Err()); err != nil {
-					return err
-				}
-				lock.Lock()
-				counts[status.Research]++
-				lock.Unlock()
+func countEntities(view index.View, counts map[object.Kind]int) error {
+	for _, kind := range object.Kinds() {
+		for id, err := range view.Entities(kind) {
+			var heads []object.Record
+			if err == nil && kind == object.KindFormalization {
+				heads, err = view.Heads(id)
 			}
-			return nil
-		})
+			if err != nil {
+				return err
+			} else if len(heads) == 0 || !heads[0].IsReading() {
+				counts[kind]++
+			}
+		}
 	}
-	return group.Wait()
+	return nil
 }
