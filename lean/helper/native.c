@@ -99,6 +99,20 @@ static void confine(const struct order *o) {
   if (o->filter_length && prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &program, 0L, 0L)) _exit(CANNOT_CONFINE);
 }
 
+struct heap { size_t unused[8], free_bytes, top_bytes; };
+struct heap mallinfo2(void) __attribute__((weak));
+void *malloc(size_t), free(void *);
+
+// Importing leaves holes all over glibc's heap, and a child that used them would have to copy
+// each of their pages. So they are filled for good. A Lean with another allocator has few.
+static void fill_holes(void) {
+  if (!mallinfo2) return;
+  void *volatile block = malloc(1 << 16); // A large request joins the small holes first.
+  free(block);
+  struct heap heap = mallinfo2();
+  for (size_t chunks = (heap.free_bytes - heap.top_bytes) / 32; chunks > 0; chunks--) block = malloc(24);
+}
+
 static bool is_server;
 
 // Confinement binds one thread and its descendants, so it must precede Lean's runtime.
@@ -133,6 +147,7 @@ lean_obj_res mcl_fork_children(void) {
   static struct order o;
   static int children[MAX_CHILDREN];
   int count = 0, server = getpid();
+  if (is_server) fill_holes();
   while (is_server && receive(&o)) {
     int32_t answer = -1;
     if (o.reap == TWIN) {

@@ -45,6 +45,18 @@ def Host.fileOptions (host : Host) (withSyntax := false) : RequestM Options := d
   | .ok options => return Elab.async.set (internal.cmdlineSnapshots.set options (!withSyntax)) false
   | .error e => refuse "unavailable" s!"Lean does not take the lakefile's options: {e}"
 
+/-- What headers are parsed in. `Parser.parseHeader` makes one each time, which takes longer than many proofs. -/
+initialize emptyEnvironment : IO.Ref (Option Environment) ← IO.mkRef none
+
+initialize preparations.modify (· ++ [fun _ _ => do emptyEnvironment.set (← mkEmptyEnvironment)])
+
+/-- Where a file's commands start, if its header is sound and is the one that was loaded. -/
+private def afterHeader? (host : Host) (input : Parser.InputContext) (env : Environment) : Option Parser.ModuleParserState := do
+  let parsed := (Parser.andthenFn Parser.whitespace Parser.Module.header.fn).run input { env, options := {} }
+    (Parser.Module.updateTokens (Parser.getTokenTable env)) (Parser.mkParserState input.inputString)
+  guard (parsed.allErrors.isEmpty && !parsed.stxStack.isEmpty && headerText ⟨parsed.stxStack.back⟩ == host.header)
+  return { pos := parsed.pos }
+
 /-- Spares this worker the linters, whose warnings are for a person. -/
 def dropLinters : IO Unit := Elab.Command.lintersRef.set #[]
 
@@ -54,11 +66,12 @@ so that the checker's will be the first to see the terms. -/
 def elaborate (source : String) (withSyntax := false) (withGoals := false) (once := false) : RequestM Elaborated := do
   let host ← read
   let input := Parser.mkInputContext source "Submission.lean"
-  let (header, parserState, messages) ← Parser.parseHeader input
   let failure (diagnostics : Array Json) : RequestM Elaborated :=
     throwThe Refusal { reason := "elaboration_failed", detail := "Lean reported an error", diagnostics }
-  if messages.hasErrors then return ← failure (← diagnosticsOf messages)
-  if headerText header != host.header then refuse "unavailable" "the file's imports are not the ones that were loaded"
+  let some parserState := (← emptyEnvironment.get).bind (afterHeader? host input) | do
+    let (_, _, messages) ← Parser.parseHeader input
+    if messages.hasErrors then failure (← diagnosticsOf messages)
+    else refuse "unavailable" "the file's imports are not the ones that were loaded"
   let withGoals := withGoals && ["sorry", "admit"].any fun word => (source.splitOn word).length > 1
   let options ← host.fileOptions (withSyntax || withGoals)
   let options := if once then debug.skipKernelTC.set options true else options
