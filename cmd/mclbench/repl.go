@@ -128,11 +128,12 @@ func joined(n int, separator string, piece func(i int) string) string {
 func heavyProofs() [][3]string {
 	variables := func(n int) string { return joined(n, " ", func(i int) string { return fmt.Sprint("x", i) }) }
 	sum := func(n int) string { return joined(n, " + ", func(i int) string { return fmt.Sprint("x", i) }) }
-	const cases, terms = 7, 5
+	const cases, terms = 8, 6
 	return [][3]string{
 		{"omega", fmt.Sprintf("theorem t (%s : Nat) %s : %s ≤ %d * (K + 3)", variables(cases),
 			joined(cases, " ", func(i int) string { return fmt.Sprintf("(h%d : x%[1]d = K ∨ x%[1]d + 1 = K + %d)", i, i%3+2) }), sum(cases), cases), "by omega"},
-		{"grind", fmt.Sprintf("theorem t (%s : Int) : (%s + K) ^ 8 = ((%[2]s) ^ 2 + 2 * K * (%[2]s) + K * K) ^ 4", variables(terms), sum(terms)), "by grind"},
+		{"grind", fmt.Sprintf("theorem t (%s : Nat) %s : (%s + %d * K) %% 2 = 0", variables(terms),
+			joined(terms, " ", func(i int) string { return fmt.Sprintf("(h%d : x%[1]d = K ∨ x%[1]d = K + %d)", i, 2*i+2) }), sum(terms), terms), "by grind"},
 		{"decide +kernel", "theorem t : ∀ a b : Fin 60, (a.val * b.val + K) % 7 = ((a.val % 7) * (b.val % 7) + K) % 7", "by decide +kernel"},
 	}
 }
@@ -205,7 +206,19 @@ func benchREPL(b *bench) error {
 			return err
 		}
 	}
-	return nil
+	// The first search builds each side's index. The REPL also keeps what later ones add to it.
+	searches := make([]attempt, len(searchedGoals)*(1+b.size(5)))
+	for i := range searches {
+		searches[i] = attemptAt("Std", [2]string{searchedGoals[i%len(searchedGoals)], "by exact?"}, i)
+	}
+	return compare("warm proofs by exact?", len(searchedGoals), searches, 1.15)
+}
+
+var searchedGoals = []string{
+	"theorem t (a b : Nat) : a * (b + K) = (b + K) * a",
+	"theorem t (a b : Nat) (h : a ∣ b) (g : b ∣ K) : a ∣ K",
+	"theorem t (xs : List Nat) : (xs.take K).length ≤ K",
+	"theorem t (a b : Int) (h : a < b) : a + K < b + K",
 }
 
 // benchSerial measures the two parts of a batch that could cap its speed on many cores: forking, and reading and writing its lines.

@@ -21,7 +21,8 @@ import (
 
 func init() { benchmarks["service"] = benchService }
 
-// benchService has 64 clients send distinct attempts, one to a request, of which every fifth is wrong. No request is sent twice.
+// benchService has 64 clients send distinct attempts, one to a request and eight to a statement, of which every fifth
+// is wrong. No request is sent twice. The proofs are the smallest, so that the service has most to do.
 func benchService(b *bench) error {
 	if runtime.GOOS != "linux" {
 		note("service", "measured on Linux only")
@@ -48,7 +49,11 @@ func benchService(b *bench) error {
 
 	const clients = 64
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}
-	attempts, pid := attemptsOver("Std", max(b.size(10000), 200)), strconv.Itoa(server.Process.Pid)
+	attempts, pid := make([]attempt, max(b.size(10000), 200)), strconv.Itoa(server.Process.Pid)
+	for i := range attempts {
+		attempts[i] = attemptAt("Init", honestProofs[3], i/8)
+		attempts[i].ID, attempts[i].Proof = i, fmt.Sprintf("%s-- sample %d\n", attempts[i].Proof, i)
+	}
 	var mu sync.Mutex
 	var memory []int64
 	var failures []error
@@ -60,7 +65,10 @@ func benchService(b *bench) error {
 			err := askService(client, address, a)
 			mu.Lock()
 			defer mu.Unlock()
-			if memory = append(memory, familyMemory(pid)); err != nil {
+			if a.ID%10 == 0 {
+				memory = append(memory, familyMemory(pid))
+			}
+			if err != nil {
 				failures = append(failures, err)
 			}
 			return nil
@@ -79,7 +87,7 @@ func benchService(b *bench) error {
 func askService(client *http.Client, address string, a attempt) error {
 	want := object.Accepted
 	if a.ID%5 == 4 {
-		want, a.Proof = object.Rejected, strings.Replace(a.Statement, "sorry", "by intros; fail", 1)
+		want, a.Proof = object.Rejected, strings.Replace(a.Statement, "sorry", fmt.Sprintf("by fail \"%d\"", a.ID), 1)
 	}
 	line, err := json.Marshal(a)
 	if err != nil {
