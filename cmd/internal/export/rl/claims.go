@@ -153,7 +153,7 @@ func (e *exporter) proofTasks(p posed) error {
 	if err != nil {
 		return err
 	}
-	proofs := slices.DeleteFunc(slices.Clone(attempts), func(a attempt) bool { return !a.accepted })
+	proofs := slices.DeleteFunc(slices.Clone(attempts), func(a attempt) bool { return !a.isAccepted() })
 	if len(proofs) == 0 {
 		if p.statement.Verification.Checked() || p.statement.StatementHash == "" && len(p.statement.Body.Answers) > 0 {
 			return nil

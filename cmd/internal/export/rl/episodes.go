@@ -156,8 +156,8 @@ func (e *exporter) addOutcome(p posed, record *step, m move, on *hole, run objec
 		record.Reward = 1
 	}
 	text, err := e.Text(first.Proof)
-	if on != nil && !first.Refutes && first.Result != object.Undecided {
-		on.attempts = append(on.attempts, attempt{check, m.answered, text, first.Result == object.Accepted, run.Entity.String()})
+	if on != nil && !first.Refutes {
+		on.attempts = append(on.attempts, attempt{check, m.answered, text, first.Result, run.Entity.String()})
 	}
 	return err
 }
@@ -185,7 +185,7 @@ func (e *exporter) obligationTasks(p posed, h *hole) error {
 		return nil
 	}
 	record, parts := &obligation{Goal: h.goal, Parent: p.goal.Theorem, Footer: p.footer()}, []part{p.part, h.part}
-	record.Solved = slices.ContainsFunc(h.attempts, func(a attempt) bool { return a.accepted })
+	record.Solved = slices.ContainsFunc(h.attempts, attempt.isAccepted)
 	if at := slices.IndexFunc(h.attempts, attempt.isTarget); at >= 0 {
 		record.Proof, parts = h.attempts[at].text, append(parts, h.attempts[at].part)
 	}

@@ -15,9 +15,9 @@ import (
 // An attempt is a verdict with its Lean file.
 type attempt struct {
 	*object.Check
-	part     part
-	text     string
-	accepted bool
+	part   part
+	text   string
+	result object.Outcome
 	// thread is its run, or else its author. An attempt follows from the one before in its thread.
 	thread string
 }
@@ -40,7 +40,7 @@ func (e *exporter) attempts(list []export.Evidence) ([]attempt, error) {
 		if evidence.Type == object.EvidenceCertificate {
 			text = "" // mcl wrote it.
 		}
-		attempts = append(attempts, attempt{evidence.Check, origin, text, evidence.Result == object.Accepted, thread})
+		attempts = append(attempts, attempt{evidence.Check, origin, text, evidence.Result, thread})
 	}
 	return attempts, nil
 }
@@ -51,6 +51,8 @@ var (
 	// assembled matches a proof that mcl put together from its obligations.
 	assembled = regexp.MustCompile(`exact @part_\d+\.hole_\d+`)
 )
+
+func (a attempt) isAccepted() bool { return a.result == object.Accepted }
 
 func hasImports(text string) bool { return strings.Contains(text, "/- mcl imports its proof -/") }
 
@@ -65,7 +67,7 @@ func (a attempt) isTarget() bool {
 	if file, err := leantext.Parse(a.text); err == nil {
 		code = file.Code // without its comments
 	}
-	return a.accepted && a.isOwn() && !asksLean.MatchString(code)
+	return a.isAccepted() && a.isOwn() && !asksLean.MatchString(code)
 }
 
 func messagesOf(check *object.Check) []string {
@@ -87,7 +89,7 @@ func messagesOf(check *object.Check) []string {
 func (e *exporter) pairTasks(p posed, basis Basis, attempts []attempt, parts ...part) error {
 	paired := map[string]bool{}
 	for i, failure := range attempts {
-		if failure.accepted || !failure.isOwn() || slices.ContainsFunc(attempts, func(a attempt) bool { return a.accepted && a.text == failure.text }) {
+		if failure.result != object.Rejected || !failure.isOwn() || slices.ContainsFunc(attempts, func(a attempt) bool { return a.isAccepted() && a.text == failure.text }) {
 			continue
 		}
 		later := attempts[i+1:]
@@ -111,10 +113,13 @@ func (e *exporter) pairTasks(p posed, basis Basis, attempts []attempt, parts ...
 	return nil
 }
 
-// history lists the proofs of a statement that count and each time that one was rejected, oldest first.
+// history lists the proofs of a statement that count and each time that one was rejected or undecided, oldest first.
 func (e *exporter) history(p posed) ([]attempt, error) {
 	all := export.Settled(p.statement, false)
-	for _, failure := range p.claim.Failures(p.statement) {
+	undecided := slices.DeleteFunc(slices.Clone(p.claim.Evidence), func(ev export.Evidence) bool {
+		return !ev.IsAttempt() || ev.Result != object.Undecided || ev.Check.Refutes || ev.Check.StatementHash != p.statement.StatementHash
+	})
+	for _, failure := range append(p.claim.Failures(p.statement), undecided...) {
 		// An attempt that a run repeats has one more version.
 		versions, err := e.Versions(failure.Record.Entity)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/lean/kernel/snapshot"
 	"github.com/mathclaim/mcl/object"
+	"github.com/mathclaim/mcl/query"
 	"github.com/mathclaim/mcl/verify"
 )
 
@@ -104,6 +105,11 @@ func (l Library) find(claim object.EntityID, chosen func(verify.Statement) bool)
 	refuse := func(why, remedy string) (object.Mention, error) {
 		return object.Mention{}, object.Errorf(object.BadInput, CodeNoProof, "%s cannot be cited: %s", status.Name, why).WithObject(status.Head.Ref()).WithRemedy("%s", remedy)
 	}
+	if spoils, err := l.spoils(status); err != nil {
+		return object.Mention{}, err
+	} else if spoils {
+		return refuse("it states what is to be proved, and that claim is blind", "leave it out of uses")
+	}
 	restrictions := object.NewRestrictions(index.View{Reader: l.View.Reader.Whole()})
 	mayTake := func(version object.Record) bool {
 		secret, err := restrictions.Covers(version)
@@ -134,6 +140,20 @@ func (l Library) find(claim object.EntityID, chosen func(verify.Statement) bool)
 			"leave it out of uses; a theorem of a library or a project needs only its import")
 	}
 	return open, nil
+}
+
+// spoils reports whether citing a claim would hand a blind one the answer.
+func (l Library) spoils(cited verify.Status) (bool, error) {
+	if l.For.IsZero() {
+		return false, nil
+	}
+	if blind, err := query.IsBlind(index.View{Reader: l.View.Reader.Whole()}, l.For); err != nil || !blind {
+		return false, err
+	}
+	own, err := verify.Assess(l.View, l.Policy, l.For)
+	return slices.ContainsFunc(own.Statements, func(ours verify.Statement) bool {
+		return slices.ContainsFunc(cited.Statements, func(s verify.Statement) bool { return s.StatementHash != "" && s.StatementHash == ours.StatementHash })
+	}), err
 }
 
 // readLemma gives no check for a lemma that is open.

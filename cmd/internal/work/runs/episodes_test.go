@@ -30,6 +30,28 @@ func lastLine(file string) string {
 	return strings.TrimSpace(file[strings.LastIndex(strings.TrimSpace(file), "\n")+1:])
 }
 
+// tasksOf releases a store, and returns what reads one family of its tasks.
+func tasksOf(t *testing.T, s *work.Store) func(family string) string {
+	pack, folder := Must(releases.Build(t.Context(), Judge(s), releases.Request{Tag: "v1"})).Path, t.TempDir()
+	Must(exports.Tasks(t.Context(), exports.Request{Pack: work.Path(pack), Output: work.Path(folder)}, "2000-01-01", ""))
+	return func(family string) string {
+		content, _ := os.ReadFile(filepath.Join(folder, family, "heldout.jsonl")) // An empty family has no file.
+		return string(content)
+	}
+}
+
+func TestAnUndecidedAttemptIsNoFailureAndPartsOneFromItsRepair(t *testing.T) {
+	h := newHost(t)
+	State(t, h.store, "goal", "theorem goal : 1 ≤ 2")
+	Must(proofs.Check(t.Context(), Judge(h.store), "goal", "", nil, judge.Attempt{Tactics: "exact zebra"}))
+	Must(proofs.Check(t.Context(), Judge(h.store), "goal", "", nil, judge.Attempt{Proof: Lean("set_option maxHeartbeats 1\ntheorem goal : 1 ≤ 2 := by grind")}))
+	Prove(t, h.store, "goal", "decide")
+	tasks := tasksOf(t, h.store)
+	if repairs, pairs := tasks("proof_repair"), tasks("preference"); repairs != "" || strings.Count(pairs, "\n") != 1 || !strings.Contains(pairs, "zebra") {
+		t.Errorf("got the repairs %s and the pairs %s", repairs, pairs)
+	}
+}
+
 func TestRunsAreExportedAsEpisodes(t *testing.T) {
 	h, ctx := newHost(t), t.Context()
 	for name, statement := range map[string]string{"split": "1 < 2 ∧ 2 < 3", "direct": "3 < 4", "searched": "4 ≤ 4", "citing": "3 ≤ 4", "unsolved": "5 < 6"} {
@@ -49,12 +71,10 @@ func TestRunsAreExportedAsEpisodes(t *testing.T) {
 	Prove(t, h.store, "searched", "exact?")
 	Must(proofs.Check(ctx, Judge(h.store), "citing", "", nil, judge.Attempt{Tactics: "exact Nat.le_of_lt direct_claim"}, "direct"))
 
-	pack, folder := Must(releases.Build(ctx, Judge(h.store), releases.Request{Tag: "v1"})).Path, t.TempDir()
-	Must(exports.Tasks(ctx, exports.Request{Pack: work.Path(pack), Output: work.Path(folder)}, "2000-01-01", ""))
-	ids := map[string]bool{}
+	tasks, ids := tasksOf(t, h.store), map[string]bool{}
 	expect := func(family string, brief func(row) string, want ...string) {
 		var got []string
-		for line := range strings.Lines(string(Must(os.ReadFile(filepath.Join(folder, family, "heldout.jsonl"))))) {
+		for line := range strings.Lines(tasks(family)) {
 			var r row
 			if Check(json.Unmarshal([]byte(line), &r)); ids[r.ID] {
 				t.Errorf("two records are %s", r.ID)

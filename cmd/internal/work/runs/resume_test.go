@@ -96,6 +96,21 @@ func TestABlindClaimsProofsReachNoContext(t *testing.T) {
 	expect("when held out", false)
 }
 
+func TestABlindClaimCannotCiteAnEarlierProofOfItself(t *testing.T) {
+	h := newHost(t)
+	for name, statement := range map[string]string{"one": "1 < 2", "twin": "1 < 2", "other": "1 ≤ 1"} {
+		State(t, h.store, name, "theorem "+name+" : "+statement)
+		Prove(t, h.store, name, "decide")
+	}
+	Must(campaigns.Add(h.store, "exam", []string{"one", "other"}, campaigns.Settings{Blind: true}))
+	run := h.start("one").Run
+	for _, answer := range []string{"one", "twin"} {
+		_, err := h.agent("bot").Submit(t.Context(), runs.Submission{Run: run, Move: runs.Move{By: "exact " + answer, Uses: []string{answer}}})
+		Refused(t, judge.CodeNoProof, err)
+	}
+	h.step(t, run, runs.Move{By: "exact Nat.lt_succ_of_le other", Uses: []string{"other"}}, runs.ProofChecked)
+}
+
 func TestACampaignSetsHowManyBarrenRunsFreezeAClaim(t *testing.T) {
 	h := newHost(t)
 	State(t, h.store, "one", "theorem one : 1 < 2")
