@@ -15,6 +15,8 @@ type Problem struct {
 	// Holes are the definitions before the goal whose value is sorry.
 	Holes   []*Command
 	Imports []string
+	// HasRival is set if no goal was named, and an example or a definition after this one is open too.
+	HasRival bool
 	// EndedInAssignment is set if the text stopped at `:=`, so that a term could follow.
 	EndedInAssignment bool
 
@@ -79,6 +81,7 @@ func Pose(text, theorem string) Problem {
 		return p
 	}
 	p.Goal, p.Holes = goal, f.holes(commands[:at])
+	p.HasRival = theorem == "" && slices.ContainsFunc(commands[at+1:], func(c *Command) bool { return c.canBeGoal() && !f.HasProof(c) })
 	if at > 0 {
 		p.context = text[:commands[at-1].End]
 	}
