@@ -228,16 +228,26 @@ func (s *site) setText(n *node, text string) template.HTML {
 	case n.book() != nil:
 		return n.book().Text(text, n.Name)
 	case slices.Contains(markdownFormats, n.format) && text != n.Name:
-		return typeset.Markdown(text, s.resolve)
+		return s.vetted(n, typeset.Markdown(text, s.resolve))
 	}
-	return typeset.Plain(text, s.resolve)
+	return s.vetted(n, typeset.Plain(text, s.resolve))
 }
 
 func (s *site) setLine(n *node, text string) template.HTML {
 	if n.book() != nil {
 		return n.book().Line(text, n.Name)
 	}
-	return typeset.Plain(text, s.resolve)
+	return s.vetted(n, typeset.Plain(text, s.resolve))
+}
+
+// vetted notes the commands of a text's formulas that KaTeX lacks. A LaTeX source notes its own.
+func (s *site) vetted(n *node, markup template.HTML) template.HTML {
+	for _, name := range typeset.Commands(markup) {
+		if s.katexKnows != nil && !s.katexKnows[name] {
+			s.unknown[n.Name+": KaTeX lacks the command "+name] = true
+		}
+	}
+	return markup
 }
 
 func (s *site) setLines(n *node, lines []string) (set []template.HTML) {
@@ -281,7 +291,7 @@ func (s *site) listProblems() error {
 			lines = append(lines, fmt.Sprintf("%s, at %s: %s", source.Label(), problem.Where, problem.What))
 		}
 	}
-	if len(lines) == 0 {
+	if lines = append(lines, slices.Sorted(maps.Keys(s.unknown))...); len(lines) == 0 {
 		return nil
 	}
 	for _, line := range lines[:min(len(lines), notedProblems)] {

@@ -11,6 +11,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/export/exporttest"
 	"github.com/mathclaim/mcl/cmd/internal/ingest"
 	"github.com/mathclaim/mcl/cmd/internal/ingest/blueprint"
+	"github.com/mathclaim/mcl/cmd/internal/ingest/erdos"
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/imports"
@@ -34,6 +35,7 @@ const faults = `(() => {
 		"wrong scheme": light(behind(document.body)) < 0.2 != matchMedia("(prefers-color-scheme: dark)").matches,
 		"not typeset": one('.math:not(:has(*)), .katex-error, .katex-html [style*="color"], .raw')?.outerHTML,
 		"cut off": innerWidth > 1000 && all(".node .math.display, .stack .math.display").find((e) => e.scrollWidth > e.clientWidth + 2)?.textContent,
+		"faint line": all("#graph path").some((e) => Math.abs(Math.log(light(getComputedStyle(e).stroke) / light(behind(e)))) < Math.log(3) || parseFloat(getComputedStyle(e).strokeWidth) * e.getScreenCTM().a < 0.5),
 		"injected": one("main img, main script:not([src])"),
 		"faint": all("h1, .badge, .quiet, .chip, small").slice(0, 60).find(isFaint)?.outerHTML,
 	}).filter(([, found]) => found).map(([name, found]) => name + ": " + found).join("; ") || "none";
@@ -95,6 +97,7 @@ func TestEveryKindOfPageOnEveryScreen(t *testing.T) {
 	t.Parallel()
 	g := course()
 	g.Put("<script>", &object.Claim{Title: `<img src=x onerror="throw 1"> $a<b$`, Text: "كل عدد زوجي أكبر من 2 هو مجموع $p + q$."}, func(v *object.Version) { v.Tags = []string{"<img src=x>"} })
+	g.Put("wide", &object.Claim{Text: "$$" + strings.Repeat(`\int_0^1 f(x)\,dx + `, 8) + "1$$"})
 	g.Link("<script>", object.EdgeDependsOn, "first")
 	b := ofGraph(t, g).browse()
 	for i, page := range b.pages() {
@@ -105,11 +108,17 @@ func TestEveryKindOfPageOnEveryScreen(t *testing.T) {
 	b.await(`one("h1").textContent.startsWith("<img src=x") + getComputedStyle(one(".prose")).direction + getComputedStyle(one(".prose .math")).direction`, "truertlltr")
 }
 
-func TestTheGraphByKeyboardAndByTouch(t *testing.T) {
+func TestABlueprintByKeyboardAndByTouch(t *testing.T) {
 	t.Parallel()
 	s := NewStore(t)
 	take(t, s, blueprint.Format, smallBlueprint)
+	take(t, s, erdos.Format, map[string]string{"problems.yaml": `[{number: "1", prize: "no", status: {state: open}}]`})
 	b := ofStore(t, s, releases.Choice{}).browse()
+	b.open("search.html")
+	b.tabTo(`#facets a[href*="source="]`)
+	b.press("Enter")
+	b.await(`one("#found").textContent`, "4 found Sums ×")
+
 	b.open("graph.html#claims.next")
 	b.await(`one("#view").selectedOptions[0].text + `+boxes, "Around next3")
 	b.open("graph.html#group=1")

@@ -27,10 +27,14 @@ type browser struct {
 
 type fields = map[string]any
 
-func (b built) browse() *browser {
+func (b built) needLibraries() {
 	if strings.Contains(strings.Join(b.Notes, ""), "is not copied in, so pages") {
 		mcltest.Lacks(b.T, "KaTeX or Viz.js")
 	}
+}
+
+func (b built) browse() *browser {
+	b.needLibraries()
 	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --remote-debugging-pipe")
 	if os.Getuid() == 0 {
 		args = append(args, "--no-sandbox")

@@ -172,10 +172,10 @@ func (view *claimView) addAxes() {
 	}
 	for _, axis := range []verify.Axis{verify.AxisResearch, verify.AxisVerification, verify.AxisFidelity, verify.AxisNovelty, verify.AxisPublication, verify.AxisTraining} {
 		shown := axisView{string(axis), words(values[axis]), claim.Why(axis)}
-		isIdle := len(claim.Statements) == 0 && !view.Withheld.Statements && (axis == verify.AxisVerification || axis == verify.AxisFidelity)
-		if slices.Contains(usual, values[axis]) {
+		isUsual, isInLean := slices.Contains(usual, values[axis]), len(claim.Statements) > 0 || view.Withheld.Statements
+		if isUsual && isInLean {
 			view.Usual = append(view.Usual, shown)
-		} else if !isIdle {
+		} else if !isUsual && (isInLean || axis != verify.AxisVerification && axis != verify.AxisFidelity) {
 			view.Axes = append(view.Axes, shown)
 		}
 	}

@@ -164,7 +164,7 @@ func (s *site) writeUnits() error {
 		}
 		unit := status.Unit
 		view := topicView{node: n, Lesson: status, Target: s.nodes[unit.Target], Declarations: unit.Declarations, Crosswalks: unit.Crosswalks}
-		view.Text, view.Objectives, view.Assumptions = typeset.Markdown(unit.Text, s.resolve), s.setLines(n, unit.Objectives), s.setLines(n, unit.Assumptions)
+		view.Text, view.Objectives, view.Assumptions = s.vetted(n, typeset.Markdown(unit.Text, s.resolve)), s.setLines(n, unit.Objectives), s.setLines(n, unit.Assumptions)
 		for _, ground := range unit.Grounds {
 			n.relate("Grounded in", s.nodes[ground.Entity])
 		}

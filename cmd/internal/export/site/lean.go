@@ -27,7 +27,7 @@ func withoutHole(statement, theorem string) string {
 			continue
 		}
 		if at := hole().FindStringIndex(statement[m[1]:]); at != nil {
-			return statement[:m[1]+at[0]] + statement[m[1]+at[1]:]
+			return statement[:m[1]+at[0]] + strings.TrimRight(statement[m[1]+at[1]:], "\r\n")
 		}
 	}
 	return statement

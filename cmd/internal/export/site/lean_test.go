@@ -4,7 +4,7 @@ import "testing"
 
 func TestOnlyTheTheoremsOwnHoleIsDropped(t *testing.T) {
 	for statement, want := range map[string]string{
-		"namespace A\ntheorem t : True := by\n  sorry\nend A\n":                   "namespace A\ntheorem t : True\nend A\n",
+		"namespace A\ntheorem t : True := by\n  sorry\nend A\n":                   "namespace A\ntheorem t : True\nend A",
 		"def d : Nat := sorry\ntheorem A.t : let x := d; x = x := sorry -- later": "def d : Nat := sorry\ntheorem A.t : let x := d; x = x -- later",
 		"theorem other : True := sorry":                                           "theorem other : True := sorry",
 	} {

@@ -216,7 +216,7 @@ func (s *site) readUnit(head object.Record, unit *object.Unit) error {
 	return err
 }
 
-const summaryLength = 160
+const summaryLength = 140
 
 // describeNodes puts the nodes in order, and typesets and indexes what lists show of each.
 func (s *site) describeNodes() error {

@@ -117,6 +117,7 @@ func TestABlueprintKeepsItsDocument(t *testing.T) {
 	b.expect("chapters/references.html", "Donald Knuth. <em>The Book</em>. 1984.")
 	b.expect("claims/zero.html", `<a href="chapters/zeros.html#op">(1.1)</a>`, "Plainly.", "!INNERMOST", `<a href="v1.mclpack">`, "mcl fsck v1.mclpack --replay")
 	b.expect("claims/last.json", `"state": "reported stated"`, `"research": "active"`)
+	b.expect("chapters/after.html", `rel="prev" href="chapters/zeros.html"`)
 	if b.Counts["untypeset"] > 0 {
 		t.Error(b.Notes)
 	}
@@ -155,6 +156,28 @@ func TestEachSourceKeepsItsOwnMacros(t *testing.T) {
 		b.expect("untypeset.txt", "at "+name+`: the command \odd is not known`)
 	}
 	b.expect("index.html", "!graph.html")
+}
+
+func TestAnUnknownCommandIsListedFromAnyText(t *testing.T) {
+	g := course()
+	g.Put("plain", &object.Claim{Text: `In C:\new, $\frac{\odd}{2}$ and $\def\own{1}\own$.`})
+	g.Teach("on-plain", object.UnitExplanation, "plain", `Why $\strange$.`, "school")
+	b := ofGraph(t, g)
+	b.needLibraries()
+	if got := string(Must(os.ReadFile(filepath.Join(b.dir, "untypeset.txt")))); got != "on-plain: KaTeX lacks the command \\strange\nplain: KaTeX lacks the command \\odd\n" {
+		t.Error(got)
+	}
+}
+
+func TestTheAddressesAndFieldsOfFormat1Stay(t *testing.T) {
+	pack := work.Path(filepath.Join("..", "..", "..", "..", "fixtures", "golden", "format-1", "v1.mclpack"))
+	result := Must(exports.Site(t.Context(), exports.Request{Pack: pack, Output: work.Path(t.TempDir())}, exports.SiteOptions{}))
+	b := built{t, result.Folder, result.Index}
+	b.pages()
+	for line := range strings.Lines(string(Must(os.ReadFile(filepath.Join("testdata", "format-1.txt"))))) {
+		fields := strings.Fields(line)
+		b.expect(fields[0], fields[1:]...)
+	}
 }
 
 func TestAProblemShowsWhatIsKnownOfIt(t *testing.T) {
@@ -197,7 +220,7 @@ func TestNoPageSaysWhatIsUntrue(t *testing.T) {
 	b.expect("claims/proof.html", "evidence is withheld", "!no proof has been submitted")
 	b.expect("claims/statement.html", "statement is withheld", "!no Lean statement", "!no work", `<span class="math">n > 0`)
 	b.expect("claims/gone.html", "× retracted", "<b>retracted</b>", "!<b>superseded")
-	b.expect("lessons/on-first.html", `rel="next" href="lessons/on-second.html"`, `!rel="prev"`)
+	b.expect("lessons/on-first.html", `Why <span class="math">1`, `rel="next" href="lessons/on-second.html"`, `!rel="prev"`)
 	b.expect("lessons/on-second.html", `rel="prev" href="lessons/on-first.html"`, `rel="next" href="claims/second.html"`)
 	b.expect("paths/second-school.html", `<li class="goal"><a href="claims/second.html">`)
 }

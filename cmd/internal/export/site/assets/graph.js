@@ -98,7 +98,7 @@ function draw({ members, guests, centre }) {
   const number = new Map(members.map((node, i) => [node, i]));
   const lines = linesAmong(members, guests);
   const layout = graphviz.renderJSON({
-    graphAttributes: { nodesep: 0.2, ranksep: members.length > 80 ? 1.2 : 0.5, pack: 24 },
+    graphAttributes: { nodesep: 0.2, ranksep: members.length > 80 ? 1.2 : 0.5, pack: 24, packmode: "node" },
     nodeAttributes: { shape: "box", fixedsize: true, label: "" },
     nodes: boxes.map((box, i) => ({ name: "n" + i, attributes: { width: box.width / 72, height: box.height / 72 } })),
     edges: lines.map((line, i) => ({ tail: "n" + number.get(line.from), head: "n" + number.get(line.to), attributes: { id: i, arrowsize: 0.7 } })),

@@ -177,7 +177,7 @@ var (
 		" vspace=1 setlength=2 color=1 phantom=1 vphantom=1 hphantom=1 newpage=0 clearpage=0 cleardoublepage=0 pagebreak=0 nopagebreak=0 allowbreak=0 allowdisplaybreaks=0 nobreak=0" +
 		" noindent=0 indent=0 centering=0 raggedright=0 sloppy=0 smallskip=0 medskip=0 bigskip=0 vfill=0 hfill=0 qed=0 qedhere=0 ignorespaces=0 unskip=0 leavevmode=0 newblock=0" +
 		" hline=0 cline=1 toprule=0 midrule=0 bottomrule=0 endhead=0 newcounter=1 todo=1 rm=0 sf=0 sc=0 rmfamily=0 sffamily=0 scshape=0 upshape=0 normalfont=0" +
-		" tiny=0 scriptsize=0 footnotesize=0 small=0 normalsize=0 large=0 Large=0 LARGE=0 huge=0 Huge=0 -=0 /=0 @=0 !=0")
+		" tiny=0 scriptsize=0 footnotesize=0 small=0 normalsize=0 large=0 Large=0 LARGE=0 huge=0 Huge=0 negthinspace=0 -=0 /=0 @=0 !=0")
 	spaces  = []string{" ", "\n", "\t", ",", ";", ":", "quad", "qquad", "enspace", "thinspace", "space", "linebreak"}
 	accents = strings.Fields("` ' ^ ~ = u . \" r H v d c k")
 )

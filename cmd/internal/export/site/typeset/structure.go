@@ -210,6 +210,8 @@ func (l *latex) body(name string) (tokens []token) {
 			tokens = append(tokens, t)
 		} else if ended := l.word(); ended == name {
 			break
+		} else if m := l.environments[ended]; m != nil && strings.Contains(spell(m.after), `\end{`+name+"}") {
+			l.push(m.after...) // an environment of the source's own began this one
 		} else {
 			tokens = append(tokens, tokenize(`\end{`+ended+"}")...)
 		}

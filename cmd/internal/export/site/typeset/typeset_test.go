@@ -34,13 +34,15 @@ func TestLaTeXReadsAsWritten(t *testing.T) {
 	book := Read(`\newcommand{\K}{\mathbb{R}}\newcommand{\norm}[2][2]{\|#2\|_{#1}}\newcommand{\PFR}{polynomial Freiman-Ruzsa}
 		\def\pair#1#2{(#1,#2)}\DeclareMathOperator*{\esssup}{ess\,sup}\let\oldphi\phi\renewcommand{\phi}{\oldphi'}
 		\newcommand{\keep}[2]{\expandafter\gdef\csname law#1\endcsname{\ensuremath{#2}}}\newcommand{\law}[1]{\csname law#1\endcsname}\keep{1}{x=y}
-		\newenvironment{hint}[1]{\emph{#1:} }{.}\newenvironment{eq}{\begin{equation*}}{\end{equation*}}`, host{})
+		\newenvironment{hint}[1]{\emph{#1:} }{.}\newenvironment{eq}{\begin{equation*}}{\end{equation*}}
+		\newenvironment{square}{\begin{tikzcd}}{\end{tikzcd}}`, host{})
 	for text, want := range map[string]string{
 		`$\K$ has $\norm{x}$ and $\norm[3]{y}$, by \PFR.`:     `$\mathbb{R}$ has $\|x\|_{2}$ and $\|y\|_{3}$, by polynomial Freiman-Ruzsa.`,
 		`Calder\'on--Zygmund, Erd\H{o}s, na\"\i ve, 100\%`:    `Calderón–Zygmund, Erdős, naïve, 100%`,
 		"``a'' {\\bf b} \\texttt{--c} \\verb|\\d{| <e>":       `“a” <strong>b</strong> <code>--c</code> <code>\d{</code> &lt;e&gt;`,
 		`$\pair a{b}\esssup\phi$ \law{1} $\law1$`:             `$(a,b)\operatorname*{ess\,sup}\phi&#39;$ $x=y$ ${x=y}$`,
 		`\begin{hint}{Try}this\end{hint}`:                     `<em>Try:</em> this.`,
+		`\begin{square}A\end{square} b`:                       `$\begin{CD}{A}\end{CD}$ b`,
 		`\begin{eq}a\end{eq}b`:                                `<span class="equation">$a$</span>b`,
 		`\href{javascript:x}{a} \url{https://x.org/a\_b~c}`:   `a <a href="https://x.org/a_b~c">https://x.org/a_b~c</a>`,
 		`\begin{itemize}\item[a] b\item c\end{itemize}`:       `<ul><li class="named"><b>a</b> b<li>c</ul>`,
