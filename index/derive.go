@@ -172,12 +172,16 @@ func (d Derivation[T]) keep(v View, question []byte, rows []derived[T]) error {
 type watched struct {
 	view  View
 	reads []read
+	// heads holds the last few answers, since a status asks for the same ones again.
+	heads [][]object.Record
 	// unsure is set once it has read something that can change without a version: that a block is absent, or a whole kind.
 	unsure bool
 }
 
+const recent = 16
+
 func (w *watched) note(r read) {
-	if !slices.Contains(w.reads[max(0, len(w.reads)-16):], r) {
+	if !slices.Contains(w.reads[max(0, len(w.reads)-recent):], r) {
 		w.reads = append(w.reads, r)
 	}
 }
@@ -190,7 +194,16 @@ func (w *watched) Get(c object.CID) ([]byte, error) {
 
 func (w *watched) Heads(id object.EntityID) ([]object.Record, error) {
 	w.note(historyOf(id))
-	return w.view.Heads(id)
+	for _, heads := range w.heads[max(0, len(w.heads)-recent):] {
+		if heads[0].Entity == id {
+			return slices.Clone(heads), nil
+		}
+	}
+	heads, err := w.view.Heads(id)
+	if len(heads) > 0 && id != object.CurrentCheckout {
+		w.heads = append(w.heads, slices.Clone(heads))
+	}
+	return heads, err
 }
 
 func (w *watched) Versions(id object.EntityID) ([]object.Record, error) {

@@ -47,7 +47,7 @@ func Count(ctx context.Context, s *work.Store) (Stats, error) {
 		}
 		return nil
 	})
-	group.Go(func() error { return countEntities(s.View, out.Entities) })
+	group.Go(func() error { return s.Snapshot(func(view index.View) error { return countEntities(ctx, view, out.Entities) }) })
 	all, err := claims.All(ctx, s)
 	for _, claim := range all {
 		out.Research[claim.Research]++
@@ -56,19 +56,29 @@ func Count(ctx context.Context, s *work.Store) (Stats, error) {
 	return out, err
 }
 
-func countEntities(view index.View, counts map[object.Kind]int) error {
+func countEntities(ctx context.Context, view index.View, counts map[object.Kind]int) error {
 	for _, kind := range object.Kinds() {
-		for id, err := range view.Entities(kind) {
-			var heads []object.Record
-			if err == nil && kind == object.KindFormalization {
-				heads, err = view.Heads(id)
-			}
-			if err != nil {
+		for _, err := range view.Entities(kind) {
+			if counts[kind]++; err != nil {
 				return err
-			} else if len(heads) == 0 || !heads[0].IsReading() {
-				counts[kind]++
 			}
 		}
 	}
-	return nil
+	readings, err := index.Derivation[int]{Name: "readings", Derive: countReadings}.All(ctx, view)
+	for _, count := range readings {
+		counts[object.KindFormalization] -= count
+	}
+	return err
+}
+
+// countReadings counts what checks found for a claim's bindings. To a user those are no statements of their own.
+func countReadings(g object.Graph, claim object.EntityID) (int, error) {
+	versions, err := g.About(claim, object.KindFormalization)
+	readings := map[object.EntityID]bool{}
+	for _, version := range versions {
+		if version.IsReading() && version.About[0] == claim {
+			readings[version.Entity] = true
+		}
+	}
+	return len(readings), err
 }
