@@ -11,7 +11,7 @@ MCL := $(CURDIR)/bin/mcl$(shell $(GO) env GOEXE)
 # The packages whose own goroutines share state.
 CONCURRENT := ./refs ./pack ./index/... ./cmd/internal/api ./cmd/internal/daemon ./cmd/internal/export $(addprefix ./cmd/internal/work/,inspect judge packs runs stores)
 
-.PHONY: build lean demo test race cover lint generate record-format-1 bench dist clean
+.PHONY: build lean demo test race cover lint generate record-format bench dist clean
 
 build:
 	$(GO) build -o "$(MCL)" ./cmd/mcl
@@ -50,9 +50,9 @@ lint:
 generate:
 	$(GO) run ./cmd/internal/generate
 
-# Replaces what later releases are held to; see docs/compatibility.md.
-record-format-1: lean
-	$(GO) run ./cmd/internal/generate -record-format-1
+# Records the newest format, which later releases are held to; see docs/compatibility.md.
+record-format: lean
+	$(GO) run ./cmd/internal/generate -record
 	MCL_TEST_BINARY="$(MCL)" $(GO) test -count=1 ./cmd/internal/golden -tags record -run TestRecord
 
 bench: lean

@@ -23,7 +23,7 @@ import (
 func init() {
 	porcelain.Register(porcelain.Action{
 		Name: "acceptance", Needs: porcelain.Needs{Terminal: true},
-		Summary: "Prove this installation: four pilots and twenty adversarial cases",
+		Summary: "Prove this installation: five pilots and twenty adversarial cases",
 		Help: `Each scenario drives this program through its CLI and MCP, in a new store. The report lists every
 requirement for version 1.0.0 as passed, failed or not checked here, with what was seen.
 
@@ -49,6 +49,7 @@ func scenarios(bhCheckout work.Path) []scenario {
 		{"pilot-b", "A textbook theorem is proved twice, and its lemma reused", pilotB},
 		{"pilot-c", "A finite BH example is certified and published", pilotC},
 		{"pilot-d", "An open problem is imported, taught and left open", pilotD},
+		{"pilot-e", "A Lake project is followed over two commits, and audited with no Lean", pilotE},
 		{scenarioBH, "The real BH formalization is checked", func(sh shell) {
 			if bhCheckout == "" {
 				notChecked("it needs Mathlib and a built checkout, named with --bh")

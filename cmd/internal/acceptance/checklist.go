@@ -42,6 +42,8 @@ func requirements() []requirement {
 		shown("verification.exact", "Evidence holds for one exact statement", "changed-hypothesis", "weakened"),
 		shown("verification.policy", "Holes, unsafe code and axioms are held to policy", "sorry", "custom-axiom"),
 		shown("verification.replay", "Replay works, and says what was only reported", "store-removed"),
+		shown("verification.project", "A bound claim stands as its project does at one commit", "pilot-e"),
+		shown("verification.no-lean", "A self-contained release replays with no Lean", "pilot-e"),
 		elsewhere("verification.retained", "Publication CI keeps its evidence", "it needs a hosted runner; the release workflow keeps this report and its packs"),
 
 		shown("search.modes", "Search by name, text, graph, declaration and failure works", "pilot-b", "pilot-d", "duplicate"),

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -18,7 +17,7 @@ const codeDemoFailed = "demo_failed"
 func init() {
 	porcelain.Register(porcelain.Action{
 		Name: "demo", Needs: porcelain.Needs{Terminal: true},
-		Summary: "Watch a false claim refuted, repaired, proved and released",
+		Summary: "Watch a claim refuted and repaired, and a project checked and audited",
 		Help:    "It runs real commands, and installs Lean first if there is none. It works in a temporary folder unless you name a new one.",
 		Example: "mcl demo\nmcl demo primes",
 	}, demo, printDemo)
@@ -32,11 +31,18 @@ type demoOutput struct {
 	// Claims maps each claim to its status in the clone.
 	Claims  map[string]string `json:"claims"`
 	Release string            `json:"release"`
-	Dir     string            `json:"dir,omitempty"`
+	// Project is set if the part with a Lake project was shown, which needs git.
+	Project bool   `json:"project"`
+	Dir     string `json:"dir,omitempty"`
 }
 
 func printDemo(p *porcelain.Printer, o demoOutput) {
 	p.Linef("\nFrom the pack alone, a stranger found prime-odd %s and prime-odd-repaired %s.", o.Claims["prime-odd"], o.Claims["prime-odd-repaired"])
+	if o.Project {
+		p.Linef("With no Lean, an auditor confirmed odd-sum as of the project's first commit.")
+	} else {
+		p.Linef("The part with a Lake project was left out, since git is not installed.")
+	}
 	if o.Dir != "" {
 		p.Linef("The files are in %s.", o.Dir)
 	}
@@ -83,26 +89,25 @@ func demo(ctx context.Context, s *porcelain.Session, in demoInput) (demoOutput, 
 }
 
 func (o *demoOutput) play(outer shell) {
-	heading := func(text string) { _, _ = fmt.Fprintf(outer.transcript, "\n# %s\n", text) }
 	sh := outer.in("author")
 	sh.unpack("a")
 	sh.keygen("reviewer")
 
-	heading("Record a claim, where it came from, and a Lean statement of it.")
+	outer.heading("Record a claim, where it came from, and a Lean statement of it.")
 	sh.run("init")
 	sh.run("source", "add", "remark", "A remark in class", "--text", "Every prime number is odd.", "--license", "CC0-1.0")
 	sh.run("add", "prime-odd", "Every prime number is odd.", "--source", "remark", "--lean", "Statement.lean", "--license", "CC0-1.0")
 
-	heading("The kernel checks a counterexample. That alone does not settle the claim.")
+	outer.heading("The kernel checks a counterexample. That alone does not settle the claim.")
 	sh.run("check", "prime-odd", "--witness", "2")
 	sh.json("status", "prime-odd").is("research", "active")
 
-	heading("Someone else must confirm that the statement says what the claim says. Here that is a script, and is marked so.")
+	outer.heading("Someone else must confirm that the statement says what the claim says. Here that is a script, and is marked so.")
 	sh.run("trust", "add", "demo-script", "reviewer.pub", "--role", "reviewer", "--kind", "process")
 	sh.run("review", "prime-odd", "--accept", "--key", "reviewer")
 	sh.json("status", "prime-odd").is("research", "disproved")
 
-	heading("Repair the claim, and prove it.")
+	outer.heading("Repair the claim, and prove it.")
 	sh.run("add", "prime-odd-repaired", "Every prime number other than 2 is odd.", "--lean", "Repaired.lean", "--license", "CC0-1.0")
 	sh.run("claim", "relate", "prime-odd-repaired", "repairs", "prime-odd")
 	sh.run("check", "prime-odd-repaired", "RepairedProof.lean")
@@ -110,12 +115,12 @@ func (o *demoOutput) play(outer shell) {
 	sh.run("status", "prime-odd-repaired")
 	sh.json("status", "prime-odd-repaired").is("research", "proved")
 
-	heading("Release both as one file, and delete the store.")
+	outer.heading("Release both as one file, and delete the store.")
 	sh.run("release", "build", "v1", "-o", filepath.Join("..", "primes.mclpack"), "--public")
 	o.Release = sh.json("rev-parse", "v1").field("cid")
 	sh.removeStore()
 
-	heading("A stranger re-checks the pack with their own kernel, clones it, and chooses whom to trust.")
+	outer.heading("A stranger re-checks the pack with their own kernel, clones it, and chooses whom to trust.")
 	outer.run("fsck", "primes.mclpack", "--replay")
 	outer.run("clone", "primes.mclpack", "stranger")
 	stranger := outer.in("stranger")
@@ -127,5 +132,8 @@ func (o *demoOutput) play(outer shell) {
 		o.Claims[claim] = stranger.json("status", claim).is("research", wanted).field("research")
 	}
 	stranger.json("daemon", "stop")
+	if o.Project = hasGit(); o.Project {
+		pilotE(outer)
+	}
 	outer.json("daemon", "stop")
 }

@@ -92,6 +92,12 @@ func (sh shell) unpack(pilot string) {
 	must(os.CopyFS(sh.dir, files))
 }
 
+func (sh shell) heading(text string) {
+	if sh.transcript != nil {
+		_, _ = fmt.Fprintf(sh.transcript, "\n# %s\n", text)
+	}
+}
+
 func (sh shell) keygen(name string) { must(workspace.NewKeyFile(sh.path(name))) }
 
 func (sh shell) command(args ...string) *exec.Cmd {

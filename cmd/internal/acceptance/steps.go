@@ -3,20 +3,23 @@ package acceptance
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // Steps that several scenarios take.
 
-const openLicense = "CC0-1.0"
+const (
+	openLicense    = "CC0-1.0"
+	scriptReviewer = "acceptance-script"
+)
 
 // start makes a store that trusts a script as its reviewer.
 func (sh shell) start() {
 	sh.keygen("reviewer")
 	sh.run("init")
-	sh.run("trust", "add", "acceptance-script", "reviewer.pub", "--role", "reviewer", "--kind", "process")
+	sh.run("trust", "add", scriptReviewer, "reviewer.pub", "--role", "reviewer", "--kind", "process")
 }
 
 // state adds an openly licensed claim with the statement `theorem t : proposition`.
@@ -90,9 +93,16 @@ func (sh shell) absent(name string) {
 // tool runs one of the Lean toolchain's own programs.
 func (sh shell) tool(name string, args ...string) {
 	bin := filepath.Join(sh.json("toolchain", "install").field("root"), "bin")
-	command := exec.CommandContext(sh.ctx, filepath.Join(bin, name), args...)
-	command.Dir, command.Env = sh.dir, append(sh.environ[:len(sh.environ):len(sh.environ)], "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	if output, err := command.CombinedOutput(); err != nil {
-		failf("%s: %w: %s", name, err, clip(string(output)))
+	sh.environ = append(slices.Clone(sh.environ), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	sh.outside(filepath.Join(bin, name), args...)
+}
+
+// outside runs another program than mcl, and returns its output.
+func (sh shell) outside(program string, args ...string) string {
+	sh.program = program
+	output, err := sh.command(args...).CombinedOutput()
+	if err != nil {
+		failf("%s: %w: %s", filepath.Base(program), err, clip(string(output)))
 	}
+	return string(output)
 }

@@ -81,11 +81,12 @@ func (n *newcomer) runDemo(t *testing.T, program string) {
 		t.Fatalf("%v\n%s%s", err, &transcript, output)
 	}
 	var result struct {
-		Claims map[string]string
-		Dir    string
+		Claims  map[string]string
+		Dir     string
+		Project bool
 	}
 	must(t, json.Unmarshal(output, &result))
-	if result.Claims["prime-odd"] != "disproved" || result.Claims["prime-odd-repaired"] != "proved" {
+	if result.Claims["prime-odd"] != "disproved" || result.Claims["prime-odd-repaired"] != "proved" || !result.Project {
 		t.Errorf("the demo ended with %s", output)
 	}
 	released, err := os.Stat(filepath.Join(result.Dir, "primes.mclpack"))

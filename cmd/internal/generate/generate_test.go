@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
 )
 
 var generateOnce = sync.OnceValues(func() (map[string][]byte, error) { return generate(mcltest.Checkout()) })
@@ -35,7 +36,7 @@ func checkedIn(t *testing.T, name string) string {
 
 func TestGeneratedFilesAreUpToDate(t *testing.T) {
 	for name, content := range generated(t) {
-		if strings.HasPrefix(name, promisedDir) {
+		if strings.HasPrefix(name, promisedDirs) {
 			t.Errorf("`make generate` would rewrite %s", name)
 		}
 		if checkedIn(t, name) != string(content) {
@@ -47,7 +48,7 @@ func TestGeneratedFilesAreUpToDate(t *testing.T) {
 	}
 }
 
-func TestEveryPromiseOfFormat1IsKept(t *testing.T) {
+func TestEveryPromiseOfEachFormatIsKept(t *testing.T) {
 	for name, landmark := range map[string]string{
 		apiListing:     "object.Claim.Text field string json:text\n",
 		commandListing: "mcl check: result .verdict string\n",
@@ -56,13 +57,15 @@ func TestEveryPromiseOfFormat1IsKept(t *testing.T) {
 		for line := range strings.Lines(string(generated(t)[path.Join(listingDir, name)])) {
 			offered[line] = true
 		}
-		promised := checkedIn(t, path.Join(promisedDir, name))
-		if !strings.Contains(promised, landmark) {
-			t.Errorf("the recorded %s lacks %q", name, landmark)
-		}
-		for line := range strings.Lines(promised) {
-			if !offered[line] {
-				t.Errorf("format 1 offered this, so put it back: %s", strings.TrimSpace(line))
+		for format := 1; format <= workspace.Format; format++ {
+			promised := checkedIn(t, path.Join(fmt.Sprint(promisedDirs, format), name))
+			if !strings.Contains(promised, landmark) {
+				t.Errorf("the recorded %s lacks %q", name, landmark)
+			}
+			for line := range strings.Lines(promised) {
+				if !offered[line] {
+					t.Errorf("format %d offered this, so put it back: %s", format, strings.TrimSpace(line))
+				}
 			}
 		}
 	}

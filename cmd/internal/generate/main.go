@@ -9,6 +9,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
 )
 
 // Where the files go, from the root of the source tree.
@@ -16,15 +18,15 @@ const (
 	schemaDir     = "schemas"
 	referenceFile = "docs/commands.md"
 	listingDir    = "fixtures/golden"
-	// promisedDir keeps the listings as they were when format 1 was released.
-	promisedDir = "fixtures/golden/format-1"
+	// promisedDirs, with a format's number, keeps the listings as they were when that was released.
+	promisedDirs = "fixtures/golden/format-"
 
 	apiListing     = "api.txt"
 	commandListing = "commands.txt"
 )
 
 func main() {
-	record := flag.Bool("record-format-1", false, "also replace the listings that later releases are held to")
+	record := flag.Bool("record", false, "also record the listings of the newest format, which later releases are held to")
 	flag.Parse()
 	if err := run(*record); err != nil {
 		fmt.Fprintln(os.Stderr, "generate:", err)
@@ -39,7 +41,7 @@ func run(record bool) error {
 	}
 	if record {
 		for _, name := range []string{apiListing, commandListing} {
-			files[path.Join(promisedDir, name)] = files[path.Join(listingDir, name)]
+			files[path.Join(fmt.Sprint(promisedDirs, workspace.Format), name)] = files[path.Join(listingDir, name)]
 		}
 	}
 	for _, name := range leftovers(".", files) {

@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mathclaim/mcl/cmd/internal/mcltest"
+	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/fixtures"
 	"github.com/mathclaim/mcl/lean"
 	"github.com/mathclaim/mcl/object"
@@ -21,8 +23,12 @@ import (
 
 const keyWarning = "Every key here is a TEST KEY. Its private half is public, so never trust it.\n"
 
-// TestRecord makes the golden files; `make record-format-1` runs it.
+// TestRecord makes the golden files of the newest format; `make record-format` runs it.
 func TestRecord(t *testing.T) {
+	f := format2
+	if f.number != workspace.Format {
+		t.Fatalf("describe format %d in store_test.go, and record that", workspace.Format)
+	}
 	author := mcltest.NewUser(t)
 	pilot, err := fs.Sub(fixtures.Pilots, "pilots/a")
 	must(t, err)
@@ -33,7 +39,8 @@ func TestRecord(t *testing.T) {
 	author.Run("trust", "add", "test-reviewer", reviewerKey+".pub", "--role", "reviewer", "--kind", "process")
 	settleClaims(author)
 	addOtherKinds(t, author)
-	author.Run("release", "build", "v1", "-o", packFile)
+	addProject(t, author)
+	author.Run("release", "build", "v1", "-o", packFile, "--snapshot", "--self-contained")
 	author.Run("gc")
 	author.Run("daemon", "stop")
 
@@ -44,14 +51,14 @@ func TestRecord(t *testing.T) {
 	files := filesOf(t, author.Dir, ".mcl", "README", reviewerKey, reviewerKey+".pub", "Statement.lean", "Repaired.lean", "RepairedProof.lean", "RepairedAttempt.lean")
 	released, err := os.ReadFile(filepath.Join(author.Dir, packFile))
 	must(t, err)
-	must(t, os.MkdirAll(goldenPath(""), 0o777))
-	must(t, os.WriteFile(goldenPath(storeFile), zipped(t, files), 0o666))
-	must(t, os.WriteFile(goldenPath(packFile), released, 0o666))
-	recordReplies(t)
+	must(t, os.MkdirAll(f.path(""), 0o777))
+	must(t, os.WriteFile(f.path(storeFile), zipped(t, files), 0o666))
+	must(t, os.WriteFile(f.path(packFile), released, 0o666))
+	f.recordReplies(t)
 
-	files[repliesFile], err = os.ReadFile(goldenPath(repliesFile))
+	files[repliesFile], err = os.ReadFile(f.path(repliesFile))
 	must(t, err)
-	for _, block := range goldenBlocks(t) {
+	for _, block := range f.blocks(t) {
 		files[block.CID.String()] = block.Data
 	}
 	refuseLocalNames(t, files)
@@ -88,6 +95,27 @@ func addOtherKinds(t *testing.T, author *mcltest.User) {
 		"--title", "The exception", "--target", "prime-odd", "--audience", "school", "--objective", "Name the even prime", "--ground", "prime-odd", license)
 	author.Run("pedagogy", "review", "two-is-even", "--accept", "--key", reviewerKey)
 	author.Run("import", "lean", leanRoot(t), "Init.Data.Zero")
+}
+
+// addProject makes the author's folder a Lake project, and proves a claim that is bound to it.
+func addProject(t *testing.T, author *mcltest.User) {
+	project, err := fs.Sub(fixtures.Pilots, "pilots/e")
+	must(t, err)
+	must(t, os.CopyFS(author.Dir, project))
+	for _, args := range [][]string{
+		{filepath.Join(leanRoot(t), "bin", "lake"), "build"},
+		{"git", "init", "-q", "-b", "main"},
+		{"git", "add", "Squares", "Squares.lean", "lakefile.toml", "lake-manifest.json"},
+		{"git", "-c", "user.name=test-author", "-c", "user.email=test-author@example.org", "commit", "-qm", "Prove the sum of odd numbers"},
+	} {
+		command := exec.Command(args[0], args[1:]...)
+		command.Dir = author.Dir
+		must(t, command.Run())
+	}
+	author.Run("add", "odd-sum", "The first n odd numbers sum to n².", "--decl", "odd_sum", "--license=CC0-1.0")
+	author.Run("check", "odd-sum")
+	author.Run("check", "--all")
+	author.Run("review", "odd-sum", "--accept", "--key", reviewerKey)
 }
 
 func leanRoot(t *testing.T) string {

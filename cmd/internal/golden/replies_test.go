@@ -16,7 +16,7 @@ import (
 	"github.com/mathclaim/mcl/object"
 )
 
-// An exchange is a command, or an MCP call, with what format 1 answered.
+// An exchange is a command, or an MCP call, with what a release answered.
 type exchange struct {
 	Command   string       `json:"command,omitempty"`
 	MCP       string       `json:"mcp,omitempty"`
@@ -54,9 +54,21 @@ var questions = []exchange{
 	{MCP: "pedagogy.validate"},
 }
 
+var projectQuestions = []exchange{
+	{Command: "status odd-sum"},
+	{Command: "why odd-sum"},
+	{Command: "checkout"},
+	{Command: "show HEAD:square_step"},
+	{Command: "log HEAD:square_step"},
+	{Command: "list --file Squares.lean"},
+	{Command: "fsck v1.mclpack --replay --kernels mcl"},
+	{Command: "try Repaired.lean"},
+	{MCP: "verify.status", Arguments: mcltest.Args{"ref": "odd-sum"}},
+}
+
 // converse puts the questions, in order, to a fresh copy of the golden store.
-func converse(t *testing.T, asked []exchange) []exchange {
-	user := unpack(t)
+func (f format) converse(t *testing.T, asked []exchange) []exchange {
+	user := f.unpack(t)
 	agent := user.Agent("test-agent")
 	answered := slices.Clone(asked)
 	for i := range answered {
@@ -81,14 +93,14 @@ const anyValue = "<any>"
 // local names the fields that hold such values.
 var local = []string{"path", "policy", "isolation", "bytes"}
 
-func recordReplies(t *testing.T) {
-	answered := converse(t, questions)
+func (f format) recordReplies(t *testing.T) {
+	answered := f.converse(t, f.questions)
 	for _, e := range answered {
 		maskLocal(e.Reply)
 	}
 	encoded, err := work.MarshalJSON(answered)
 	must(t, err)
-	must(t, os.WriteFile(goldenPath(repliesFile), append(porcelain.IndentJSON(encoded), '\n'), 0o666))
+	must(t, os.WriteFile(f.path(repliesFile), append(porcelain.IndentJSON(encoded), '\n'), 0o666))
 }
 
 func maskLocal(reply document) {
@@ -131,19 +143,21 @@ func losses(path string, had, has any) (lost []string) {
 }
 
 func TestEveryFieldOfTheRepliesKeepsItsValue(t *testing.T) {
-	text, err := os.ReadFile(goldenPath(repliesFile))
-	must(t, err)
-	var recorded []exchange
-	must(t, json.Unmarshal(text, &recorded))
-	if len(recorded) != len(questions) {
-		t.Fatalf("%d replies are recorded, of %d", len(recorded), len(questions))
-	}
-	for i, now := range converse(t, recorded) {
-		was := recorded[i]
-		for _, loss := range append(losses("exit", was.Exit, now.Exit), losses("", was.Reply, now.Reply)...) {
-			t.Errorf("%s%s: %s", was.Command, was.MCP, loss)
+	inEachFormat(t, func(t *testing.T, f format) {
+		text, err := os.ReadFile(f.path(repliesFile))
+		must(t, err)
+		var recorded []exchange
+		must(t, json.Unmarshal(text, &recorded))
+		if len(recorded) != len(f.questions) {
+			t.Fatalf("%d replies are recorded, of %d", len(recorded), len(f.questions))
 		}
-	}
+		for i, now := range f.converse(t, recorded) {
+			was := recorded[i]
+			for _, loss := range append(losses("exit", was.Exit, now.Exit), losses("", was.Reply, now.Reply)...) {
+				t.Errorf("%s%s: %s", was.Command, was.MCP, loss)
+			}
+		}
+	})
 }
 
 func TestOnlyAdditionsAreNoLoss(t *testing.T) {

@@ -168,20 +168,28 @@ func replace(ctx context.Context, s *work.Store, near work.Neighbours, root work
 	if err != nil {
 		return 0, "", err
 	}
-	next := workspace.Root(filepath.Join(aside, "next"))
-	if objects, err = assemble(ctx, s, string(next), fill); err == nil && !s.DryRun {
+	if objects, err = assemble(ctx, s, aside, fill); err == nil && !s.DryRun {
 		err = vacate(ctx, near, root)
 	}
 	if err != nil || s.DryRun {
 		return objects, "", errors.Join(err, os.RemoveAll(aside))
 	}
-	if err := os.Rename(root.Path(), workspace.Root(aside).Path()); err != nil {
-		return 0, "", err
+	return objects, aside, swap(root.Path(), workspace.Root(aside).Path())
+}
+
+// swapInSteps leaves a moment in which there is no folder at live.
+func swapInSteps(live, other string) error {
+	next := other + "-next"
+	if err := os.Rename(other, next); err != nil {
+		return err
 	}
-	if err := os.Rename(next.Path(), root.Path()); err != nil {
-		return 0, "", errors.Join(err, os.Rename(workspace.Root(aside).Path(), root.Path()))
+	if err := os.Rename(live, other); err != nil {
+		return err
 	}
-	return objects, aside, os.Remove(string(next))
+	if err := os.Rename(next, live); err != nil {
+		return errors.Join(err, os.Rename(other, live))
+	}
+	return nil
 }
 
 // vacate stops the store's daemon, and fails if any other process has the store.
