@@ -64,8 +64,16 @@ func (j *Judge) CheckWithLemmas(ctx context.Context, r Request, lemmas []Lemma) 
 	v, err := linking.Check(ctx, r)
 	v.SentLines, v.Diagnostics = lines, slices.DeleteFunc(v.Diagnostics, warnsOfSorry)
 	isAssumed := func(a object.Axiom) bool { return strings.HasPrefix(a.Name, assumptionPrefix) }
+	// The file may declare an axiom under the name of a lemma that it does not cite.
+	forged := slices.IndexFunc(v.Axioms, func(a object.Axiom) bool {
+		return isAssumed(a) && !slices.ContainsFunc(v.Lemmas, func(cited int) bool { return a.Name == assumption(cited) })
+	})
 	if slices.ContainsFunc(v.Axioms, isAssumed) {
 		v.Outcome, v.Reason, v.Detail = object.Undecided, object.ReasonOpenLemma, "it rests on a lemma that is open"
+		if forged >= 0 {
+			v.Outcome, v.Reason = object.Rejected, object.ReasonForbiddenAxiom
+			v.Detail = fmt.Sprintf("%s depends on the axiom %s, which the policy does not allow", v.Theorem, v.Axioms[forged].Name)
+		}
 		v.Axioms, v.Terms, v.Kernels, v.MeaningHash = nil, nil, nil, ""
 	}
 	return v, err

@@ -56,7 +56,7 @@ func TestNoLemmaProvesMoreThanItsTerms(t *testing.T) {
 		"a statement passed off as proof": {Lemma{Theorem: "wish", Statement: open.Statement, Terms: open.Terms}, "theorem t : k < 4 := wish.elim", "wish", object.ReasonSorry},
 		"a sorry of its own":              {open, "theorem mine : k < 4 := sorry\ntheorem t : k < 4 := mine", "", object.ReasonSorry},
 		"an open lemma":                   {open, "theorem t : k < 4 := wish.elim", "", object.ReasonOpenLemma},
-		"the open lemma's axiom":          {open, "axiom _lemma.open_0 : False\ntheorem t : k < 4 := _lemma.open_0.elim", "", object.ReasonOpenLemma},
+		"the open lemma's axiom":          {open, "axiom _lemma.open_0 : False\ntheorem t : k < 4 := _lemma.open_0.elim", "_lemma.open_0", object.ReasonForbiddenAxiom},
 		"an open lemma and an error":      {open, "theorem t : k < 5 := wish.elim", "", object.ReasonStatementMismatch},
 	} {
 		for range 2 { // The second answer is remembered.

@@ -162,7 +162,7 @@ type compiling struct {
 	statement *verify.Statement
 	links     []object.Link
 	blind     bool
-	// shown holds the entities that have an item, and neighbours the claims that this one rests on.
+	// shown holds the entities that have an item or may get none, and neighbours the claims that this one rests on.
 	shown      map[object.EntityID]bool
 	neighbours []verify.Status
 }

@@ -31,6 +31,9 @@ func (c *compiling) sections(obligations []Item) ([][]Item, error) {
 		own[i].Section = SectionObligation
 	}
 	sections := [][]Item{own}
+	if c.blind {
+		c.hidePlan()
+	}
 	for _, gather := range []func() ([]Item, error){
 		c.obligations, c.dependencies, c.failures, c.related, c.library, c.concepts, c.sources, c.accepted,
 	} {
@@ -41,6 +44,14 @@ func (c *compiling) sections(obligations []Item) ([][]Item, error) {
 		sections = append(sections, items)
 	}
 	return sections, nil
+}
+
+// hidePlan keeps out the lemmas that a proof cited or a sketch made, since they show how it went.
+func (c *compiling) hidePlan() {
+	definitions := c.linked(false, object.EdgeUsesDefinition)
+	for _, id := range slices.Concat(c.goals(), c.linked(false, object.EdgeDependsOn), c.linked(true, object.EdgeDerivedFrom)) {
+		c.shown[id] = c.shown[id] || !slices.Contains(definitions, id)
+	}
 }
 
 func excerpt(section Section, found *entity, note, text string, size int) Item {
@@ -151,6 +162,8 @@ func (c *compiling) related() (items []Item, err error) {
 	for _, other := range alike {
 		if len(items) == contextRelated {
 			break
+		} else if c.blind && other.Likeness == SameStatement {
+			continue
 		}
 		found, err := c.load(other.Entity)
 		if err != nil {

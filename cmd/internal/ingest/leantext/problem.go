@@ -15,7 +15,7 @@ type Problem struct {
 	// Holes are the definitions before the goal whose value is sorry.
 	Holes   []*Command
 	Imports []string
-	// HasRival is set if no goal was named, and an example or a definition after this one is open too.
+	// HasRival is set if no goal was named, and another example, or a later definition, is open too.
 	HasRival bool
 	// EndedInAssignment is set if the text stopped at `:=`, so that a term could follow.
 	EndedInAssignment bool
@@ -71,17 +71,18 @@ func Pose(text, theorem string) Problem {
 	if at < 0 {
 		return p
 	}
-	goal := commands[at]
+	goal, isOpen := commands[at], func(c *Command) bool { return c.canBeGoal() && !f.HasProof(c) }
+	hasRival := theorem == "" && (slices.ContainsFunc(commands[at+1:], isOpen) ||
+		slices.ContainsFunc(commands[:at], func(c *Command) bool { return c.Keyword == "example" && isOpen(c) }))
 	if goal.Keyword == "example" {
 		if theorem == "" {
 			theorem = exampleName
 		}
 		p = Pose(f.renamed(goal, "theorem", theorem), theorem)
-		p.wasExample = true
+		p.wasExample, p.HasRival = true, hasRival
 		return p
 	}
-	p.Goal, p.Holes = goal, f.holes(commands[:at])
-	p.HasRival = theorem == "" && slices.ContainsFunc(commands[at+1:], func(c *Command) bool { return c.canBeGoal() && !f.HasProof(c) })
+	p.Goal, p.Holes, p.HasRival = goal, f.holes(commands[:at]), hasRival
 	if at > 0 {
 		p.context = text[:commands[at-1].End]
 	}

@@ -105,9 +105,10 @@ func (l Library) find(claim object.EntityID, chosen func(verify.Statement) bool)
 	refuse := func(why, remedy string) (object.Mention, error) {
 		return object.Mention{}, object.Errorf(object.BadInput, CodeNoProof, "%s cannot be cited: %s", status.Name, why).WithObject(status.Head.Ref()).WithRemedy("%s", remedy)
 	}
-	if spoils, err := l.spoils(status); err != nil {
+	answers, err := l.blindStatements()
+	if err != nil {
 		return object.Mention{}, err
-	} else if spoils {
+	} else if slices.ContainsFunc(status.Statements, func(s verify.Statement) bool { return answers[s.StatementHash] }) {
 		return refuse("it states what is to be proved, and that claim is blind", "leave it out of uses")
 	}
 	restrictions := object.NewRestrictions(index.View{Reader: l.View.Reader.Whole()})
@@ -128,9 +129,13 @@ func (l Library) find(claim object.EntityID, chosen func(verify.Statement) bool)
 		open.CID = cmp.Or(open.CID, statement.CID)
 		proofs = append(proofs, slices.DeleteFunc(counted, func(r verify.Result) bool { return r.Evidence.Check.Proof.IsZero() || !mayTake(r.Record) })...)
 	}
+	proved, seen := len(proofs) > 0, map[object.CID]bool{}
+	proofs = slices.DeleteFunc(proofs, func(r verify.Result) bool { return len(answers) > 0 && l.imports(r.Evidence.Check, answers, seen) })
 	switch {
 	case status.Head.Retracted:
 		return refuse("it was retracted", "leave it out of uses")
+	case proved && len(proofs) == 0:
+		return refuse("its proof imports what is to be proved, and that claim is blind", "leave it out of uses")
 	case len(proofs) > 0:
 		return object.Mention{CID: slices.MinFunc(proofs, func(a, b verify.Result) int { return len(a.Conditions) - len(b.Conditions) }).CID}, nil
 	case claim == l.For:
@@ -142,18 +147,31 @@ func (l Library) find(claim object.EntityID, chosen func(verify.Statement) bool)
 	return open, nil
 }
 
-// spoils reports whether citing a claim would hand a blind one the answer.
-func (l Library) spoils(cited verify.Status) (bool, error) {
+// blindStatements returns the hashes of the claim's statements if it is blind, and otherwise none.
+func (l Library) blindStatements() (map[string]bool, error) {
 	if l.For.IsZero() {
-		return false, nil
+		return nil, nil
 	}
 	if blind, err := query.IsBlind(index.View{Reader: l.View.Reader.Whole()}, l.For); err != nil || !blind {
-		return false, err
+		return nil, err
 	}
 	own, err := verify.Assess(l.View, l.Policy, l.For)
-	return slices.ContainsFunc(own.Statements, func(ours verify.Statement) bool {
-		return slices.ContainsFunc(cited.Statements, func(s verify.Statement) bool { return s.StatementHash != "" && s.StatementHash == ours.StatementHash })
-	}), err
+	hashes := map[string]bool{}
+	for _, s := range own.Statements {
+		hashes[s.StatementHash] = s.StatementHash != ""
+	}
+	return hashes, err
+}
+
+// imports reports whether a proof took in one of those statements, however indirectly. A lemma that cannot be read may have.
+func (l Library) imports(proof *object.Check, hashes map[string]bool, seen map[object.CID]bool) bool {
+	return slices.ContainsFunc(proof.Lemmas, func(lemma object.Mention) bool {
+		if _, known := seen[lemma.CID]; !known {
+			_, check, statement, err := readLemma(index.View{Reader: l.View.Reader.Whole()}, lemma)
+			seen[lemma.CID] = err != nil || hashes[statement.StatementHash] || check != nil && l.imports(check, hashes, seen)
+		}
+		return seen[lemma.CID]
+	})
 }
 
 // readLemma gives no check for a lemma that is open.

@@ -163,7 +163,7 @@ func (s *scorer) verdict(ctx context.Context, l Line) (first lean.Verdict, err e
 	theorem := cmp.Or(l.Theorem, s.Theorem)
 	posed := leantext.Pose(leantext.WithHeader(l.Header, l.Statement), theorem)
 	if posed.HasRival {
-		return first, lineError(`has another open goal after ` + posed.Goal.Name + `, so it must name one in "theorem"`)
+		return first, lineError(`has another open goal, so it must name one in "theorem"`)
 	}
 	attempt := judge.Attempt{Refute: l.Refute, Fresh: s.Fresh, VerdictOnly: true}
 	holes, answers, err := l.answers(posed)

@@ -96,15 +96,37 @@ func TestABlindClaimsProofsReachNoContext(t *testing.T) {
 	expect("when held out", false)
 }
 
+func TestABlindContextNamesNoLemmaOfAnEarlierProofAndNoTwin(t *testing.T) {
+	h := newHost(t)
+	for name, statement := range map[string]string{"both": "1 < 2 ∧ 2 < 3", "twin": "1 < 2 ∧ 2 < 3", "zebra": "1 < 2", "yak": "2 < 3"} {
+		State(t, h.store, name, "theorem "+name+" : "+statement)
+	}
+	Prove(t, h.store, "zebra", "decide")
+	h.step(t, h.start("both").Run, runs.Move{By: "exact ⟨zebra, yak⟩", Uses: []string{"zebra", "yak"}}, runs.Waiting)
+	for _, blind := range []bool{false, true} {
+		Must(campaigns.Add(h.store, "exam", []string{"both"}, campaigns.Settings{Blind: blind}))
+		got := asJSON(h.start("both"))
+		for _, hint := range []string{"zebra", "yak", "twin"} {
+			if strings.Contains(got, hint) == blind {
+				t.Errorf("blind is %t, and it looked for %s in %s", blind, hint, got)
+			}
+		}
+	}
+}
+
 func TestABlindClaimCannotCiteAnEarlierProofOfItself(t *testing.T) {
 	h := newHost(t)
 	for name, statement := range map[string]string{"one": "1 < 2", "twin": "1 < 2", "other": "1 ≤ 1"} {
 		State(t, h.store, name, "theorem "+name+" : "+statement)
 		Prove(t, h.store, name, "decide")
 	}
+	for _, link := range [][3]string{{"wrapped", "1 < 2 ∧ True", "one"}, {"rewrapped", "(1 < 2 ∧ True) ∧ True", "wrapped"}} {
+		State(t, h.store, link[0], "theorem "+link[0]+" : "+link[1])
+		h.step(t, h.start(link[0]).Run, runs.Move{By: "exact ⟨" + link[2] + ", trivial⟩", Uses: link[2:]}, runs.ProofChecked)
+	}
 	Must(campaigns.Add(h.store, "exam", []string{"one", "other"}, campaigns.Settings{Blind: true}))
 	run := h.start("one").Run
-	for _, answer := range []string{"one", "twin"} {
+	for _, answer := range []string{"one", "twin", "wrapped", "rewrapped"} {
 		_, err := h.agent("bot").Submit(t.Context(), runs.Submission{Run: run, Move: runs.Move{By: "exact " + answer, Uses: []string{answer}}})
 		Refused(t, judge.CodeNoProof, err)
 	}
