@@ -43,11 +43,11 @@ type chapter struct {
 	Book           *book
 	Previous, Next *chapter
 	Tally          []tally
-	// Finished counts those of its nodes that others can build on, and Group is its view in the graph.
+	// Finished counts those of its nodes that are proved or defined with nothing assumed, and Group is its view in the graph.
 	Finished, Nodes, Group int
 }
 
-func (c *chapter) Label() string { return strings.TrimSpace(c.Number + " " + typeset.Words(c.Title)) }
+func (c *chapter) Label() string { return strings.TrimSpace(c.Number + " " + typeset.Caption(c.Title)) }
 
 func formatOf(version *object.Version) string {
 	if version.Origin == nil {
@@ -101,7 +101,7 @@ func (s *site) readBooks() error {
 func (s *site) ownTitle() string {
 	switch {
 	case len(s.Books) == 1:
-		return cmp.Or(typeset.Words(s.Books[0].Title), s.Books[0].Source.Title)
+		return cmp.Or(typeset.Caption(s.Books[0].Title), s.Books[0].Source.Title)
 	case len(s.claims) == 0 || slices.ContainsFunc(s.claims, func(n *node) bool { return n.format != s.claims[0].format }):
 		return ""
 	}
@@ -135,7 +135,7 @@ func (b *book) bind() {
 		nodes := b.nodes[set]
 		c := &chapter{Chapter: set, Book: b, Tally: tallyOf(nodes), Nodes: len(nodes)}
 		for _, n := range nodes {
-			if n.Chapter = c; n.Look.progress >= finished {
+			if n.Chapter = c; n.Look.progress >= finished && n.Look.Class != lookConditional.Class {
 				c.Finished++
 			}
 		}
@@ -153,13 +153,14 @@ func (b *book) Resolve(name string) string {
 }
 
 // Knows implements [typeset.Host].
-func (b *book) Knows(name string) bool { return b.site.katexKnows == nil || b.site.katexKnows[name] }
+func (b *book) Knows(name string) bool { return b.site.knows(name) }
 
 // Address implements [typeset.Host].
 func (b *book) Address(slug string) string {
 	if len(b.site.Books) > 0 {
 		slug = tex.Slug(b.Source.Label(), 4) + "-" + slug
 	}
+	slug = fold(slug)
 	b.site.addresses++
 	return b.site.folder.Stem("chapters", slug, fmt.Sprint(slug, b.site.addresses)) + ".html"
 }
@@ -240,15 +241,15 @@ func (s *site) setLine(n *node, text string) template.HTML {
 	return s.vetted(n, typeset.Plain(text, s.resolve))
 }
 
-// vetted notes the commands of a text's formulas that KaTeX lacks. A LaTeX source notes its own.
+// vetted notes what KaTeX would refuse in a text's formulas. A LaTeX source notes its own.
 func (s *site) vetted(n *node, markup template.HTML) template.HTML {
-	for _, name := range typeset.Commands(markup) {
-		if s.katexKnows != nil && !s.katexKnows[name] {
-			s.unknown[n.Name+": KaTeX lacks the command "+name] = true
-		}
+	for _, flaw := range typeset.Flaws(markup, s.knows) {
+		s.unknown[n.Name+": "+flaw] = true
 	}
 	return markup
 }
+
+func (s *site) knows(name string) bool { return s.katexKnows == nil || s.katexKnows[name] }
 
 func (s *site) setLines(n *node, lines []string) (set []template.HTML) {
 	for _, line := range lines {

@@ -22,7 +22,7 @@ type claimView struct {
 	Claim       *export.Claim
 	Text        template.HTML
 	License     string
-	Author      string
+	Byline      string
 	Axes, Usual []axisView
 	Statements  []statementView
 	Attempts    []attemptView
@@ -96,7 +96,7 @@ func (s *site) writeClaim(claim *export.Claim) (err error) {
 	n := s.nodes[claim.Entity]
 	view := &claimView{
 		node: n, Claim: claim, Text: s.textOf(n, claim.Claim.Text), Assumptions: s.setLines(n, claim.Claim.Assumptions), License: claim.Head.License,
-		Author: export.Credit(claim.Head.Version), Relations: groupRelations(n.relations), Facts: factsOf(claim),
+		Byline: bylineOf(claim.Head.Version), Relations: groupRelations(n.relations), Facts: factsOf(claim),
 	}
 	if view.Withheld, err = s.withheldOf(claim); err != nil {
 		return err
@@ -116,8 +116,16 @@ func (s *site) writeClaim(claim *export.Claim) (err error) {
 	return s.writePage(n.URL(), "claim", n.pageTitle(), "claims", view)
 }
 
+// bylineOf does not take whoever ran an import for the author.
+func bylineOf(version *object.Version) string {
+	if version.Origin != nil && version.Origin.Author == "" {
+		return "Recorded by " + export.Credit(version)
+	}
+	return "By " + export.Credit(version)
+}
+
 func (n *node) pageTitle() string {
-	return strings.TrimSpace(n.Label() + " " + typeset.Words(n.Heading()))
+	return strings.TrimSpace(n.Label() + " " + typeset.Caption(n.Heading()))
 }
 
 // textOf returns a node's text as its document has it, if one does.
@@ -277,6 +285,10 @@ func (view *claimView) weigh(attempt *attemptView, evidence export.Evidence) {
 	noun := "Proof"
 	if evidence.Check.Refutes {
 		noun = "Refutation"
+	}
+	// Of several declarations, one may hold while the claim does not.
+	if len(view.Lean) > 1 {
+		noun += " for " + evidence.Check.Theorem
 	}
 	if evidence.Check.Witness != "" {
 		noun += " by the witness " + evidence.Check.Witness

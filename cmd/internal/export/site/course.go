@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mathclaim/mcl/cmd/internal/export"
 	"github.com/mathclaim/mcl/cmd/internal/export/site/typeset"
 	"github.com/mathclaim/mcl/cmd/internal/lesson"
 	"github.com/mathclaim/mcl/object"
@@ -126,7 +125,7 @@ func (s *site) writePaths() error {
 type topicView struct {
 	*node
 	Text            template.HTML
-	Author, License string
+	Byline, License string
 	Declarations    []string
 	Crosswalks      []object.Crosswalk
 	Relations       []linkGroup
@@ -193,7 +192,7 @@ func (n *node) relate(label string, other *node) {
 }
 
 func (s *site) writeTopic(view topicView, head object.Record, section, text string) (err error) {
-	view.Author, view.Relations = export.Credit(head.Version), groupRelations(view.relations)
+	view.Byline, view.Relations = bylineOf(head.Version), groupRelations(view.relations)
 	if view.License, err = verify.License(s, head); err != nil {
 		return err
 	}

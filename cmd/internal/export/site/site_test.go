@@ -104,7 +104,7 @@ var smallBlueprint = map[string]string{"refs.bib": `@book{Knuth, author={Knuth, 
 	\begin{document}\chapter{Zeros}Some prose \cite{knuth}. \begin{equation}\label{op}T=0\end{equation}
 	\begin{lemma}[On $\K$]\label{zero}\lean{zero}\leanok $T$ is as in \eqref{op}.\end{lemma}
 	\begin{proof}\leanok Plainly. \begin{lemma}\label{inner}INNERMOST\end{lemma} So it is.\end{proof}
-	\chapter{After}\begin{lemma}\label{next}\lean{next}\leanok\uses{zero}SECRET\end{lemma}\begin{proof}HUSHED\end{proof}
+	\chapter{After}\begin{lemma}\label{next}\lean{next}\leanok\uses{zero}SECRET\end{lemma}\begin{proof}[By a WHISPER]HUSHED\end{proof}
 	\begin{theorem}\label{last}\lean{last}\leanok\uses{next} By \Cref{next}.\end{theorem}\bibliography{refs}\end{document}`}
 
 func TestABlueprintKeepsItsDocument(t *testing.T) {
@@ -117,7 +117,8 @@ func TestABlueprintKeepsItsDocument(t *testing.T) {
 	b.expect("chapters/references.html", "Donald Knuth. <em>The Book</em>. 1984.")
 	b.expect("claims/zero.html", `<a href="chapters/zeros.html#op">(1.1)</a>`, "Plainly.", "!INNERMOST", `<a href="v1.mclpack">`, "mcl fsck v1.mclpack --replay")
 	b.expect("claims/last.json", `"state": "reported stated"`, `"research": "active"`)
-	b.expect("chapters/after.html", `rel="prev" href="chapters/zeros.html"`)
+	b.expect("chapters/after.html", `rel="prev" href="chapters/zeros.html"`, "<summary>By a WHISPER</summary><p>HUSHED")
+	b.expect("claims/zero.html", "<title>Lemma 1.1 On ℝ · Sums", "Recorded by ")
 	if b.Counts["untypeset"] > 0 {
 		t.Error(b.Notes)
 	}
@@ -132,7 +133,7 @@ func TestABlueprintKeepsItsDocument(t *testing.T) {
 		b = ofStore(t, s, choice)
 		b.pages()
 		b.expect("chapters/after.html", "Lemma 2.1 is not in this release", "Theorem 2.2")
-		for _, secret := range []string{"SECRET", "secret", "HUSHED", "INNERMOST", "innermost"} {
+		for _, secret := range []string{"SECRET", "secret", "HUSHED", "WHISPER", "INNERMOST", "innermost"} {
 			if files := Holding(b.dir, secret); len(files) > 0 {
 				t.Errorf("%s is in %v", secret, files)
 			}
@@ -223,4 +224,17 @@ func TestNoPageSaysWhatIsUntrue(t *testing.T) {
 	b.expect("lessons/on-first.html", `Why <span class="math">1`, `rel="next" href="lessons/on-second.html"`, `!rel="prev"`)
 	b.expect("lessons/on-second.html", `rel="prev" href="lessons/on-first.html"`, `rel="next" href="claims/second.html"`)
 	b.expect("paths/second-school.html", `<li class="goal"><a href="claims/second.html">`)
+}
+
+func TestABranchThatTeXPassesOverIsNotPublished(t *testing.T) {
+	s := NewStore(t)
+	take(t, s, blueprint.Format, map[string]string{"web.tex": `\newif\ifdraft\newif\iflong\longtrue\newif\iflate\def\late{\latetrue}\begin{document}\chapter{H\"older}
+		\ifdraft\begin{lemma}\label{draft}UNSEEN\end{lemma}\else one\fi, \iflong two\ifdraft UNSEEN\fi\else UNSEEN\iftrue\else\fi UNSEEN\fi,
+		\ifplastex three $a\iff b$\else UNSEEN\fi, \let\ifdraft=\iftrue\ifdraft\begin{lemma}\label{kept}Kept.\end{lemma}\fi \late\iflate four\fi\end{document}`})
+	b := ofStore(t, s, releases.Choice{})
+	b.expect("chapters/holder.html", "one,", "two,", "three", "Kept.", "four", "!UNSEEN", "!ifdraft")
+	b.expect("untypeset.txt", `the command \iflate is not known`)
+	if b.Counts["claims"] != 1 {
+		t.Errorf("%d claims", b.Counts["claims"])
+	}
 }

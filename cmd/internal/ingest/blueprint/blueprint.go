@@ -123,7 +123,7 @@ func (b *blueprint) report(r *ingest.Record, n *node, declarations []string) *ob
 	var prose []string
 	for _, proof := range n.proofs {
 		r.OtherFiles = append(r.OtherFiles, proof.File)
-		if prose = append(prose, proof.Text); proof.Has("leanok") {
+		if prose = append(prose, proseOf(proof)); proof.Has("leanok") {
 			add(markProofOK, "true")
 			report.Label = "leanok (proof)"
 			r.Counts["leanok_proofs"]++

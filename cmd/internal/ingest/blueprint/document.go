@@ -18,19 +18,28 @@ import (
 // proofJoint stands between the proofs that one report keeps.
 const proofJoint = "\n\n"
 
+// proseOf is a proof as its node's report keeps it.
+func proseOf(proof *tex.Environment) string {
+	if proof.Title == "" {
+		return proof.Text
+	}
+	return proof.Title + "\n" + proof.Text
+}
+
 // document returns the blueprint as one LaTeX text without its nodes and their proofs, so that it
 // repeats nothing that may be restricted later. Two commands say where they stood:
 //
 //	\mclnode{environment}{entity}{labels}
-//	\mclproof{entity}{from}{to}{title}{labels}     those bytes of the proofs that the node's report keeps
+//	\mclproof{entity}{from}{to}{title}{labels}     those bytes of the proofs that the node's report keeps, and how many of them are the title
 func (b *blueprint) document(in *ingest.Input) string {
 	standIns := map[*tex.Environment]string{}
 	for _, n := range b.nodes {
 		standIns[n.Environment] = fmt.Sprintf(`\mclnode{%s}{%s}{%s}`, n.Name, b.entity(n), strings.Join(n.labels, ","))
 		from := 0
 		for _, proof := range n.proofs {
-			standIns[proof] = fmt.Sprintf(`\mclproof{%s}{%d}{%d}{%s}{%s}`, b.entity(n), from, from+len(proof.Text), proof.Title, strings.Join(proof.List("label"), ","))
-			from += len(proof.Text) + len(proofJoint)
+			to := from + len(proseOf(proof))
+			standIns[proof] = fmt.Sprintf(`\mclproof{%s}{%d}{%d}{%d}{%s}`, b.entity(n), from, to, len(proof.Title), strings.Join(proof.List("label"), ","))
+			from = to + len(proofJoint)
 		}
 	}
 	return b.Outline(b.environments, standIns) + b.bibliography(in)

@@ -61,6 +61,7 @@ type loader struct {
 	// shorthands are macros that stand for a \begin or an \end; wrappers are environments that stand for another.
 	shorthands, wrappers map[string]string
 	kept                 map[string]*source
+	conditions           conditions
 }
 
 const maxReads = 100_000
@@ -69,7 +70,7 @@ const maxReads = 100_000
 func Load(in *ingest.Input, main string) (*Document, error) {
 	l := &loader{
 		Document: &Document{Main: main, Kinds: map[string]string{}}, in: in,
-		shorthands: map[string]string{}, wrappers: map[string]string{}, kept: map[string]*source{},
+		shorthands: map[string]string{}, wrappers: map[string]string{}, kept: map[string]*source{}, conditions: newConditions(),
 	}
 	err := l.read(main, path.Dir(main))
 	l.Text, l.Files = l.out.String(), ingest.Distinct(l.Files)
@@ -222,16 +223,16 @@ func (l *loader) command(s *source, name string, start int) error {
 			s.At = len(s.Text)
 			l.drop(s, start)
 		}
-	case "iffalse":
-		skipFalseBranch(s)
-		l.drop(s, start)
 	default:
-		if replacement, ok := l.shorthands[name]; ok {
+		if l.conditions.follow(s, name) {
+			l.drop(s, start)
+		} else if replacement, ok := l.shorthands[name]; ok {
 			l.drop(s, start)
 			l.spans = append(l.spans, span{l.out.Len(), s.place(start)})
 			l.out.WriteString(replacement)
 		} else if l.define(s, name) {
 			l.drop(s, start)
+			l.conditions.noteMacro(s.Text[start:s.At])
 			l.definitions = append(l.definitions, definition{l.out.Len(), emptiedComment.ReplaceAllString(strings.ReplaceAll(s.Text[start:s.At], commentMark, "\x00"), "")})
 		}
 	}
@@ -243,17 +244,4 @@ func (l *loader) copyOpaque(s *source, start int) {
 	from := l.out.Len()
 	l.copyTo(s, s.At)
 	l.opaque = append(l.opaque, [2]int{from, l.out.Len()})
-}
-
-func skipFalseBranch(s *source) {
-	for depth := 1; depth > 0; {
-		switch name, _ := s.Next(); {
-		case name == "", name == "else" && depth == 1:
-			return
-		case name == "fi":
-			depth--
-		case strings.HasPrefix(name, "if") && name != "iff" && name != "ifthenelse":
-			depth++
-		}
-	}
 }

@@ -47,6 +47,7 @@ func TestABlueprintStandsAsOfItsCommit(t *testing.T) {
 	}
 	site := r.site("v1")
 	r.expectPage(site, "claims/low.html", "ready to prove", "https://example.org/a/p/blob/"+r.git("rev-parse", "HEAD")+"/P.lean#L3")
+	r.expectPage(site, "index.html", ">2 of 8<")
 	for page, state := range map[string]string{"claims/high": "proved, but rests on a sorry", "claims/built": "kernel-checked", "claims/gone": "not stated", "concepts/double": "defined"} {
 		r.expectPage(site, page+".html", " "+state+"</span></h1>")
 	}

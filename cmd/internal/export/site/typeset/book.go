@@ -107,6 +107,8 @@ type latex struct {
 	// top is the heading that starts a page.
 	top        string
 	inAppendix bool
+	// subequation numbers the equations within subequations.
+	subequation func() string
 
 	chapter   *Chapter
 	addresses []string

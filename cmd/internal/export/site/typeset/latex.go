@@ -254,7 +254,7 @@ func (l *latex) other(name string) bool {
 			l.argument()
 		}
 	case "ensuremath":
-		l.phrase(formula{tex: l.mathOf(l.argument())}.html())
+		l.phrase(l.math(l.mathOf(l.argument()), false))
 	case "footnote":
 		l.option()
 		l.phrase(` <small class="note" role="note">`, string(l.line(l.argument())), "</small>")

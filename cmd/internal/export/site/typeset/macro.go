@@ -62,8 +62,15 @@ func (l *latex) expand(t token) bool {
 }
 
 func (l *latex) skipTo(stop token) {
-	for t := l.next(); t != end && t != stop && t != `\fi`; {
-		t = l.next()
+	for depth := 0; ; {
+		switch t := l.next(); {
+		case t == end, depth == 0 && (t == stop || t == `\fi`):
+			return
+		case t == `\fi`:
+			depth--
+		case t.isCommand() && tex.IsConditional(string(t[1:])):
+			depth++
+		}
 	}
 }
 

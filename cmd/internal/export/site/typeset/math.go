@@ -3,8 +3,11 @@ package typeset
 import (
 	"cmp"
 	"html"
+	"html/template"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 var (
@@ -16,6 +19,9 @@ var (
 	unseenInMath = table(`\qedhere=0 \ensuremath=0 \allowdisplaybreaks=0 \displaybreak=0 \xspace=0 \hfill=0 \centering=0 \noindent=0 \par=0 \leanok=0 \vspace=1 \index=1 \lean=1 \uses=1`)
 	innerAlike   = table("split=aligned multlined=gathered")
 )
+
+// columnSpacing matches what an array puts between its columns, for which KaTeX has no syntax.
+var columnSpacing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@\{[\s~]*(?:\\(?:[,;:! ]|q?quad)\s*)*\}`) })
 
 // A row is one line of a display.
 type row struct {
@@ -39,8 +45,15 @@ func (l *latex) formula(opener token) {
 	if twice || opener == `\[` {
 		l.equation("displaymath", rows)
 	} else {
-		l.phrase(formula{tex: joined(rows)}.html())
+		l.phrase(l.math(joined(rows), false))
 	}
+}
+
+func (l *latex) math(source string, display bool) string {
+	if flaw := flawOf(source); flaw != "" {
+		l.problem(flaw)
+	}
+	return formula{tex: source, display: display}.html()
 }
 
 func (l *latex) mathOf(tokens []token) (source string) {
@@ -87,6 +100,10 @@ func (l *latex) rows(closes func(token) bool) []*row {
 				l.problem("KaTeX lacks the environment " + name)
 			}
 			r.tokens = append(r.tokens, tokenize(string(t)+"{"+name+"}")...)
+			if t == `\begin` && name == "array" {
+				l.option()
+				r.tokens = append(r.tokens, tokenize("{"+columnSpacing().ReplaceAllString(l.word(), "")+"}")...)
+			}
 		case t.isCommand():
 			r.tokens = append(r.tokens, l.mathCommand(t)...)
 		case t == "{":
@@ -108,6 +125,8 @@ func (l *latex) mathCommand(t token) []token {
 		return nil
 	case slices.Contains(references, name[1:]):
 		return tokenize(`\text{` + inText(l.find(l.word()).spoken(name[1:])) + "}")
+	case slices.Contains(citations, name[1:]):
+		return tokenize(`\text{` + inText(Words(template.HTML(l.citation()))) + "}")
 	case name == "\\\n", name == "\\\t":
 		return []token{`\ `}
 	case alike[name] != "":
@@ -171,7 +190,11 @@ func (l *latex) equation(name string, rows []*row) {
 // number gives a row its tag, and returns the anchor that its labels lead to.
 func (l *latex) number(r *row, numbered bool) string {
 	if r.tag == "" && numbered && !r.unnumbered {
-		r.tag = l.step("equation")
+		if l.subequation != nil {
+			r.tag = l.subequation()
+		} else {
+			r.tag = l.step("equation")
+		}
 	}
 	if len(r.labels) == 0 {
 		return ""
@@ -193,7 +216,7 @@ func (l *latex) number(r *row, numbered bool) string {
 }
 
 func (l *latex) setDisplay(source string, whole *row, numbered bool) {
-	l.phrase(`<span class="equation">`, l.number(whole, numbered), formula{tex: source, display: true}.html())
+	l.phrase(`<span class="equation">`, l.number(whole, numbered), l.math(source, true))
 	if whole.tag != "" {
 		l.tag(`<span class="number">(`, string(l.line(tokenize(whole.tag))), ")</span>")
 	}
@@ -207,5 +230,5 @@ func (l *latex) setRows(environment string, rows []*row, numbered bool) {
 			r.tokens = append(r.tokens, tokenize(`\tag{`+r.tag+"}")...)
 		}
 	}
-	l.tag(formula{tex: `\begin{` + environment + "}" + joined(rows) + `\end{` + environment + "}", display: true}.html(), "</span>")
+	l.tag(l.math(`\begin{`+environment+"}"+joined(rows)+`\end{`+environment+"}", true), "</span>")
 }

@@ -39,7 +39,7 @@ func (l *latex) reference(name string) bool {
 		l.take("*")
 		l.phrase(l.refer(name, l.word()))
 	case slices.Contains(citations, name):
-		l.cite()
+		l.phrase(l.citation())
 	case name == "hyperref":
 		label, _ := l.option()
 		l.linked(l.find(spell(label)).url, string(l.line(l.argument())))
@@ -117,7 +117,7 @@ func (t target) markup(text string) string {
 	return link(t.url, html.EscapeString(text))
 }
 
-func (l *latex) cite() {
+func (l *latex) citation() string {
 	l.take("*")
 	var before []token
 	after, _ := l.option()
@@ -135,5 +135,5 @@ func (l *latex) cite() {
 	if len(after) > 0 {
 		items = append(items, string(l.line(after)))
 	}
-	l.phrase("[", strings.TrimSpace(string(l.line(before))+" "+strings.Join(items, ", ")), "]")
+	return "[" + strings.TrimSpace(string(l.line(before))+" "+strings.Join(items, ", ")) + "]"
 }

@@ -73,7 +73,7 @@ func (l *latex) heading(name string) {
 
 func (l *latex) turnPage(kind, number string, title []token) {
 	l.endChapter()
-	l.startChapter(Heading{Number: number}, tex.Slug(Words(l.line(title)), 6))
+	l.startChapter(Heading{Number: number}, tex.Slug(Caption(l.line(title)), 6))
 	if l.inAppendix {
 		kind = "Appendix"
 	}
@@ -117,14 +117,15 @@ func (l *latex) proof() {
 	id := l.word()
 	from, _ := strconv.Atoi(l.word())
 	to, _ := strconv.Atoi(l.word())
-	title, labels := l.argument(), tex.List(l.word())
-	for _, label := range labels {
+	titleLength, _ := strconv.Atoi(l.word())
+	for _, label := range tex.List(l.word()) {
 		l.label(label)
 	}
 	key := id + " " + strconv.Itoa(from)
-	if _, _, proofs, ok := l.host.Node(id); ok && !l.placed[key] && 0 <= from && from < to && to <= len(proofs) {
+	if _, _, proofs, ok := l.host.Node(id); ok && !l.placed[key] && 0 <= from && from < to && to <= len(proofs) && 0 <= titleLength && titleLength <= to-from {
 		l.placed[key], l.budget = true, l.budget+budgetFor(proofs[from:to])
-		l.frame(Part{ID: id, IsProof: true, Kind: "Proof", Title: l.line(title), Body: l.blocks(tokenize(proofs[from:to])), Chapter: l.chapter})
+		title, text := proofs[from:from+titleLength], proofs[from+titleLength:to]
+		l.frame(Part{ID: id, IsProof: true, Kind: "Proof", Title: l.line(tokenize(title)), Body: l.blocks(tokenize(text)), Chapter: l.chapter})
 	}
 }
 
@@ -137,7 +138,7 @@ func (l *latex) frame(part Part) {
 // wrappers are environments that are one element, and unwrapped gives the number of arguments of those that change nothing here.
 var (
 	wrappers  = table("quote=blockquote quotation=blockquote verse=blockquote center=div flushleft=div flushright=div")
-	unwrapped = table("minipage=1 multicols=1 adjustbox=1 subequations=0 appendices=0 small=0 footnotesize=0 sloppypar=0 samepage=0 landscape=0")
+	unwrapped = table("minipage=1 multicols=1 adjustbox=1 appendices=0 small=0 footnotesize=0 sloppypar=0 samepage=0 landscape=0")
 )
 
 func (l *latex) begin(name string) {
@@ -153,6 +154,8 @@ func (l *latex) begin(name string) {
 		l.out.Reset()
 	case displays[bare] != "":
 		l.display(name)
+	case name == "subequations":
+		l.subequations()
 	case name == "proof":
 		title, _ := l.option()
 		l.block(`<details class="proof" open><summary>`, cmp.Or(string(l.line(title)), "Proof"), "</summary>")
@@ -196,6 +199,19 @@ func (l *latex) begin(name string) {
 		l.problem("the environment " + name + " is not known, so only its content is shown")
 	}
 	l.current = outer
+}
+
+func (l *latex) subequations() {
+	number, count, outer := l.step("equation"), 0, l.subequation
+	if number != "" {
+		l.tag(`<span id="`, l.mark("Equation", number, ""), `"></span>`)
+		l.subequation = func() string {
+			count++
+			return number + itemPattern("a")(count)
+		}
+	}
+	l.runIn(&scope{name: "subequations"})
+	l.subequation = outer
 }
 
 func (l *latex) undrawn(name string, body []token) {

@@ -51,36 +51,17 @@ func sourceOf(formula string) string {
 	return strings.TrimSuffix(formula[strings.IndexByte(formula, '>')+1:], "</span>")
 }
 
-// Commands lists those that the formulas of a typeset text leave to KaTeX.
-func Commands(markup template.HTML) (names []string) {
-	// The page's script defines these, and a formula may define more.
-	defined := []token{`\label`, `\eqref`, `\mbox`}
-	for piece := range pieces(string(markup)) {
-		if !strings.HasPrefix(piece, formulaStart) {
-			continue
-		}
-		var last token
-		for _, t := range tokenize(html.UnescapeString(sourceOf(piece))) {
-			if !t.isCommand() || !isLetter(t[1]) {
-				continue
-			} else if last == `\def` || last == `\newcommand` {
-				defined = append(defined, t)
-			} else if !slices.Contains(defined, t) {
-				names = append(names, string(t))
-			}
-			last = t
-		}
-	}
-	return names
-}
-
 // Words returns typeset text as plain text, with each formula as its source.
 func Words(markup template.HTML) string {
+	return flatten(markup, func(source string) string { return source })
+}
+
+func flatten(markup template.HTML, formula func(source string) string) string {
 	var out strings.Builder
 	for piece := range pieces(string(markup)) {
 		switch {
 		case strings.HasPrefix(piece, formulaStart):
-			out.WriteString(sourceOf(piece))
+			out.WriteString(formula(sourceOf(piece)))
 		case piece[0] != '<':
 			out.WriteString(piece)
 		case isBreak(piece):

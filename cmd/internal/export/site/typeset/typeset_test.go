@@ -43,6 +43,8 @@ func TestLaTeXReadsAsWritten(t *testing.T) {
 		`$\pair a{b}\esssup\phi$ \law{1} $\law1$`:             `$(a,b)\operatorname*{ess\,sup}\phi&#39;$ $x=y$ ${x=y}$`,
 		`\begin{hint}{Try}this\end{hint}`:                     `<em>Try:</em> this.`,
 		`\begin{square}A\end{square} b`:                       `$\begin{CD}{A}\end{CD}$ b`,
+		`$\begin{array}[t]{@{}c@{\,}l}a\end{array}\cite{k}$`:  `$\begin{array}{cl}a\end{array}\text{[k]}$`,
+		`\ifplastex a\else b\iftrue c\fi d\fi e`:              `ae`,
 		`\begin{eq}a\end{eq}b`:                                `<span class="equation">$a$</span>b`,
 		`\href{javascript:x}{a} \url{https://x.org/a\_b~c}`:   `a <a href="https://x.org/a_b~c">https://x.org/a_b~c</a>`,
 		`\begin{itemize}\item[a] b\item c\end{itemize}`:       `<ul><li class="named"><b>a</b> b<li>c</ul>`,
@@ -148,8 +150,47 @@ func TestNoMixOfMarkupMakesATag(t *testing.T) {
 		for _, chapter := range book.Chapters {
 			all += chapter.Title + chapter.Body
 		}
+		_, _ = Flaws(all, host{}.Knows), Caption(all) // neither may panic
 		if all += Summary(all, 5) + book.Text(text, ""); strings.Contains(string(all), "<x") || strings.Contains(string(all), `"onx=`) {
 			t.Fatalf("%q gave %s", text, all)
+		}
+	}
+}
+
+func TestSubequationsShareANumber(t *testing.T) {
+	book := Read(`\begin{subequations}\label{all}\begin{gather}a\\b\label{b}\end{gather}\end{subequations}\begin{equation}\label{c}c\end{equation}\eqref{all}\eqref{b}\eqref{c}`, host{})
+	if got := Words(book.Chapters[0].Body); !strings.HasSuffix(got, "(1)(1b)(2)") || !strings.Contains(got, `a\tag{1a}`) {
+		t.Error(got)
+	}
+}
+
+func TestACaptionHasNoCommand(t *testing.T) {
+	book := Read(`\def\R{\mathbb{R}}`, host{})
+	for text, want := range map[string]string{
+		`Improved $\tau$-decrement`:                             "Improved τ-decrement",
+		`H\"older on $L^{p}(\R)$, $a<b$`:                        "Hölder on L^p(ℝ), a<b",
+		`$\operatorname{GL}_2(\mathbb{A})\,\log\left(x\right)$`: "GL_2(A) log (x)",
+	} {
+		if got := Caption(book.Line(text, "")); got != want {
+			t.Errorf("%s gives %s", text, got)
+		}
+	}
+}
+
+func TestASlipInAFormulaIsListed(t *testing.T) {
+	for source, want := range map[string]string{
+		`x^{2}^3`: "a double ^", `x_1 _2`: "a double _", `\left(x`: `a \left that is not closed`, `{x\right)}`: `a \right that closes nothing`, `a & b`: "a stray &", `a # b`: "a stray #",
+		`\frac{1}`: `a \frac that lacks an argument`, `{x^}`: "a ^ that lacks an argument", `\text{a_b}`: `a _ or a ^ in \text`, `\url{a}`: `\url, which a page does not obey`,
+		`x_{a_1}^{2}\frac12\left\{\begin{matrix}a&b\end{matrix}\right.\text{if \(a_1\)}\#\&`: "",
+	} {
+		book := Read("", host{})
+		book.Text("$"+source+"$", "")
+		flaws := Flaws(Plain("$"+source+"$", resolve), host{}.Knows)
+		for _, problem := range book.Problems {
+			flaws = append(flaws, problem.What)
+		}
+		if want == "" && len(flaws) > 0 || want != "" && (len(flaws) != 2 || flaws[0] != flaws[1] || !strings.HasSuffix(flaws[0], " has "+want)) {
+			t.Errorf("%s: %q", source, flaws)
 		}
 	}
 }
