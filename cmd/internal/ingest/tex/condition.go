@@ -35,7 +35,7 @@ func IsConditional(name string) bool {
 
 var (
 	setting = regexp.MustCompile(`\\([A-Za-z@]+)(true|false)\b`)
-	alias   = regexp.MustCompile(`^\s*\\([A-Za-z@]+)\s*=?\s*\\(if[A-Za-z@]+)`)
+	alias   = regexp.MustCompile(`^\s*\\(if[A-Za-z@]+)\s*=?\s*\\(if[A-Za-z@]+)`)
 )
 
 func (c *conditions) noteMacro(definition string) {
@@ -51,6 +51,13 @@ func (c *conditions) follow(s *source, name string) bool {
 		declared, _ := s.Next()
 		c.assign(declared, fails)
 		return true
+	case name == "let":
+		m := alias.FindStringSubmatch(s.Text[s.At:])
+		if m != nil {
+			s.At += len(m[0])
+			c.assign(m[1], c.switches[m[2]])
+		}
+		return m != nil
 	case name == "else" && last >= 0 && c.entered[last] == holds:
 		skipBranch(s)
 		c.entered = c.entered[:last]

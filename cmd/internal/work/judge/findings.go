@@ -182,7 +182,7 @@ func (f *Findings) Summary() []string {
 		lines = append(lines, "left out, since they are built and have no source: "+text.Shorten(strings.Join(f.LeftOut, ", "), 300))
 	}
 	if f.Unsafe > 0 {
-		lines = append(lines, fmt.Sprintf("%d are unsafe or partial, and support nothing", f.Unsafe))
+		lines = append(lines, fmt.Sprintf("unsafe or partial, and so no support for anything: %d", f.Unsafe))
 	}
 	return lines
 }
