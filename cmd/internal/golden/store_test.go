@@ -41,7 +41,7 @@ var (
 		map[string]string{"prime-odd": "disproved", "prime-odd-repaired": "proved", "twin-primes": "open"}, questions,
 	}
 	format2 = format{
-		2, slices.Concat(format1.kinds, strings.Fields("checkout checkout_page closure module module_notes snapshot")),
+		2, slices.Concat(format1.kinds, strings.Fields("checkout checkout_page module module_notes snapshot")),
 		map[string]string{"prime-odd": "disproved", "prime-odd-repaired": "proved", "twin-primes": "open", "odd-sum": "proved"},
 		slices.Concat(questions, projectQuestions),
 	}
