@@ -43,7 +43,6 @@ func benchStatus(b *bench) error {
 	return cmp.Or(s.err, b.benchAttempts())
 }
 
-
 // benchAttempts times, in turns, a wrong proof of a new claim and of one that has had many.
 func (b *bench) benchAttempts() error {
 	const samples = 21

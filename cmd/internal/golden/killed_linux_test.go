@@ -33,7 +33,7 @@ func killAt(t *testing.T, command *exec.Cmd, n int) bool {
 	defer runtime.UnlockOSThread()
 	command.SysProcAttr = &syscall.SysProcAttr{Ptrace: true, Setpgid: true}
 	must(t, command.Start())
-	defer command.Process.Release()
+	defer func() { _ = command.Process.Release() }()
 	pid := command.Process.Pid
 	for {
 		var status unix.WaitStatus

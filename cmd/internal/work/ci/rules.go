@@ -27,9 +27,10 @@ func (r *run) judgeCheck(checked projects.Report) {
 		r.find(NothingToCheck, filepath.Base(r.dir), "", "no built module of the project declares anything; see that `lake build` builds your library")
 	}
 	for _, hole := range checked.All.Holes {
-		if hole.Kind == judge.HoleRefused {
+		switch hole.Kind {
+		case judge.HoleRefused:
 			r.find(Refused, hole.Name, hole.Place, "%s", hole.Detail)
-		} else if hole.Kind == judge.HoleUndecided {
+		case judge.HoleUndecided:
 			r.report.Undecided = append(r.report.Undecided, hole.Name+": "+hole.Detail)
 		}
 	}

@@ -47,7 +47,9 @@ func Count(ctx context.Context, s *work.Store) (Stats, error) {
 		}
 		return nil
 	})
-	group.Go(func() error { return s.Snapshot(func(view index.View) error { return countEntities(ctx, view, out.Entities) }) })
+	group.Go(func() error {
+		return s.Snapshot(func(view index.View) error { return countEntities(ctx, view, out.Entities) })
+	})
 	all, err := claims.All(ctx, s)
 	for _, claim := range all {
 		out.Research[claim.Research]++

@@ -147,11 +147,12 @@ func (l *latex) define(t token) bool {
 		name, m := token(l.word()), &macro{}
 		l.reading(l.argument(), func() {
 			for kind := l.next(); kind != end; kind = l.next() {
-				if kind == "m" {
+				switch kind {
+				case "m":
 					m.parameters = append(m.parameters, parameter{})
-				} else if kind == "O" {
+				case "O":
 					m.parameters = append(m.parameters, parameter{true, l.argument()})
-				} else if kind == "o" {
+				case "o":
 					m.parameters = append(m.parameters, parameter{optional: true})
 				}
 			}
