@@ -273,3 +273,15 @@ func TestAPrereleaseLacksLaterFixes(t *testing.T) {
 		t.Errorf("4.34.0-rc1 lacks %v", fixes)
 	}
 }
+
+func TestARetractedResultShowsItsRetraction(t *testing.T) {
+	// Versions are listed by their CIDs, which differ from one story to the next.
+	for range 32 {
+		s := newStory(t)
+		retraction := s.record(s.check("judge", "h1", nil), nil, retracted)
+		status, _ := Assess(s.graph, s.policy, s.claim.Entity)
+		if results := status.Statements[0].Results; len(results) != 1 || results[0].CID != retraction.CID {
+			t.Fatalf("a replay would revive %+v", results)
+		}
+	}
+}

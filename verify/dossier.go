@@ -174,7 +174,10 @@ func (d *dossier) readEvidence(g object.Graph) error {
 		current[head.Body] = true
 	}
 	seen := map[object.CID]bool{}
-	for _, version := range append(live, d.ofKind(object.KindEvidence)...) {
+	// Of the versions that hold one body, a live one stands for it, or else a retraction.
+	all := d.ofKind(object.KindEvidence)
+	retractions := slices.DeleteFunc(slices.Clone(all), func(version object.Record) bool { return !version.Retracted })
+	for _, version := range slices.Concat(live, retractions, all) {
 		if seen[version.Body] {
 			continue
 		}
