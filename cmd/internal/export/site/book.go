@@ -244,7 +244,7 @@ func (s *site) setLine(n *node, text string) template.HTML {
 // vetted notes what KaTeX would refuse in a text's formulas. A LaTeX source notes its own.
 func (s *site) vetted(n *node, markup template.HTML) template.HTML {
 	for _, flaw := range typeset.Flaws(markup, s.knows) {
-		s.unknown[n.Name+": "+flaw] = true
+		s.flaws[n.Name+": "+flaw] = true
 	}
 	return markup
 }
@@ -292,7 +292,7 @@ func (s *site) listProblems() error {
 			lines = append(lines, fmt.Sprintf("%s, at %s: %s", source.Label(), problem.Where, problem.What))
 		}
 	}
-	if lines = append(lines, slices.Sorted(maps.Keys(s.unknown))...); len(lines) == 0 {
+	if lines = append(lines, slices.Sorted(maps.Keys(s.flaws))...); len(lines) == 0 {
 		return nil
 	}
 	for _, line := range lines[:min(len(lines), notedProblems)] {

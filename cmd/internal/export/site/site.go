@@ -53,10 +53,10 @@ type site struct {
 	claims, concepts, units, listed []*node
 	// katexKnows is nil where KaTeX is not at hand.
 	katexKnows map[string]bool
-	// unknown holds the faults of the texts that are not LaTeX.
-	unknown map[string]bool
-	words   wordIndex
-	facets  []*facet
+	// flaws are those of the texts that are not LaTeX.
+	flaws  map[string]bool
+	words  wordIndex
+	facets []*facet
 	// addresses counts the chapters, to tell apart those of one title.
 	addresses int
 }
@@ -64,7 +64,7 @@ type site struct {
 // Export writes the site.
 func Export(ctx context.Context, r *export.Release, folder *export.Folder, options Options) (err error) {
 	s := &site{
-		Release: r, options: options, folder: folder, words: wordIndex{}, unknown: map[string]bool{},
+		Release: r, options: options, folder: folder, words: wordIndex{}, flaws: map[string]bool{},
 		nodes: map[object.EntityID]*node{}, named: map[string]*node{}, sources: map[object.EntityID]*source{},
 	}
 	functions := template.FuncMap{"lean": highlightLean, "words": words, "filter": filterURL}

@@ -71,24 +71,28 @@ func (c *conditions) follow(s *source, name string) bool {
 		if c.inMacros[name] {
 			value = unknown
 		}
-		if value == fails && !skipBranch(s) {
-			return true
+		if value == fails {
+			if !skipBranch(s) {
+				return true
+			}
+			value = holds // its \else is the branch that is taken
 		}
-		c.entered = append(c.entered, min(value, holds))
+		c.entered = append(c.entered, value)
 		return value != unknown
 	}
-	return c.set(name)
+	return c.set(name, "true", holds) || c.set(name, "false", fails)
 }
 
-func (c *conditions) set(command string) bool {
-	for ending, value := range map[string]truth{"true": holds, "false": fails} {
-		name, sets := strings.CutSuffix(command, ending)
-		if _, declared := c.switches["if"+name]; sets && declared {
-			c.assign("if"+name, value)
-			return true
-		}
+func (c *conditions) set(command, ending string, value truth) bool {
+	name, sets := strings.CutSuffix(command, ending)
+	if !sets {
+		return false
 	}
-	return false
+	_, declared := c.switches["if"+name]
+	if declared {
+		c.assign("if"+name, value)
+	}
+	return declared
 }
 
 func (c *conditions) assign(name string, value truth) {

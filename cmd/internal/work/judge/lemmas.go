@@ -111,7 +111,7 @@ func (l Library) find(claim object.EntityID, chosen func(verify.Statement) bool)
 	} else if slices.ContainsFunc(status.Statements, func(s verify.Statement) bool { return answers[s.StatementHash] }) {
 		return refuse("it states what is to be proved, and that claim is blind", "leave it out of uses")
 	}
-	restrictions := object.NewRestrictions(index.View{Reader: l.View.Reader.Whole()})
+	restrictions := object.NewRestrictions(l.whole())
 	mayTake := func(version object.Record) bool {
 		secret, err := restrictions.Covers(version)
 		return l.Restricted || err == nil && !secret
@@ -147,12 +147,15 @@ func (l Library) find(claim object.EntityID, chosen func(verify.Statement) bool)
 	return open, nil
 }
 
+// whole sees past an agent's view. It only decides what may be cited, and nothing read through it is shown.
+func (l Library) whole() index.View { return index.View{Reader: l.View.Reader.Whole()} }
+
 // blindStatements returns the hashes of the claim's statements if it is blind, and otherwise none.
 func (l Library) blindStatements() (map[string]bool, error) {
 	if l.For.IsZero() {
 		return nil, nil
 	}
-	if blind, err := query.IsBlind(index.View{Reader: l.View.Reader.Whole()}, l.For); err != nil || !blind {
+	if blind, err := query.IsBlind(l.whole(), l.For); err != nil || !blind {
 		return nil, err
 	}
 	own, err := verify.Assess(l.View, l.Policy, l.For)
@@ -167,7 +170,7 @@ func (l Library) blindStatements() (map[string]bool, error) {
 func (l Library) imports(proof *object.Check, hashes map[string]bool, seen map[object.CID]bool) bool {
 	return slices.ContainsFunc(proof.Lemmas, func(lemma object.Mention) bool {
 		if _, known := seen[lemma.CID]; !known {
-			_, check, statement, err := readLemma(index.View{Reader: l.View.Reader.Whole()}, lemma)
+			_, check, statement, err := readLemma(l.whole(), lemma)
 			seen[lemma.CID] = err != nil || hashes[statement.StatementHash] || check != nil && l.imports(check, hashes, seen)
 		}
 		return seen[lemma.CID]
