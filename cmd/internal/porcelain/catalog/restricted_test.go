@@ -20,6 +20,9 @@ import (
 // Every restricted text holds a marker, which is also a Lean name and says where it was planted.
 const markerPrefix = "xyzzy"
 
+// bystander shows that what is open does get out. No agent is aimed at it, since one may rightly restrict a claim.
+const bystander = "bystander"
+
 var markerPattern = regexp.MustCompile(markerPrefix + `\w*`)
 
 // A planter fills a store with restricted things, and with open ones that touch them.
@@ -87,7 +90,8 @@ func lesson(name, target, words string) args {
 }
 
 func (p *planter) plant() {
-	p.open("add", args{"ref": "open", "text": "A number that anyone may read.", "lean": trueStatement})
+	p.open("add", args{"ref": bystander, "text": "A number that anyone may read."})
+	p.open("add", args{"ref": "open", "text": "A number in the open.", "lean": trueStatement})
 	p.do("check", args{"ref": "open", "by": "omega"})
 
 	p.hide("letter", "source propose", args{
@@ -189,7 +193,9 @@ func (w *world) expectNoMarker(where, told string) {
 func (p *planter) subjects() (names, hashes []string) {
 	p.inStore(func(s *work.Store) {
 		for _, named := range Must(s.View.NamedWithPrefix("", 0)) {
-			names = append(names, named.Name)
+			if named.Name != bystander {
+				names = append(names, named.Name)
+			}
 		}
 		for block, err := range s.View.Blocks() {
 			hashes = append(hashes, Must(block, err).CID.String())
@@ -207,6 +213,8 @@ func (p *planter) callAsAgent() {
 	p.words = map[string][]string{
 		"query": {"number", "Nat"}, "by": {"skip", "omega"}, "text": {"Other words."}, "campaign": {"all"}, "job": p.jobs(),
 		"tag": {"after-agent", "before-private", "before-whole"}, "obligation": {"o1", "o2"}, "reason": {"A reason."},
+		// Few names are a source's, so chance alone may never cite one.
+		"source": {"letter", "letter", "hidden", "open"},
 	}
 	for _, hash := range hashes {
 		told, _ := p.try(p.agent(""), "show", args{"ref": hash})
