@@ -162,7 +162,9 @@ func (sh shell) play(scenario scenario) result {
 	outcome := result{ID: scenario.name, Text: scenario.title, Status: passed, Evidence: []string{}}
 	sh.observed = &outcome.Evidence
 	err := attempt(func() {
-		sh = sh.in(scenario.name)
+		sh, endDaemons, err := sh.in(scenario.name).withOwnDaemons()
+		must(err)
+		defer endDaemons()
 		defer sh.try("daemon", "stop")
 		scenario.play(sh)
 	})

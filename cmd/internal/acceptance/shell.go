@@ -221,7 +221,13 @@ func newShell(ctx context.Context, dir string, environ []string, actor string) (
 	if err != nil {
 		return sh, nil, err
 	}
+	environ = append(slices.Clone(environ), "MCL_ACTOR="+actor, "MCL_NO_DAEMON=")
+	return shell{ctx: ctx, program: program, dir: dir, environ: environ}.withOwnDaemons()
+}
+
+// withOwnDaemons keeps a shell from stopping another's daemon: commands outside any store would share one.
+func (sh shell) withOwnDaemons() (own shell, cleanUp func(), err error) {
 	sockets, err := os.MkdirTemp("", "mcl-")
-	environ = append(slices.Clone(environ), "MCL_ACTOR="+actor, "MCL_RUNTIME_DIR="+sockets, "MCL_NO_DAEMON=")
-	return shell{ctx: ctx, program: program, dir: dir, environ: environ}, func() { _ = os.RemoveAll(sockets) }, err
+	sh.environ = append(slices.Clone(sh.environ), "MCL_RUNTIME_DIR="+sockets)
+	return sh, func() { _ = os.RemoveAll(sockets) }, err
 }
