@@ -35,7 +35,7 @@ type Failure struct {
 	Times int
 }
 
-func failureDocument(tx *refs.Tx, change refs.Change) (*fulltext.Document, error) {
+func failureDocument(tx *sharedTx, change refs.Change) (*fulltext.Document, error) {
 	head := change.After[0]
 	body, _, err := readable(tx, head.Body)
 	evidence, ok := body.(*object.Evidence)

@@ -213,7 +213,7 @@ func (v View) anyVersion(key []byte, test func(object.Record) (bool, error)) (pa
 }
 
 // Stating returns every version of a formalization, of any claim, that has had
-// that statement hash. It needs [refs.Store.EnsureIndexes].
+// that statement hash. It needs [EnsureAllButText].
 func (v View) Stating(hash string) (versions []object.Record, err error) {
 	_, _, err = v.anyVersion(statingKey(hash), func(version object.Record) (bool, error) {
 		versions = append(versions, version)
@@ -223,7 +223,7 @@ func (v View) Stating(hash string) (versions []object.Record, err error) {
 }
 
 // Meaning returns the statement hashes to which any evidence or review, trusted
-// or not, gives that meaning hash. It needs [refs.Store.EnsureIndexes].
+// or not, gives that meaning hash. It needs [EnsureAllButText].
 func (v View) Meaning(hash string) (statements []string, err error) {
 	_, _, err = v.anyVersion(meaningKey(hash), func(version object.Record) (bool, error) {
 		for _, known := range meaningsIn(v, version) {
@@ -237,7 +237,7 @@ func (v View) Meaning(hash string) (statements []string, err error) {
 }
 
 // Holders returns every version that has the block as its body, or as a file of
-// that body or a part of one. It needs [refs.Store.EnsureIndexes].
+// that body or a part of one. It needs [EnsureAllButText].
 func (v View) Holders(block object.CID) (versions []object.Record, err error) {
 	_, _, err = v.anyHolder(block, func(version object.Record) (bool, error) {
 		versions = append(versions, version)

@@ -69,7 +69,7 @@ func indexOriginals(tx *refs.Tx, version object.Record, held []object.CID) error
 }
 
 // Originals lists the blocks that may be an original or part of one. It may list
-// one twice, or one that is absent. It needs [refs.Store.EnsureIndexes].
+// one twice, or one that is absent. It needs [EnsureAllButText].
 func (v View) Originals() iter.Seq2[object.CID, error] {
 	return func(yield func(object.CID, error) bool) {
 		var last object.CID
@@ -89,7 +89,7 @@ func (v View) Originals() iter.Seq2[object.CID, error] {
 }
 
 // Repeats returns the test of whether a block is an original, or part of one, that
-// repeats a chosen version. It needs [refs.Store.EnsureIndexes], and suits one state of the store.
+// repeats a chosen version. It needs [EnsureAllButText], and suits one state of the store.
 func (v View) Repeats(chosen func(object.Record) (bool, error)) func(object.CID) (bool, error) {
 	// A large file has many records, and is asked about once for each of its chunks.
 	var files sync.Map

@@ -7,7 +7,7 @@ import (
 )
 
 // Restricted returns the test of whether a block must stay in this store, and
-// out of an agent's sight. It needs [refs.Store.EnsureIndexes], and suits one state of the store.
+// out of an agent's sight. It needs [EnsureAllButText], and suits one state of the store.
 //
 // A block is restricted if it is salted, or if every version that needs it is
 // restricted. So is an imported original, and each part of it, if a record that it
@@ -44,7 +44,7 @@ func (v View) Restricted() func(object.Block) (bool, error) {
 var ErrRestricted = errors.New("is restricted, so no agent may read it")
 
 // ForAgent returns a view in which every restricted block is absent, as if it
-// were withheld. Versions stay, since they hold no prose. It needs [refs.Store.EnsureIndexes].
+// were withheld. Versions stay, since they hold no prose. It needs [EnsureAllButText].
 func (v View) ForAgent() View {
 	restricted := v.Restricted()
 	return View{v.Hiding(func(block object.Block) error {

@@ -2,9 +2,7 @@ package index
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,77 +23,11 @@ func init() {
 	}})
 }
 
-// documentKey holds the number of an entity's document.
-func documentKey(id object.EntityID) []byte { return append([]byte{'E'}, id[:]...) }
-
-func documentOf(table refs.Table, id object.EntityID) (doc uint32, found bool, err error) {
-	value, found, err := table.Get(documentKey(id))
-	if err != nil || !found {
-		return 0, false, err
-	}
-	if len(value) != 4 {
-		return 0, false, fulltext.Damaged()
-	}
-	return binary.BigEndian.Uint32(value), true, nil
-}
-
-// A describer gives the document of an entity that is not retracted, or nil if it has none.
-type describer func(*refs.Tx, refs.Change) (*fulltext.Document, error)
-
-// indexEntities keeps a table at one document per entity.
-func indexEntities(tx *refs.Tx, name string, changes []refs.Change, describe describer) error {
-	if len(changes) == 0 {
-		return nil
-	}
-	table := tx.WriteIndex(name)
-	writer, err := fulltext.NewWriter(table)
-	if err != nil {
-		return err
-	}
-	for _, change := range changes {
-		if len(change.Before) > 0 {
-			if err := removeDocument(table, writer, change.Entity); err != nil {
-				return err
-			}
-		}
-		current, _ := object.Current(change.After)
-		if len(change.After) == 0 || current.Retracted {
-			continue
-		}
-		document, err := describe(tx, change)
-		if err != nil {
-			return err
-		} else if document == nil {
-			continue
-		}
-		if current.Restricted {
-			document.Marks |= markRestricted
-		}
-		document.Identity = change.Entity[:]
-		document.Record = slices.Concat(change.Entity[:], document.Record)
-		if err := table.Set(documentKey(change.Entity), binary.BigEndian.AppendUint32(nil, writer.Next())); err != nil {
-			return err
-		}
-		if err := writer.Add(*document); err != nil {
-			return err
-		}
-	}
-	return writer.Close()
-}
-
-func removeDocument(table refs.TableWriter, writer *fulltext.Writer, id object.EntityID) error {
-	doc, found, err := documentOf(table.Table, id)
-	if err != nil || !found {
-		return err
-	}
-	if err := writer.Remove(doc, 1); err != nil {
-		return err
-	}
-	return table.Delete(documentKey(id))
-}
+// EnsureAllButText is [refs.Store.EnsureIndexes] for a caller that searches no text, whose index costs the most.
+func EnsureAllButText(store *refs.Store) error { return store.EnsureIndexesExcept(textTable) }
 
 // textDocument covers every head of a conflict. Failed attempts have a table of their own.
-func textDocument(tx *refs.Tx, change refs.Change) (*fulltext.Document, error) {
+func textDocument(tx *sharedTx, change refs.Change) (*fulltext.Document, error) {
 	var d fulltext.Document
 	var titles, texts []string
 	for _, head := range change.After {

@@ -135,6 +135,14 @@ func Listed(from Getter, pages []CID) iter.Seq2[CID, error] {
 	}
 }
 
+// A versionLister is a store that knows its versions' entities without reading them.
+type versionLister interface {
+	EntitiesOf([]CID) (map[CID]EntityID, error)
+}
+
+// manyClaims is where asking a [versionLister] starts to pay.
+const manyClaims = 2000
+
 func releasedClaims(from Getter, releaseBody CID) ([]EntityID, error) {
 	release, err := Load[*Release](from, releaseBody)
 	if err != nil {
@@ -151,14 +159,22 @@ func releasedClaims(from Getter, releaseBody CID) ([]EntityID, error) {
 		}
 		versions = append(versions, version)
 	}
-	slices.SortFunc(versions, CID.Compare) // a store reads fastest in this order
-	var claims []EntityID
-	for _, version := range versions {
-		record, err := LoadRecord(from, version)
-		if err != nil {
+	var known map[CID]EntityID
+	if store, ok := from.(versionLister); ok && len(versions) >= manyClaims {
+		if known, err = store.EntitiesOf(versions); err != nil {
 			return nil, err
 		}
-		claims = append(claims, record.Entity)
 	}
+	claims := make([]EntityID, len(versions))
+	for i, version := range versions {
+		if claims[i] = known[version]; claims[i].IsZero() {
+			record, err := LoadRecord(from, version)
+			if err != nil {
+				return nil, err
+			}
+			claims[i] = record.Entity
+		}
+	}
+	slices.SortFunc(claims, EntityID.Compare) // a store indexes them fastest in this order
 	return claims, nil
 }

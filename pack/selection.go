@@ -43,6 +43,13 @@ type selecting struct {
 	binds bool
 }
 
+// An aheadReader is a store that is faster for knowing what will be read.
+type aheadReader interface {
+	ReadAhead(entities []object.EntityID, versions []object.CID)
+}
+
+const aheadBy = 20_000
+
 // Select returns the chosen entities, everything recorded about them and what
 // all that refers to, each with its whole history. A campaign stands for its claims.
 func (s Selector) Select(ctx context.Context, chosen []object.EntityID) (*Selection, error) {
@@ -57,7 +64,11 @@ func (s Selector) Select(ctx context.Context, chosen []object.EntityID) (*Select
 	for _, id := range chosen {
 		walk.chosen[id] = true
 	}
-	for _, id := range chosen {
+	store, readsAhead := s.Graph.(aheadReader)
+	for i, id := range chosen {
+		if readsAhead && i%aheadBy == 0 {
+			store.ReadAhead(chosen[i:min(i+aheadBy, len(chosen))], nil)
+		}
 		walk.want(id)
 		for len(walk.next) > 0 {
 			id, walk.next = walk.next[0], walk.next[1:]

@@ -2,11 +2,8 @@ package refs
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"strconv"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/object"
 )
@@ -104,7 +101,12 @@ func (s *Store) loadIndexState() error {
 }
 
 // EnsureIndexes rebuilds each index that is outdated. It is cheap when none is.
-func (s *Store) EnsureIndexes() error { return s.rebuildOutdated(false) }
+func (s *Store) EnsureIndexes() error { return s.EnsureIndexesExcept() }
+
+// EnsureIndexesExcept is [Store.EnsureIndexes] for a caller that will not read the named ones.
+func (s *Store) EnsureIndexesExcept(names ...string) error {
+	return s.rebuildOutdated(func(indexer Indexer) bool { return !slices.Contains(names, indexer.Name) })
+}
 
 // DeferIndexes stops maintaining the indexes that are not eager, until
 // [Store.EnsureIndexes] rebuilds them. A bulk write is faster that way.
@@ -133,118 +135,4 @@ func (s *Store) outdate(eagerToo bool) error {
 		delete(s.upToDate, indexer.Name)
 	}
 	return nil
-}
-
-func (s *Store) rebuildOutdated(eagerOnly bool) error {
-	if s.indexed.Load() {
-		return nil
-	}
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	empty := true
-	for range s.EntitiesFrom(object.EntityID{}) {
-		empty = false
-		break
-	}
-	for _, indexer := range s.options.Indexers {
-		if s.upToDate[indexer.Name] || eagerOnly && !indexer.Eager && !empty {
-			continue
-		}
-		if err := s.rebuild(indexer); err != nil {
-			return err
-		}
-	}
-	s.indexed.Store(len(s.upToDate) == len(s.options.Indexers))
-	return nil
-}
-
-// rebuildChunk bounds the memory of a rebuild, in entities.
-const rebuildChunk = 5000
-
-// rebuild marks the index as built only at the end, so a crash starts it over.
-func (s *Store) rebuild(indexer Indexer) error {
-	state := nameKey(spaceIndexState, indexer.Name)
-	var changes []Change
-	first := true
-	flush := func(last bool) error {
-		if err := s.readHistories(changes); err != nil {
-			return err
-		}
-		return s.update(UpdateOptions{}, func(tx *Tx) error {
-			if first {
-				if err := tx.clearIndex(indexer.Name); err != nil {
-					return err
-				}
-			}
-			if len(changes) > 0 {
-				if err := indexer.Index(tx, changes); err != nil {
-					return err
-				}
-			}
-			first, changes = false, nil
-			if !last {
-				return tx.batch.Delete(state, nil)
-			}
-			return tx.batch.Set(state, []byte(strconv.Itoa(indexer.Version)), nil)
-		})
-	}
-	entities := s.EntitiesFrom(object.EntityID{})
-	if indexer.Kind != "" {
-		entities = s.Entities(indexer.Kind)
-	}
-	for id, err := range entities {
-		if err != nil {
-			return err
-		}
-		if changes = append(changes, Change{Entity: id}); len(changes) == rebuildChunk {
-			if err := flush(false); err != nil {
-				return err
-			}
-		}
-	}
-	if err := flush(true); err != nil {
-		return err
-	}
-	s.upToDate[indexer.Name] = true
-	s.unmaintained = slices.DeleteFunc(s.unmaintained, func(name string) bool { return name == indexer.Name })
-	return nil
-}
-
-// clearIndex leaves an empty table alone, since range deletions slow later reads.
-func (tx *Tx) clearIndex(name string) error {
-	for _, err := range tx.Index(name).Scan(nil) {
-		if err != nil {
-			return err
-		}
-		return tx.WriteIndex(name).Clear(nil)
-	}
-	return nil
-}
-
-// readHistories fills in each change from its entity, on every processor.
-func (r *Reader) readHistories(changes []Change) error {
-	var readers errgroup.Group
-	for share := range slices.Chunk(changes, len(changes)/runtime.GOMAXPROCS(0)+1) {
-		readers.Go(func() (err error) {
-			for i := 0; i < len(share) && err == nil; i++ {
-				share[i], err = r.wholeHistory(share[i].Entity)
-			}
-			return err
-		})
-	}
-	return readers.Wait()
-}
-
-func (r *Reader) wholeHistory(id object.EntityID) (Change, error) {
-	heads, err := r.Heads(id)
-	if err != nil {
-		return Change{}, err
-	}
-	versions := heads
-	if len(heads) != 1 || len(heads[0].Parents) > 0 {
-		if versions, err = r.Versions(id); err != nil {
-			return Change{}, err
-		}
-	}
-	return Change{Entity: id, Kind: heads[0].Of, Added: versions, After: heads}, nil
 }

@@ -21,12 +21,14 @@ type Reader struct {
 	whole *Reader
 	// of is set for a snapshot that hides nothing.
 	of *Store
+	// held is nil for the store itself, from which a block may go at any time.
+	held *heldBlocks
 }
 
 // Hiding returns a reader that hides what r does, and any other block for which hide returns an error.
 // [Reader.Get] returns that error, and [Reader.Blocks] yields it.
 func (r *Reader) Hiding(hide func(object.Block) error) *Reader {
-	return &Reader{kv: r.kv, whole: r.Whole(), hide: func(block object.Block) error {
+	return &Reader{kv: r.kv, held: r.held, whole: r.Whole(), hide: func(block object.Block) error {
 		if r.hide != nil {
 			if err := r.hide(block); err != nil {
 				return err
@@ -91,9 +93,16 @@ func (r *Reader) between(low, high []byte, strip int) iter.Seq2[Row, error] {
 	}
 }
 
+func (r *Reader) block(c object.CID) (data []byte, found bool, err error) {
+	if data, found := r.held.get(c); found {
+		return bytes.Clone(data), true, nil
+	}
+	return r.value(cidKey(spaceObject, c))
+}
+
 // Get returns a block's bytes.
 func (r *Reader) Get(c object.CID) ([]byte, error) {
-	data, found, err := r.value(cidKey(spaceObject, c))
+	data, found, err := r.block(c)
 	if err == nil && !found {
 		return nil, object.Missing(c)
 	}
@@ -106,7 +115,12 @@ func (r *Reader) Get(c object.CID) ([]byte, error) {
 }
 
 // Has reports whether a block is here.
-func (r *Reader) Has(c object.CID) (bool, error) { return r.has(cidKey(spaceObject, c)) }
+func (r *Reader) Has(c object.CID) (bool, error) {
+	if _, found := r.held.get(c); found {
+		return true, nil
+	}
+	return r.has(cidKey(spaceObject, c))
+}
 
 // Blocks yields every block in order of CID. Data is valid only until the next.
 func (r *Reader) Blocks() iter.Seq2[object.Block, error] {
@@ -159,13 +173,17 @@ func (r *Reader) Heads(id object.EntityID) ([]object.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	heads := make([]object.Record, len(cids))
+	return r.records(cids)
+}
+
+func (r *Reader) records(cids []object.CID) (records []object.Record, err error) {
+	records = make([]object.Record, len(cids))
 	for i, c := range cids {
-		if heads[i], err = object.LoadRecord(r, c); err != nil {
+		if records[i], err = object.LoadRecord(r, c); err != nil {
 			return nil, err
 		}
 	}
-	return heads, nil
+	return records, nil
 }
 
 // Versions implements [object.Graph].

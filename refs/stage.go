@@ -1,15 +1,9 @@
 package refs
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
-	"github.com/cockroachdb/pebble/v2/sstable"
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/mathclaim/mcl/object"
 )
@@ -23,23 +17,27 @@ type Stage struct {
 	// spare is the unused end of the buffer that blocks are copied into.
 	spare []byte
 	size  int
+	spill *spill
+	kinds map[object.CID]object.Kind
 }
 
 const (
-	stageLimit  = 160 << 20
-	stageBuffer = 4 << 20
-	// From this size on, writing a sorted table beats going through the log.
-	ingestFrom   = 2 << 20
-	stagedPrefix = "staged-"
+	defaultStageLimit = 192 << 20
+	stageBuffer       = 4 << 20
+	// maxStagedKinds bounds how many bodies' kinds a stage notes for the update that links them.
+	maxStagedKinds = 1 << 18
 )
 
 // Stage starts a bulk write.
-func (s *Store) Stage() *Stage { return &Stage{store: s} }
+func (s *Store) Stage() *Stage { return &Stage{store: s, kinds: map[object.CID]object.Kind{}} }
 
 // Put stores a block. It may not be readable before [Stage.Flush].
 func (st *Stage) Put(block object.Block) error {
 	if err := block.Check(); err != nil {
 		return err
+	}
+	if kind := object.KindOf(block); kind != "" && kind != object.KindVersion && len(st.kinds) < maxStagedKinds {
+		st.kinds[block.CID] = kind
 	}
 	return st.PutChecked(block)
 }
@@ -51,18 +49,49 @@ func (st *Stage) PutChecked(block object.Block) error {
 	}
 	n := copy(st.spare, block.Data)
 	st.blocks, st.spare = append(st.blocks, object.Block{CID: block.CID, Data: st.spare[:n]}), st.spare[n:]
-	if st.size += n + 2*object.CIDSize; st.size < stageLimit {
+	if st.size += n + 2*object.CIDSize; st.size < st.store.options.stageLimit {
 		return nil
 	}
-	return st.Flush()
+	return st.spillAll()
+}
+
+func sorted(blocks []object.Block) []object.Block {
+	slices.SortFunc(blocks, func(a, b object.Block) int { return a.CID.Compare(b.CID) })
+	return slices.CompactFunc(blocks, func(a, b object.Block) bool { return a.CID == b.CID })
+}
+
+func (st *Stage) spillAll() error {
+	if st.spill == nil {
+		spill, err := st.store.newSpill()
+		if err != nil {
+			return err
+		}
+		st.spill = spill
+	}
+	err := st.spill.write(sorted(st.blocks), st.size)
+	st.blocks, st.size = nil, 0
+	return err
 }
 
 // Flush makes every block so far readable and durable.
 func (st *Stage) Flush() error {
-	s, blocks, size := st.store, st.blocks, st.size
-	*st = Stage{store: s}
-	slices.SortFunc(blocks, func(a, b object.Block) int { return a.CID.Compare(b.CID) })
-	blocks = slices.CompactFunc(blocks, func(a, b object.Block) bool { return a.CID == b.CID })
+	s := st.store
+	defer func() { *st = *s.Stage() }()
+	s.writing.Lock()
+	s.stagedKinds = st.kinds
+	s.writing.Unlock()
+	if st.spill == nil {
+		return s.storeBlocks(st.blocks, st.size)
+	}
+	defer st.spill.discard()
+	if err := st.spillAll(); err != nil {
+		return err
+	}
+	return st.spill.drain(s.storeBlocks)
+}
+
+func (s *Store) storeBlocks(blocks []object.Block, size int) error {
+	blocks = sorted(blocks)
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if len(s.withheld) > 0 {
@@ -72,7 +101,7 @@ func (st *Stage) Flush() error {
 		if err := s.checkSpace(size); err != nil {
 			return err
 		}
-		return s.health.await(func() error { return s.ingest(blocks) })
+		return s.health.await(func() error { return s.ingest(runsOf(blocks)) })
 	}
 	batch := s.db.NewBatch()
 	for _, block := range blocks {
@@ -83,48 +112,16 @@ func (st *Stage) Flush() error {
 	return s.commit(batch, pebble.Sync)
 }
 
-// ingest writes sorted blocks as two tables at once, and hands them to Pebble.
-func (s *Store) ingest(blocks []object.Block) error {
-	const tables = 2
-	var paths []string
-	written := make(chan error, tables)
-	for part := range slices.Chunk(blocks, len(blocks)/tables+1) {
-		path := s.options.fs.PathJoin(s.dir, fmt.Sprint(stagedPrefix, len(paths)))
-		paths = append(paths, path)
-		go func() { written <- s.writeTable(path, part) }()
+// runsOf halves sorted blocks, so that two tables are written at once.
+func runsOf(blocks []object.Block) (runs []sortedRun) {
+	for part := range slices.Chunk(blocks, len(blocks)/2+1) {
+		runs = append(runs, func(set func(key, value []byte) error) (err error) {
+			key := make([]byte, 0, 1+object.CIDSize)
+			for i := 0; i < len(part) && err == nil; i++ {
+				err = set(part[i].CID.Append(append(key, spaceObject)), part[i].Data)
+			}
+			return err
+		})
 	}
-	var err error
-	for range paths {
-		err = cmp.Or(<-written, err)
-	}
-	if err == nil {
-		err = s.db.Ingest(s.health.ctx, paths)
-	}
-	s.removeStaged()
-	return err
-}
-
-func (s *Store) writeTable(path string, blocks []object.Block) error {
-	file, err := s.options.fs.Create(path, vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
-	}
-	table := sstable.NewWriter(objstorageprovider.NewFileWritable(file), s.pebbleOptions().MakeWriterOptions(0, s.db.TableFormat()))
-	key := make([]byte, 0, 1+object.CIDSize)
-	for _, block := range blocks {
-		if err := table.Set(block.CID.Append(append(key, spaceObject)), block.Data); err != nil {
-			return cmp.Or(err, table.Close())
-		}
-	}
-	return table.Close()
-}
-
-// removeStaged also clears what a crash left, which may be a second link to a live table.
-func (s *Store) removeStaged() {
-	names, _ := s.options.fs.List(s.dir)
-	for _, name := range names {
-		if strings.HasPrefix(name, stagedPrefix) {
-			_ = s.options.fs.Remove(s.options.fs.PathJoin(s.dir, name))
-		}
-	}
+	return runs
 }

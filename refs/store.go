@@ -45,6 +45,8 @@ type Options struct {
 	fs vfs.FS
 	// lenient opens a store some of whose tables are not as it lists them.
 	lenient bool
+	// stageLimit is how many bytes a stage holds in memory.
+	stageLimit int
 }
 
 // A Store is an open store. It is safe for concurrent use by one process.
@@ -60,6 +62,7 @@ type Store struct {
 	health  *health
 	written atomic.Bool
 	indexed atomic.Bool // every index is up to date
+	spills  atomic.Int64
 
 	// writing serializes updates and guards the fields below.
 	writing      sync.Mutex
@@ -68,10 +71,13 @@ type Store struct {
 	withheld     map[object.CID]bool
 	closed       bool
 	toKeep       map[string]keeping
+	// stagedKinds spares an update the reading of the bodies that were staged last.
+	stagedKinds map[object.CID]object.Kind
 }
 
 // Open opens the store in dir.
 func Open(dir string, options Options) (store *Store, err error) {
+	options.stageLimit = cmp.Or(options.stageLimit, defaultStageLimit)
 	s := &Store{Reader: &Reader{}, dir: dir, options: options, health: newHealth(), toKeep: map[string]keeping{}}
 	if options.Create {
 		if err := makeDir(cmp.Or(options.fs, vfs.Default), dir); err != nil {
@@ -95,7 +101,7 @@ func Open(dir string, options Options) (store *Store, err error) {
 		options.ReadOnly = false
 		return Open(dir, options)
 	}
-	if err := s.rebuildOutdated(true); err != nil {
+	if err := s.rebuildOutdated(func(indexer Indexer) bool { return indexer.Eager }); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -246,7 +252,7 @@ func (s *Store) JournalID() string {
 func (s *Store) View(read func(*Reader) error) error {
 	snapshot := s.db.NewSnapshot()
 	defer func() { _ = snapshot.Close() }()
-	return read(&Reader{kv: snapshot, of: s})
+	return read(&Reader{kv: snapshot, of: s, held: &heldBlocks{}})
 }
 
 // Checkpoint writes a consistent copy of the store to dir, which must not exist.

@@ -32,8 +32,10 @@ type Tx struct {
 	withheld    []object.CID
 	newBlocks   int
 	checked     bool
-	erased      bool
-	appended    object.CID
+	// bulk marks one of many large updates that add few blocks and read little back, as in a clone or a rebuild.
+	bulk     bool
+	erased   bool
+	appended object.CID
 }
 
 // Update applies write as one atomic, synced change. Updates run one at a
@@ -46,7 +48,7 @@ func (s *Store) Update(options UpdateOptions, write func(*Tx) error) error {
 
 func (s *Store) update(options UpdateOptions, write func(*Tx) error) error {
 	batch := s.db.NewIndexedBatch()
-	tx := &Tx{Reader: &Reader{kv: batch}, store: s, batch: batch, checked: options.Checked}
+	tx := &Tx{Reader: &Reader{kv: batch, held: &heldBlocks{}}, store: s, batch: batch, checked: options.Checked, bulk: options.Checked}
 	if err := write(tx); err != nil || options.DryRun {
 		return err
 	}
@@ -61,7 +63,7 @@ func (s *Store) update(options UpdateOptions, write func(*Tx) error) error {
 	if err := tx.finishIndexes(); err != nil {
 		return err
 	}
-	if err := s.commit(batch, pebble.Sync); err != nil {
+	if err := s.commitUpdate(tx); err != nil {
 		return err
 	}
 	for _, c := range tx.withheld {
@@ -80,10 +82,7 @@ func (s *Store) commit(batch *pebble.Batch, durability *pebble.WriteOptions) err
 	if batch.Empty() {
 		return batch.Close()
 	}
-	if s.unlocked {
-		return diskError(syscall.EROFS)
-	}
-	if err := s.checkSpace(batch.Len()); err != nil {
+	if err := s.checkRoom(batch.Len()); err != nil {
 		return err
 	}
 	s.written.Store(true)
@@ -93,6 +92,23 @@ func (s *Store) commit(batch *pebble.Batch, durability *pebble.WriteOptions) err
 		}
 		return batch.Close()
 	})
+}
+
+func (s *Store) commitUpdate(tx *Tx) error {
+	if !tx.bulk || !isWorthIngesting(tx.batch) {
+		return s.commit(tx.batch, pebble.Sync)
+	}
+	if err := s.checkRoom(tx.batch.Len()); err != nil {
+		return err
+	}
+	return s.health.await(func() error { return cmp.Or(s.ingestBatch(tx.batch), tx.batch.Close()) })
+}
+
+func (s *Store) checkRoom(size int) error {
+	if s.unlocked {
+		return diskError(syscall.EROFS)
+	}
+	return s.checkSpace(size)
 }
 
 // checkSpace refuses a write that may not fit. Pebble cannot go on after a
@@ -110,12 +126,13 @@ func (tx *Tx) Put(block object.Block) error {
 	if err := block.Check(); err != nil {
 		return err
 	}
-	key := cidKey(spaceObject, block.CID)
-	if found, err := tx.has(key); found || err != nil || tx.store.withheld[block.CID] {
+	if found, err := tx.Has(block.CID); found || err != nil || tx.store.withheld[block.CID] {
 		return err
 	}
-	tx.newBlocks++
-	return tx.batch.Set(key, block.Data, nil)
+	if tx.newBlocks++; block.CID.Codec() == object.DagCBOR {
+		tx.held.put(block) // for the indexers
+	}
+	return tx.batch.Set(cidKey(spaceObject, block.CID), block.Data, nil)
 }
 
 // NewBlocks returns how many blocks this update has added so far.
@@ -126,6 +143,7 @@ func (tx *Tx) Size() int { return tx.batch.Len() }
 
 // Delete removes a block. The caller must know that nothing needs it.
 func (tx *Tx) Delete(c object.CID) error {
+	tx.held.clear()
 	return cmp.Or(tx.dropKept(), tx.batch.Delete(cidKey(spaceObject, c), nil))
 }
 
@@ -219,10 +237,10 @@ func (tx *Tx) link(version object.Record) (added bool, err error) {
 
 // checkBodyKind lets a missing body pass: it may be withheld, which fsck judges.
 func (tx *Tx) checkBodyKind(version object.Record) error {
-	if tx.checked {
+	if tx.checked || tx.store.stagedKinds[version.Body] == version.Of {
 		return nil
 	}
-	data, found, err := tx.value(cidKey(spaceObject, version.Body))
+	data, found, err := tx.block(version.Body)
 	if kind := object.KindOf(object.Block{CID: version.Body, Data: data}); found && kind != version.Of {
 		return object.Errorf(object.No, object.CodeCorrupt, "version %s is of a %s, but its body is not", version.CID, version.Of).
 			WithObject(version.CID.String()).WithRemedy("record the body under its own kind")

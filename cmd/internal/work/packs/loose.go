@@ -39,7 +39,7 @@ func PackObjects(ctx context.Context, s *work.Store, words []string, list io.Rea
 			return out, work.Usagef("pack-objects needs objects, as arguments or one per line on stdin")
 		}
 	}
-	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+	if err := index.EnsureAllButText(s.Workspace.Store); err != nil {
 		return out, err
 	}
 	whole := Contents{WithRestricted: withRestricted}

@@ -58,7 +58,7 @@ func Takedowns(store *refs.Reader) ([]object.CID, error) {
 
 // ClosureOf returns the walk by which anything leaves a store. It sends a notice for each block
 // that the store lacks on purpose. Unless withRestricted is set it holds back all that is
-// restricted, and needs [refs.Store.EnsureIndexes].
+// restricted, and needs [index.EnsureAllButText].
 func ClosureOf(view index.View, to pack.Sink, withRestricted bool) *pack.Closure {
 	var restricted func(object.Block) (bool, error)
 	if !withRestricted {

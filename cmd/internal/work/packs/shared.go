@@ -7,6 +7,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/text"
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 )
 
@@ -19,7 +20,7 @@ func WarnOfSharing(s *work.Store) error {
 		if err != nil || s.Agent {
 			return s.Workspace.Store.Err() // It has no proof to share.
 		}
-		if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+		if err := index.EnsureAllButText(s.Workspace.Store); err != nil {
 			return err
 		}
 		restrictions := object.NewRestrictions(view)

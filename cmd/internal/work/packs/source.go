@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 )
@@ -34,7 +35,7 @@ func (in Source) WithFile(ctx context.Context, s *work.Store, use func(path stri
 	if err != nil {
 		return err
 	}
-	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+	if err := index.EnsureAllButText(s.Workspace.Store); err != nil {
 		return err
 	}
 	return s.Root.WithScratch(func(dir string) error {

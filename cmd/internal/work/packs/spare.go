@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -37,7 +38,7 @@ func isObjection(s *work.Store, body object.CID) (bool, error) {
 	if err != nil || !evidence.Settles() {
 		return err == nil && evidence.IsRefusal(), err
 	}
-	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+	if err := index.EnsureAllButText(s.Workspace.Store); err != nil {
 		return false, err
 	}
 	versions, err := s.View.Holders(body)

@@ -64,7 +64,8 @@ func (c Contents) fill(ctx context.Context, s *work.Store, view index.View, w *p
 	}
 	progress := s.Progress("packing", int64(len(c.Order)))
 	defer progress.Done()
-	for part := range slices.Chunk(slices.Concat(c.Order, c.Roots), 1000) {
+	for part := range slices.Chunk(slices.Concat(c.Order, c.Roots), 20_000) {
+		view.ReadAhead(nil, part)
 		if err := walk.Add(ctx, part...); err != nil {
 			return Written{}, err
 		}
@@ -118,7 +119,7 @@ func (c *byteCounter) Write(p []byte) (int, error) {
 }
 
 // WriteFile writes the contents as a pack file, and returns its size. A dry run only measures it.
-// The view must be from after [refs.Store.EnsureIndexes].
+// The view must be from after [index.EnsureAllButText].
 func (c Contents) WriteFile(ctx context.Context, s *work.Store, view index.View, path string) (written Written, size int64, err error) {
 	if s.DryRun {
 		var counter byteCounter

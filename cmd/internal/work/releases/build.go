@@ -68,7 +68,7 @@ func Build(ctx context.Context, j *judge.Judge, in Request) (out Built, err erro
 	if err := cmp.Or(object.CheckName(in.Tag), s.Write(func(*work.Writer) error { return nil })); err != nil {
 		return out, err
 	}
-	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+	if err := index.EnsureAllButText(s.Workspace.Store); err != nil {
 		return out, err
 	}
 	if err := packs.WarnOfSharing(s); err != nil {

@@ -195,7 +195,7 @@ func (o Previewed) ExitCode() int {
 
 // Preview plans a release, and writes nothing.
 func Preview(ctx context.Context, s *work.Store, in Choice) (Previewed, error) {
-	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+	if err := index.EnsureAllButText(s.Workspace.Store); err != nil {
 		return Previewed{}, err
 	}
 	if in.Snapshot {

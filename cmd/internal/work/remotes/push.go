@@ -10,6 +10,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/refs"
@@ -180,7 +181,7 @@ func (p *pushing) planRef(name string, target object.CID) (send bool, err error)
 
 func (p *pushing) send(ctx context.Context, plan *journalPlan) error {
 	s := p.store
-	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+	if err := index.EnsureAllButText(s.Workspace.Store); err != nil {
 		return err
 	}
 	upload := p.Upload(ctx)

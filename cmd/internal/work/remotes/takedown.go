@@ -91,7 +91,7 @@ func (o *TakenDown) choose(s *work.Store, target index.Target) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Workspace.Store.EnsureIndexes(); err != nil {
+	if err := index.EnsureAllButText(s.Workspace.Store); err != nil {
 		return err
 	}
 	own, err := withFiles(s.View, named)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/judge"
+	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -97,7 +98,7 @@ func changedSince(claim, when string) *object.Error {
 // The review is signed with their names, so they count wherever it goes.
 func (page *Sheet) authors(j *judge.Judge, about subject) ([]string, error) {
 	store := j.Store()
-	if err := store.Workspace.Store.EnsureIndexes(); err != nil {
+	if err := index.EnsureAllButText(store.Workspace.Store); err != nil {
 		return nil, err
 	}
 	var all []string
