@@ -40,10 +40,10 @@ const (
 	formatVersion = 1
 	magic         = "mclpack"
 
-	// A frame is closed once it holds frameTarget bytes. Smaller frames make
-	// one read cheaper and the pack larger.
-	frameTarget  = 256 << 10
-	maxFrameSize = frameTarget + object.MaxBlockSize + object.CIDSize + binary.MaxVarintLen32
+	// A frame is closed before it passes frameTarget bytes, unless it has one block. Smaller
+	// frames make one read cheaper and the pack larger.
+	frameTarget  = 2 << 20
+	maxFrameSize = 256<<10 + object.MaxBlockSize + object.CIDSize + binary.MaxVarintLen32
 	// maxStoredSize leaves room for the headers of a frame that did not compress.
 	maxStoredSize = maxFrameSize + 4096
 

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"sync"
 )
 
 const (
@@ -87,35 +86,4 @@ func (r *Reader) search(wanted indexEntry) (int, error) {
 		}
 	}
 	return low, nil
-}
-
-// A frameCache keeps the frames used last, in two generations: when the young
-// one is full it becomes the old one, and what was not used since is dropped.
-type frameCache struct {
-	mu         sync.Mutex
-	young, old map[uint32][]byte
-	youngSize  int
-}
-
-const generationSize = 128 << 20
-
-func (c *frameCache) get(number uint32) []byte {
-	c.mu.Lock()
-	young, old := c.young[number], c.old[number]
-	c.mu.Unlock()
-	if young == nil && old != nil {
-		c.put(number, old)
-		return old
-	}
-	return young
-}
-
-func (c *frameCache) put(number uint32, plain []byte) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.young == nil || c.youngSize > generationSize {
-		c.old, c.young, c.youngSize = c.young, map[uint32][]byte{}, 0
-	}
-	c.young[number] = plain
-	c.youngSize += len(plain)
 }

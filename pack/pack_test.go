@@ -105,7 +105,7 @@ func TestOneBlockCostsOneFrame(t *testing.T) {
 	data := packOf(t, blocks...)
 	file := &countingFile{ReaderAt: bytes.NewReader(data)}
 	must(must(pack.NewReader(file, int64(len(data)))).Get(blocks[1234].CID))
-	if file.read > len(data)/20 {
+	if file.read > 2<<20+64<<10 {
 		t.Errorf("read %d of %d bytes", file.read, len(data))
 	}
 }

@@ -50,7 +50,7 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{file: file, size: size, decoder: decoder}
+	r := &Reader{file: file, size: size, decoder: decoder, cache: frameCache{generationSize: defaultGenerationSize, places: map[uint32]int64{}}}
 	frames, err := r.readEnds()
 	if err != nil {
 		return nil, err
@@ -208,21 +208,22 @@ func (r *Reader) blockAt(entry indexEntry) (object.Block, error) {
 	if entry.frame == 0 || int64(entry.frame) >= int64(len(r.frames)) || entry.offset >= r.frames[entry.frame].plain {
 		return object.Block{}, corrupt("its index points outside its frames")
 	}
-	plain := r.cache.get(entry.frame)
-	if plain == nil {
-		var err error
-		if plain, err = r.readFrame(int(entry.frame)); err != nil {
+	section := r.cache.section(entry, r.frames[entry.frame].plain)
+	if section == nil {
+		plain, err := r.readFrame(int(entry.frame))
+		if err != nil {
 			return object.Block{}, err
 		}
 		r.cache.put(entry.frame, plain)
+		section = plain[entry.offset:]
 	}
-	block, _, err := cutSection(plain[entry.offset:])
+	block, _, err := cutSection(section)
 	return block, err
 }
 
 // Close closes the file, if [Open] opened it.
 func (r *Reader) Close() error {
-	if r.closer == nil {
+	if r.cache.close(); r.closer == nil {
 		return nil
 	}
 	return r.closer.Close()

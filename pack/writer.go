@@ -18,7 +18,8 @@ import (
 func workers() int { return min(runtime.GOMAXPROCS(0), 16) }
 
 var compressor = sync.OnceValues(func() (*zstd.Encoder, error) {
-	return zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(workers()))
+	return zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithWindowSize(frameTarget),
+		zstd.WithEncoderConcurrency(workers()))
 })
 
 // A Writer streams blocks into a pack. It keeps their CIDs and a few frames
@@ -82,12 +83,13 @@ func (w *Writer) Put(block object.Block) error {
 	if err := block.Check(); err != nil {
 		return err
 	}
+	if len(w.open) > 0 && len(w.open)+binary.MaxVarintLen32+object.CIDSize+len(block.Data) > frameTarget {
+		w.closeFrame()
+		w.open = make([]byte, 0, frameTarget)
+	}
 	w.held[block.CID] = struct{}{}
 	w.index = append(w.index, indexEntry{prefixOf(block.CID), uint32(len(w.frames) + len(w.pending)), uint32(len(w.open))})
-	if w.open = appendSection(w.open, block); len(w.open) >= frameTarget {
-		w.closeFrame()
-		w.open = make([]byte, 0, frameTarget+frameTarget/8)
-	}
+	w.open = appendSection(w.open, block)
 	return w.err
 }
 
