@@ -31,7 +31,7 @@ const (
 // Stage starts a bulk write.
 func (s *Store) Stage() *Stage { return &Stage{store: s, kinds: map[object.CID]object.Kind{}} }
 
-// Put stores a block. It may not be readable before [Stage.Flush].
+// Put stores a block. It is not in the store before [Stage.Flush].
 func (st *Stage) Put(block object.Block) error {
 	if err := block.Check(); err != nil {
 		return err
@@ -73,17 +73,24 @@ func (st *Stage) spillAll() error {
 	return err
 }
 
+// Discard drops the blocks that were not flushed.
+func (st *Stage) Discard() {
+	if st.spill != nil {
+		st.spill.discard()
+	}
+	*st = *st.store.Stage()
+}
+
 // Flush makes every block so far readable and durable.
 func (st *Stage) Flush() error {
 	s := st.store
-	defer func() { *st = *s.Stage() }()
+	defer st.Discard()
 	s.writing.Lock()
 	s.stagedKinds = st.kinds
 	s.writing.Unlock()
 	if st.spill == nil {
 		return s.storeBlocks(st.blocks, st.size)
 	}
-	defer st.spill.discard()
 	if err := st.spillAll(); err != nil {
 		return err
 	}

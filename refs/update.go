@@ -95,7 +95,8 @@ func (s *Store) commit(batch *pebble.Batch, durability *pebble.WriteOptions) err
 }
 
 func (s *Store) commitUpdate(tx *Tx) error {
-	if !tx.bulk || !isWorthIngesting(tx.batch) {
+	// One version makes a large update if it is a release, which is about each of its claims.
+	if !tx.bulk && len(tx.changes.list) != 1 || !isWorthIngesting(tx.batch) {
 		return s.commit(tx.batch, pebble.Sync)
 	}
 	if err := s.checkRoom(tx.batch.Len()); err != nil {

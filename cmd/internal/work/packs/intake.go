@@ -5,12 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
-	"github.com/mathclaim/mcl/pack"
 	"github.com/mathclaim/mcl/refs"
 	"github.com/mathclaim/mcl/verify"
 )
@@ -67,6 +65,7 @@ type Intake struct {
 	Arrived
 	store   *work.Store
 	blocks  verify.Scanner
+	stage   *refs.Stage
 	empty   bool
 	notices []SignedNotice
 	// contested is true for an entity that may now have several heads.
@@ -80,7 +79,8 @@ type Intake struct {
 func NewIntake(s *work.Store, blocks verify.Scanner) *Intake {
 	in := &Intake{
 		Arrived: NothingArrived(),
-		store:   s, blocks: blocks, empty: true, contested: map[object.EntityID]bool{}, before: map[object.EntityID]object.Record{},
+		store:   s, blocks: blocks, stage: s.Workspace.Store.Stage(), empty: true,
+		contested: map[object.EntityID]bool{}, before: map[object.EntityID]object.Record{},
 	}
 	for range s.View.EntitiesFrom(object.EntityID{}) {
 		in.empty = false
@@ -89,18 +89,27 @@ func NewIntake(s *work.Store, blocks verify.Scanner) *Intake {
 	return in
 }
 
-// Check runs fsck on the blocks, with the store supplying what they lack. It writes nothing.
+// Check runs fsck on the blocks, with the store supplying what they lack. It stores nothing.
 func (in *Intake) Check(ctx context.Context, roots []object.CID, exact bool) error {
-	view := in.store.View
+	view, progress := in.store.View, in.store.Progress("checking objects", 0)
+	defer progress.Done()
+	visit := func(block object.Block, body object.Body) error {
+		if progress.Add(1); in.store.DryRun {
+			return in.visit(block, body)
+		}
+		return cmp.Or(in.visit(block, body), in.stage.PutChecked(block))
+	}
 	found, err := verify.Fsck(ctx, in.blocks, verify.FsckOptions{
-		Roots: roots, Hashed: true, Exact: exact, Visit: in.visit, Elsewhere: completeIn(ctx, view),
+		Roots: roots, Hashed: true, Exact: exact, Visit: visit, Elsewhere: completeIn(ctx, view),
 		Excused: func(body object.CID) (verify.Withheld, bool, error) { return Excuse(view.Reader, body) },
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		in.Objects, in.Withheld, err = found.Objects, len(found.Withheld), found.Err()
 	}
-	in.Objects, in.Withheld = found.Objects, len(found.Withheld)
-	return found.Err()
+	if err != nil {
+		in.stage.Discard()
+	}
+	return err
 }
 
 func (in *Intake) visit(block object.Block, body object.Body) error {
@@ -188,34 +197,16 @@ func IsRecorded(view index.View, c object.CID) bool {
 	return recorded
 }
 
-// Store keeps the notices and stages the blocks. No ref moves.
-func (in *Intake) Store(ctx context.Context) error {
-	s := in.store
-	// Takedowns come first, so that what they name is never written.
+// Store keeps the notices and the blocks. No ref moves.
+func (in *Intake) Store() error {
+	defer in.stage.Discard()
+	// Takedowns come first, so that what they name is never stored.
 	for _, notice := range in.notices {
 		if err := in.takeNotice(notice); err != nil {
 			return err
 		}
 	}
-	progress := s.Progress("storing objects", int64(in.Objects))
-	defer progress.Done()
-	stage := s.Workspace.Store.Stage()
-	var turn sync.Mutex
-	err := in.blocks.Scan(ctx, func(blocks []object.Block) error {
-		turn.Lock()
-		defer turn.Unlock()
-		for _, block := range blocks {
-			if err := stage.PutChecked(block); err != nil {
-				return err
-			}
-		}
-		progress.Add(int64(len(blocks)))
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return stage.Flush()
+	return in.stage.Flush()
 }
 
 func (in *Intake) takeNotice(notice SignedNotice) error {
@@ -316,101 +307,4 @@ func listed(names []string, name string) []string {
 		return names
 	}
 	return append(names, name)
-}
-
-// Adopt checks a pack and records its versions in the store's own journal.
-func Adopt(ctx context.Context, s *work.Store, r *pack.Reader) (Arrived, *pack.Release, error) {
-	release, err := releaseOf(r)
-	if err != nil {
-		return Arrived{}, nil, err
-	}
-	in := NewIntake(s, r)
-	if err := in.Check(ctx, r.Roots(), release != nil); err != nil {
-		return Arrived{}, nil, err
-	}
-	if err := checkPublisher(s.Policy, release); err != nil || s.DryRun {
-		return in.Arrived, release, err
-	}
-	if err := r.CheckManifest(); err != nil {
-		return Arrived{}, nil, err
-	}
-	if err := in.Store(ctx); err != nil {
-		return Arrived{}, nil, err
-	}
-	if err := adoptVersions(ctx, s, r, in.Versions); err != nil {
-		return Arrived{}, nil, err
-	}
-	if release != nil {
-		body := &object.Release{Tag: release.Cover.Tag, Manifest: release.CID, Cover: r.Roots()[1]}
-		err = s.Write(func(w *work.Writer) error {
-			if heads, err := w.HeadCIDs(ReleaseID(body)); len(heads) > 0 || err != nil {
-				return err
-			}
-			_, err := w.Put(work.Draft{Entity: ReleaseID(body), Name: body.Tag, Body: body})
-			return err
-		})
-	}
-	if err == nil {
-		err = in.Finish()
-	}
-	return in.Arrived, release, err
-}
-
-// codeWriterNotPermitted means that the policy lists who may write, and none of them signed the pack.
-const codeWriterNotPermitted = "writer_not_permitted"
-
-// checkPublisher holds a pack, which has no journal, to the list of permitted writers.
-func checkPublisher(policy verify.Policy, release *pack.Release) error {
-	var signer object.PublicKey
-	if release != nil {
-		signer, _ = object.Signer(release.Cover) // fsck has passed it
-	}
-	if policy.MayWrite(signer) {
-		return nil
-	}
-	return object.Errorf(object.No, codeWriterNotPermitted, "the policy lists who may write here, and none of them signed this pack").
-		WithRemedy("get a release signed with --key, and trust that key with `mcl trust add NAME KEY.pub --role writer`")
-}
-
-// adoptVersions takes evidence last, so that an interruption leaves no result
-// without the reviews that weigh against it.
-func adoptVersions(ctx context.Context, s *work.Store, r *pack.Reader, expected int) error {
-	progress := s.Progress("recording versions", int64(expected))
-	defer progress.Done()
-	var waiting []object.Record
-	flush := func() error {
-		defer progress.Add(int64(len(waiting)))
-		return s.Workspace.Store.Update(refs.UpdateOptions{IdempotencyKey: s.IdempotencyKey, Checked: true}, func(tx *refs.Tx) error {
-			for ; len(waiting) > 0; waiting = waiting[1:] {
-				if err := tx.Adopt(waiting[0]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	adopt := func(version object.Record) error {
-		if waiting = append(waiting, version); len(waiting) < VersionsPerUpdate {
-			return nil
-		}
-		return flush()
-	}
-	var evidence []object.CID
-	err := r.Versions(ctx, func(version object.Record) error {
-		if version.Of != object.KindEvidence {
-			return adopt(version)
-		}
-		evidence = append(evidence, version.CID)
-		return nil
-	})
-	for ; err == nil && len(evidence) > 0; evidence = evidence[1:] {
-		var version object.Record
-		if version, err = object.LoadRecord(s.View, evidence[0]); err == nil {
-			err = adopt(version)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return flush()
 }

@@ -91,7 +91,7 @@ func UnpackObjects(ctx context.Context, s *work.Store, path string, stream io.Re
 		if err := intake.Check(ctx, r.Roots(), false); err != nil || s.DryRun {
 			return err
 		}
-		return intake.Store(ctx)
+		return intake.Store()
 	})
 	if err != nil || s.DryRun {
 		return out, err

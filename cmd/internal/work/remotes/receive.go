@@ -49,7 +49,7 @@ func (f *fetching) takePushes(ctx context.Context) error {
 		return err
 	}
 	if !f.store.DryRun {
-		if err := intake.Store(ctx); err != nil {
+		if err := intake.Store(); err != nil {
 			return err
 		}
 		if intake.Versions, err = f.moveRefs(ctx, intake.Versions); err != nil {
