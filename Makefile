@@ -26,10 +26,10 @@ test: lean
 	MCL_TEST_BINARY="$(MCL)" $(GO) test -vet=off -timeout 40m $(TESTFLAGS) ./...
 	@$(MAKE) --no-print-directory race
 
-# The race detector needs a C compiler, which the program itself does not.
+# The race detector needs a C compiler, which the program itself does not. Without inlining, it builds sooner.
 race: build
 	@if command -v "$$(CGO_ENABLED=1 $(GO) env CC)" >/dev/null; then \
-		set -x; CGO_ENABLED=1 MCL_TEST_BINARY="$(MCL)" $(GO) test -vet=off -race -short $(TESTFLAGS) $(CONCURRENT); \
+		set -x; CGO_ENABLED=1 MCL_TEST_BINARY="$(MCL)" $(GO) test -vet=off -race -gcflags='all=-l -dwarf=false' -short $(TESTFLAGS) $(CONCURRENT); \
 	else echo "no C compiler, so the race detector did not run"; fi
 
 # One count for the tests' own processes and for every mcl that they start.

@@ -75,7 +75,7 @@ func indexEntities(tx *refs.Tx, name string, changes []refs.Change, describe des
 	if err != nil {
 		return err
 	}
-	const describedAtOnce = 1000
+	const describedAtOnce = 64 // A text may have megabytes.
 	for some := range slices.Chunk(changes, describedAtOnce) {
 		documents, err := describeAll(tx, some, describe)
 		for i := 0; i < len(some) && err == nil; i++ {

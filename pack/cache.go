@@ -24,6 +24,7 @@ type frameCache struct {
 
 const (
 	defaultGenerationSize = 64 << 20
+	maxScratch            = 4 << 30
 	notFiled              = -1
 )
 
@@ -64,7 +65,7 @@ func (c *frameCache) put(number uint32, plain []byte) {
 	switch place, known := c.places[number]; {
 	case !known:
 		c.places[number] = notFiled
-	case c.young[number] != nil || place != notFiled || c.file(number, plain):
+	case c.young[number] != nil || place == notFiled && c.file(number, plain):
 		return
 	}
 	c.remember(number, plain)
@@ -80,6 +81,9 @@ func (c *frameCache) remember(number uint32, plain []byte) {
 
 // file may fail for lack of room, which only makes reading slower.
 func (c *frameCache) file(number uint32, plain []byte) (filed bool) {
+	if c.scratchSize >= maxScratch {
+		return false
+	}
 	var err error
 	if c.scratch == nil {
 		if c.scratch, err = os.CreateTemp("", "mcl-frames-"); err != nil {
@@ -87,11 +91,14 @@ func (c *frameCache) file(number uint32, plain []byte) (filed bool) {
 		}
 		_ = os.Remove(c.scratch.Name()) // Windows waits for close.
 	}
-	if _, err = c.scratch.WriteAt(plain, c.scratchSize); err == nil {
-		c.places[number] = c.scratchSize
-		c.scratchSize += int64(len(plain))
+	if _, err = c.scratch.WriteAt(plain, c.scratchSize); err != nil {
+		// Others need the room more. Frames that were filed now fail to read, and are decompressed.
+		c.scratchSize, _ = maxScratch, c.scratch.Truncate(0)
+		return false
 	}
-	return err == nil
+	c.places[number] = c.scratchSize
+	c.scratchSize += int64(len(plain))
+	return true
 }
 
 func (c *frameCache) close() {

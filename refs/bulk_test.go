@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -207,4 +208,28 @@ func TestAnUpdateDoesNotReadBackWhatItDeleted(t *testing.T) {
 		}
 		return nil
 	}))
+}
+
+func TestNoFileQuotesADeletedKeyAfterCompacting(t *testing.T) {
+	disk, secret := vfs.NewMem(), []byte("zzsecret")
+	store := mustOpen(t, testOptions(disk, 1))
+	mustAdd(t, store, "a", "text")
+	check(t, store.Update(UpdateOptions{}, func(tx *Tx) error { return tx.WriteIndex("words").Set(secret, nil) }))
+	check(t, store.Close())
+	store = mustOpen(t, testOptions(disk, 1))
+	check(t, store.Update(UpdateOptions{}, func(tx *Tx) error { return tx.WriteIndex("words").Clear(nil) }))
+	check(t, cmp.Or(store.Compact(), store.Close()))
+	names, _ := disk.List("store")
+	for _, name := range names {
+		if file, err := disk.Open("store/" + name); err == nil {
+			if content, _ := io.ReadAll(file); bytes.Contains(content, secret) {
+				t.Errorf("%s quotes it", name)
+			}
+		}
+	}
+	store = mustOpen(t, testOptions(disk, 1))
+	defer store.Close()
+	if n := mustBeWhole(t, store); n != 1 {
+		t.Errorf("%d claims are left", n)
+	}
 }

@@ -49,6 +49,7 @@ func (s *Store) writeTable(path string, run sortedRun) error {
 }
 
 // removeStaged also clears what a crash left, which may be a second link to a live table.
+// A spill that is in use loses only its name.
 func (s *Store) removeStaged() {
 	names, _ := s.options.fs.List(s.dir)
 	for _, name := range names {

@@ -72,6 +72,7 @@ func (s *Store) SalvageContext(ctx context.Context, dir string) (found Salvaged,
 		}
 	}
 	stage := s.Stage()
+	defer stage.Discard()
 	err = old.readAround(ctx, spaceObject, &found.Damage, func(row Row) error {
 		block := object.Block{CID: cidOf(row.Key[1:]), Data: row.Value}
 		if intact := block.Check() == nil; intact {

@@ -11,7 +11,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -61,8 +63,10 @@ type Store struct {
 	options Options
 	health  *health
 	written atomic.Bool
-	indexed atomic.Bool // every index is up to date
-	spills  atomic.Int64
+	// compacted is set until the manifests have been cleared too.
+	compacted atomic.Bool
+	indexed   atomic.Bool // every index is up to date
+	spills    atomic.Int64
 
 	// writing serializes updates and guards the fields below.
 	writing      sync.Mutex
@@ -232,12 +236,40 @@ func (s *Store) release() error {
 				return err
 			}
 		}
-		return s.db.Close()
+		if err := s.db.Close(); err != nil || !s.compacted.Swap(false) {
+			return err
+		}
+		return s.forgetOldTables()
 	})
 	if err != nil {
 		return err // Pebble may still be running, so the lock stays until exit
 	}
 	return s.lock.Close()
+}
+
+// forgetOldTables leaves one new manifest. The old ones quote the first and last key
+// of every table that there has been, and a key may be a word that was taken down.
+func (s *Store) forgetOldTables() error {
+	names, err := s.options.fs.List(s.dir)
+	if err != nil {
+		return err
+	}
+	db, err := pebble.Open(s.dir, s.pebbleOptions())
+	if err != nil {
+		return err
+	}
+	if err := db.Close(); err != nil {
+		return err
+	}
+	now, err := pebble.Peek(s.dir, s.options.fs)
+	for _, name := range names {
+		if err == nil && strings.HasPrefix(name, "MANIFEST-") && name != s.options.fs.PathBase(now.ManifestFilename) {
+			if err = s.options.fs.Remove(s.options.fs.PathJoin(s.dir, name)); errors.Is(err, fs.ErrNotExist) {
+				err = nil
+			}
+		}
+	}
+	return err
 }
 
 // JournalID returns the ID of the journal that this store appends to.
@@ -265,8 +297,9 @@ func (s *Store) Checkpoint(dir string) error {
 	})
 }
 
-// Compact rewrites the store's files, so that deleted bytes leave the disk.
+// Compact rewrites the store's files, so that deleted bytes leave the disk: the last of them when the store is closed.
 func (s *Store) Compact() error {
+	s.compacted.Store(true)
 	return s.health.await(func() error {
 		if err := s.db.Flush(); err != nil {
 			return err

@@ -72,13 +72,14 @@ func TestReadme(t *testing.T) {
 	t.Parallel()
 	readme := readDoc(t, "README.md")
 	transcripts := blocksOf(readme, "console")
-	if len(transcripts) != 3 {
-		t.Fatalf("the README has %d transcripts, and this test runs 3", len(transcripts))
+	if len(transcripts) != 4 {
+		t.Fatalf("the README has %d transcripts, and this test runs 4", len(transcripts))
 	}
+	maintaining, training, auditing, proving := transcripts[0], transcripts[1], transcripts[2], transcripts[3]
 	alice := userWith(t, "pilots/b")
 	alice.Key("bob")
-	replay(t, alice, transcripts[0])
-	replay(t, alice, "$ mcl toolchain install\n$ mcl doctor\n$ mcl release build v1 -o v1.mclpack\n"+transcripts[2])
+	replay(t, alice, proving+training)
+	replay(t, alice, "$ mcl toolchain install\n$ mcl doctor\n$ mcl release build v1 -o v1.mclpack\n"+auditing)
 
 	server := regexp.MustCompile(`"args": \["-C", "/path/to/store", "(\w+)", "(--\w+)", "([\w-]+)"\]`).FindStringSubmatch(readme)
 	serve := alice.Command(append([]string{"-C", alice.Dir}, server[1:]...)...)
@@ -93,7 +94,11 @@ func TestReadme(t *testing.T) {
 	author.Write("blueprint/src/content.tex", `\begin{theorem}\label{odd-sum}\lean{odd_sum}\leanok Odd numbers sum to squares.\end{theorem}`)
 	var toolchain struct{ Root string }
 	author.JSON(&toolchain, "toolchain", "install")
-	replay(t, author, "$ '"+filepath.Join(toolchain.Root, "bin", "lake")+"' build\n"+transcripts[1]+"$ mcl status odd-sum\nkernel_verified\n")
+	replay(t, author, "$ '"+filepath.Join(toolchain.Root, "bin", "lake")+"' build\n"+maintaining+"$ mcl status odd-sum\nkernel_verified\n")
+
+	auditor := mcltest.NewUser(t)
+	auditor.Env = append(auditor.Env, "MCL_LEAN="+filepath.Join(auditor.Dir, "no-lean"))
+	replay(t, auditor, "$ cp '"+filepath.Join(author.Dir, "v1.mclpack")+"' .\n"+auditing+"odd-sum: a proof replayed here\nby mcl's own kernel alone\n")
 }
 
 var (

@@ -103,7 +103,8 @@ func TestABrokenProductIsNoticed(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		broken += ".exe"
 	}
-	build := exec.Command("go", "build", "-overlay", user.Write("overlay.json", string(encoded)), "-o", broken, "./cmd/mcl")
+	// Nearly all of the program is compiled again, which is quicker with no inlining and no optimiser.
+	build := exec.Command("go", "build", "-gcflags=github.com/mathclaim/mcl/...=-N -l -dwarf=false", "-ldflags=-s -w", "-overlay", user.Write("overlay.json", string(encoded)), "-o", broken, "./cmd/mcl")
 	build.Dir = mcltest.Checkout()
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

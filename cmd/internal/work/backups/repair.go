@@ -214,6 +214,7 @@ func (r *repairing) openDonor(ctx context.Context, donor, dir string) (*refs.Sto
 // fill walks from pending, takes what is absent from donor, and returns what is still missing.
 func (r *repairing) fill(ctx context.Context, donor object.Getter, pending []object.CID, seen map[object.CID]bool) (missing []object.CID, err error) {
 	stage := r.store.Stage()
+	defer stage.Discard()
 	for _, c := range pending {
 		seen[c] = true
 	}

@@ -46,6 +46,7 @@ func Hash(s *work.Store, path work.Path, source io.Reader, isCBOR, write bool) (
 		return out, err
 	}
 	stage := s.Workspace.Store.Stage()
+	defer stage.Discard()
 	if err := store(stage); err != nil {
 		return out, err
 	}
