@@ -106,6 +106,9 @@ func TestAStagedBodyMustBeOfItsVersionsKind(t *testing.T) {
 }
 
 func TestAnIngestedUpdateSurvivesACrashWholeOrNotAtAll(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a minute under the race detector")
+	}
 	const claims = 8000
 	disk, cuts := vfs.NewCrashableMem(), rand.New(rand.NewPCG(1, 1))
 	var lock sync.Mutex
