@@ -17,6 +17,7 @@ import (
 func init() { benchmarks["catalogue"] = benchCatalogue }
 
 // bareWalk visits the constants in every type and value. The visit is Lean's own compiled code; only the loop is interpreted.
+// It counts by module, as a catalogue does: several modules may each generate the same lemma.
 const bareWalk = `import Lean.Environment
 import Lean.Util.FoldConsts
 open Lean
@@ -25,7 +26,7 @@ def main (roots : List String) : IO Unit := do
   let env ← importModules (roots.toArray.map ({ module := ·.toName })) {} (leakEnv := true)
   let uses := env.constants.map₁.fold (init := 0) fun n _ info =>
     n + info.type.getUsedConstants.size + ((info.value? (allowOpaque := true)).map (·.getUsedConstants.size)).getD 0
-  IO.println s!"{env.constants.map₁.size} {uses}"
+  IO.println s!"{env.header.moduleData.foldl (· + ·.constNames.size) 0} {uses}"
 `
 
 // benchCatalogue compares importing the toolchain, indexes included, with a bare walk of its terms. At a small scale it takes Init alone.
