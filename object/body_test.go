@@ -132,6 +132,10 @@ func TestSignatureCoversTheBodyAndItsKind(t *testing.T) {
 	if key, err := Signer(review); err != nil || key != KeyOf(testSigner(1).PublicKey()) {
 		t.Fatalf("signer is %q (%v)", key, err)
 	}
+	_ = Sign(review, testSigner(2))
+	if key, err := Signer(review); err != nil || key != KeyOf(testSigner(2).PublicKey()) {
+		t.Fatalf("signed again, its signer is %q (%v)", key, err)
+	}
 	review.Accepts = false
 	if _, err := Signer(review); !HasCode(err, "bad_signature") {
 		t.Errorf("an altered review: %v", err)

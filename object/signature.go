@@ -5,7 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
+	"unique"
 
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
@@ -89,6 +92,11 @@ func Signer(body Signed) (PublicKey, error) {
 	if err != nil {
 		return "", err
 	}
+	// The payload is one CBOR item and names its kind, so no other pair gives these bytes.
+	signed := sha256.Sum256(slices.Concat(payload, []byte(SignatureOf(body))))
+	if key := verified.signerOf(signed); key != "" {
+		return key, nil
+	}
 	signature, err := sshsig.Unarmor([]byte(SignatureOf(body)))
 	if err == nil {
 		err = sshsig.Verify(bytes.NewReader(payload), signature, signature.PublicKey, signature.HashAlgorithm, Namespace(body.Kind()))
@@ -97,5 +105,34 @@ func Signer(body Signed) (PublicKey, error) {
 		return "", Errorf(No, codeBadSignature, "the signature on a %s does not verify: %w", body.Kind(), err).
 			WithRemedy("it was altered after signing; get it again from its signer")
 	}
-	return KeyOf(signature.PublicKey), nil
+	key := KeyOf(signature.PublicKey)
+	verified.add(signed, key)
+	return key, nil
+}
+
+// verified spares a second check of a good signature: an audit checks each with its block, and again for a status.
+var verified signatureMemo
+
+type signatureMemo struct {
+	lock    sync.Mutex
+	signers map[[sha256.Size]byte]unique.Handle[PublicKey]
+}
+
+func (m *signatureMemo) signerOf(signed [sha256.Size]byte) PublicKey {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	if key, known := m.signers[signed]; known {
+		return key.Value()
+	}
+	return ""
+}
+
+func (m *signatureMemo) add(signed [sha256.Size]byte, key PublicKey) {
+	const most = 400_000 // about 20 MB
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	if m.signers == nil || len(m.signers) >= most {
+		m.signers = map[[sha256.Size]byte]unique.Handle[PublicKey]{}
+	}
+	m.signers[signed] = unique.Make(key)
 }

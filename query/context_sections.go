@@ -253,12 +253,13 @@ func (c *compiling) sources() (items []Item, err error) {
 func (c *compiling) accepted() (items []Item, err error) {
 	var results []verify.Result
 	for _, status := range append(c.neighbours, c.status) {
-		if blind, err := IsBlind(c.View, status.Entity); err != nil {
-			return nil, err
-		} else if blind || c.blind {
+		result, ok := kernelProof(status)
+		if c.blind || !ok || result.Evidence.Type != object.EvidenceProof || result.Evidence.Check.Proof.IsZero() {
 			continue
 		}
-		if result, ok := kernelProof(status); ok && result.Evidence.Type == object.EvidenceProof && !result.Evidence.Check.Proof.IsZero() {
+		if blind, err := IsBlind(c.View, status.Entity); err != nil {
+			return nil, err
+		} else if !blind {
 			results = append(results, result)
 		}
 	}

@@ -236,3 +236,23 @@ func TestNoFileQuotesADeletedKeyAfterCompacting(t *testing.T) {
 		t.Errorf("%d claims are left", n)
 	}
 }
+
+func TestALargeWriteLeavesNoMergingToTheNextCommand(t *testing.T) {
+	options, random := testOptions(vfs.NewMem(), 1), rand.NewChaCha8([32]byte{})
+	store := mustOpen(t, options)
+	for range 12 {
+		stage := store.Stage()
+		for range 100 {
+			data := make([]byte, 30_000)
+			_, _ = random.Read(data)
+			check(t, stage.Put(object.NewBlock(object.Raw, data)))
+		}
+		check(t, stage.Flush())
+	}
+	check(t, store.Close())
+	store = mustOpen(t, options)
+	defer store.Close()
+	if merges := store.db.Metrics().Compact; merges.Count+merges.NumInProgress > 0 {
+		t.Errorf("opening the store started %d merges", merges.Count+merges.NumInProgress)
+	}
+}

@@ -105,7 +105,7 @@ func (s *Store) storeBlocks(blocks []object.Block, size int) error {
 		blocks = slices.DeleteFunc(blocks, func(b object.Block) bool { return s.withheld[b.CID] })
 	}
 	if size >= ingestFrom && len(blocks) > 0 {
-		if err := s.checkSpace(size); err != nil {
+		if err := s.checkRoom(size); err != nil {
 			return err
 		}
 		return s.health.await(func() error { return s.ingest(runsOf(blocks)) })

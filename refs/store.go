@@ -217,6 +217,7 @@ func (s *Store) Close() error {
 	if s.closed {
 		return nil
 	}
+	s.settle()
 	if err := s.release(); err != nil {
 		return err
 	}
@@ -225,6 +226,25 @@ func (s *Store) Close() error {
 		return s.anchor.root.Close()
 	}
 	return nil
+}
+
+// settle lets Pebble finish the merging that large writes have left it. Closing waits for
+// the merge in hand, so otherwise each of the next short commands would pay for one.
+func (s *Store) settle() {
+	const fromBytes, longest = 16 << 20, 10 * time.Second
+	if s.options.ReadOnly || s.Err() != nil || s.db.Metrics().Total().TableBytesIn < fromBytes {
+		return
+	}
+	_ = s.health.await(func() error { // Closing reports a fault.
+		err := s.db.Flush()
+		// None is in hand for a moment between two merges.
+		for idle, end := 0, time.Now().Add(longest); err == nil && idle < 3 && time.Now().Before(end); time.Sleep(5 * time.Millisecond) {
+			if idle++; s.db.Metrics().Compact.NumInProgress > 0 {
+				idle = 0
+			}
+		}
+		return err
+	})
 }
 
 func (s *Store) release() error {

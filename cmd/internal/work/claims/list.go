@@ -159,8 +159,8 @@ func List(ctx context.Context, s *work.Store, in Filter) (Listing, error) {
 	return out, err
 }
 
-// All describes every claim, by ID.
-func All(ctx context.Context, s *work.Store) (all []Listed, err error) {
+// describeAll describes every claim, by ID.
+func describeAll(ctx context.Context, s *work.Store) (all []Listed, err error) {
 	err = s.Snapshot(func(view index.View) (err error) {
 		all, err = index.Derivation[Listed]{Name: "list", Given: s.Policy, Derive: func(g object.Graph, id object.EntityID) (Listed, error) {
 			return describe(g, s.Policy, id)
@@ -173,7 +173,7 @@ func All(ctx context.Context, s *work.Store) (all []Listed, err error) {
 // listAll may leave out what the glob does not match.
 func listAll(ctx context.Context, s *work.Store, kind object.Kind, glob string) (all []Listed, err error) {
 	if kind == object.KindClaim && (glob == "" || !s.Agent) {
-		return All(ctx, s)
+		return describeAll(ctx, s)
 	}
 	for id, err := range s.View.Entities(kind) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
-	"github.com/mathclaim/mcl/cmd/internal/work/claims"
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/verify"
@@ -47,34 +46,41 @@ func Count(ctx context.Context, s *work.Store) (Stats, error) {
 		}
 		return nil
 	})
-	group.Go(func() error {
-		return s.Snapshot(func(view index.View) error { return countEntities(ctx, view, out.Entities) })
-	})
-	all, err := claims.All(ctx, s)
-	for _, claim := range all {
-		out.Research[claim.Research]++
-	}
+	err := s.Snapshot(func(view index.View) error { return out.countEntities(ctx, view, s.Policy) })
 	err = cmp.Or(group.Wait(), err)
 	return out, err
 }
 
-func countEntities(ctx context.Context, view index.View, counts map[object.Kind]int) error {
+func (out *Stats) countEntities(ctx context.Context, view index.View, policy verify.Policy) error {
 	for _, kind := range object.Kinds() {
 		for _, err := range view.Entities(kind) {
-			if counts[kind]++; err != nil {
+			if out.Entities[kind]++; err != nil {
 				return err
 			}
 		}
 	}
-	readings, err := index.Derivation[int]{Name: "readings", Derive: countReadings}.All(ctx, view)
-	for _, count := range readings {
-		counts[object.KindFormalization] -= count
+	tallies, err := index.Derivation[tally]{Name: "stats", Given: policy, Derive: func(g object.Graph, claim object.EntityID) (tally, error) {
+		return tallyOf(g, policy, claim)
+	}}.All(ctx, view)
+	for _, claim := range tallies {
+		out.Research[claim.Research]++
+		out.Entities[object.KindFormalization] -= claim.Readings
 	}
 	return err
 }
 
-// countReadings counts what checks found for a claim's bindings. To a user those are no statements of their own.
-func countReadings(g object.Graph, claim object.EntityID) (int, error) {
+type tally struct {
+	_        struct{} `cbor:",toarray"`
+	Research verify.Research
+	// Readings counts what checks found for a claim's bindings. To a user those are no statements of their own.
+	Readings int
+}
+
+func tallyOf(g object.Graph, policy verify.Policy, claim object.EntityID) (tally, error) {
+	status, err := verify.AssessResearch(g, policy, claim)
+	if err != nil {
+		return tally{}, err
+	}
 	versions, err := g.About(claim, object.KindFormalization)
 	readings := map[object.EntityID]bool{}
 	for _, version := range versions {
@@ -82,5 +88,5 @@ func countReadings(g object.Graph, claim object.EntityID) (int, error) {
 			readings[version.Entity] = true
 		}
 	}
-	return len(readings), err
+	return tally{Research: status.Research, Readings: len(readings)}, err
 }
