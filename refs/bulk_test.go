@@ -184,8 +184,9 @@ func TestWhatIsReadAheadIsWhatAReaderWouldGet(t *testing.T) {
 			}
 			return nil
 		})
-		if reader.ReadAhead(entities, nil); len(reader.held.blocks) != 2*150-1 {
-			t.Errorf("%d blocks were read ahead", len(reader.held.blocks))
+		reader.ReadAhead(entities, nil)
+		if reader.ReadAhead(nil, versions); len(reader.held.earlier) != 2*150-1 {
+			t.Errorf("%d blocks were read ahead", len(reader.held.earlier))
 		}
 		for _, record := range records {
 			data, err := reader.Get(record.Body)
