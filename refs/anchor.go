@@ -39,6 +39,12 @@ func (a *anchoredFS) isInPlace() bool {
 	return os.SameFile(opened, named)
 }
 
+// isDeleted reports whether the store's files are gone, so that nothing more can be saved there.
+func (a *anchoredFS) isDeleted() bool {
+	_, err := a.root.Stat("LOCK")
+	return errors.Is(err, fs.ErrNotExist) && !a.isInPlace()
+}
+
 func (a *anchoredFS) open(name string, flags int) (vfs.File, error) {
 	open := os.OpenFile
 	if inner, is := a.within(name); is {

@@ -251,7 +251,7 @@ func (s *Store) release() error {
 	err := s.health.await(func() error {
 		// Tables are checksummed throughout, while damage at the end of the
 		// log looks like a crash and silently drops writes.
-		if s.written.Swap(false) {
+		if s.written.Swap(false) && (s.anchor == nil || !s.anchor.isDeleted()) {
 			if err := s.db.Flush(); err != nil {
 				return err
 			}
@@ -312,8 +312,11 @@ func (s *Store) View(read func(*Reader) error) error {
 // Checkpoint writes a consistent copy of the store to dir, which must not exist.
 func (s *Store) Checkpoint(dir string) error {
 	return s.health.await(func() error {
-		if err := s.db.Flush(); err != nil {
-			return err
+		// On a full disk the log is copied as it is.
+		if s.checkSpace(int(s.db.Metrics().WAL.Size)) == nil {
+			if err := s.db.Flush(); err != nil {
+				return err
+			}
 		}
 		return s.db.Checkpoint(dir, pebble.WithFlushedWAL())
 	})

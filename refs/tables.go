@@ -105,7 +105,9 @@ func (m *mendedFS) blankOut(ctx context.Context, s *Store) (more bool, err error
 		return true, ctx.Err()
 	}
 	for _, name := range names {
-		if s.readTable(ctx, name, func(table *sstable.Reader) error { _, err := table.Layout(); return err }) != nil {
+		if err := s.readTable(ctx, name, func(table *sstable.Reader) error { _, err := table.Layout(); return err }); errors.Is(err, fs.ErrPermission) {
+			return false, diskError(err)
+		} else if err != nil {
 			m.lost[name] = true
 		}
 	}

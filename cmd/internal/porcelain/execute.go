@@ -60,6 +60,11 @@ func (h *Host) execute(ctx context.Context, request Request, streams Streams, pa
 		return Reply{}, err
 	}
 	defer release()
+	if s.Workspace != nil && parent == nil {
+		if err := s.Workspace.CheckJournal(); object.HasCode(err, workspace.CodeLostWrites) {
+			s.Notef("warning: this store has lost writes that it had confirmed, so what it shows may be wrong; `mcl fsck` says what to do")
+		}
+	}
 	s.Alone = needs.Terminal && parent == nil && !h.Lasting
 	run := func() (any, error) { return action.run(ctx, s, input) }
 	if needs.Store >= Writes && !s.Workspace.ReadOnly && s.IdempotencyKey != "" && !s.DryRun && (parent == nil || parent.Workspace == nil) {

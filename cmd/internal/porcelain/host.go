@@ -1,6 +1,7 @@
 package porcelain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -107,7 +108,8 @@ func (h *Host) acquire(ctx context.Context, s *Session, access Access) (*workspa
 func (h *Host) tryAcquire(root workspace.Root, access Access) (*openStore, error) {
 	folder, err := os.Stat(root.Path("format"))
 	if err != nil {
-		return nil, err
+		_, why := root.Format()
+		return nil, cmp.Or(why, err)
 	}
 	h.lock.Lock()
 	defer h.lock.Unlock()

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/mathclaim/mcl/index"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
@@ -127,6 +129,7 @@ func (w *Writer) Put(draft Draft) (Written, error) {
 	if draft.Edit != nil {
 		draft.Edit(&version)
 	}
+	respell(&version)
 	if err := w.setBody(&version, draft.Body); err != nil {
 		return Written{}, err
 	}
@@ -161,6 +164,20 @@ func (d Draft) over(head object.Record) object.Version {
 		version.About = d.About
 	}
 	return version
+}
+
+// respell leaves each name in one of the two normal forms of Unicode, which are those that a look-up tries.
+func respell(version *object.Version) {
+	normal := func(name string) string {
+		if norm.NFD.IsNormalString(name) {
+			return name
+		}
+		return norm.NFC.String(name)
+	}
+	for i, alias := range version.Aliases {
+		version.Aliases[i] = normal(alias)
+	}
+	version.Name, version.Aliases = normal(version.Name), union(version.Aliases, nil)
 }
 
 func union(a, b []string) []string {

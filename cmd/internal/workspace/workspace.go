@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,20 +44,25 @@ func (r Root) Path(parts ...string) string {
 	return filepath.Join(append([]string{string(r), DirName}, parts...)...)
 }
 
-// Exists reports whether there is a store here.
+// Exists reports whether there is a store here, even one that is damaged or may not be read.
 func (r Root) Exists() bool {
-	_, err := os.Stat(r.Path("format"))
-	return err == nil
+	if _, err := os.Stat(r.Path()); err != nil {
+		return false
+	}
+	return slices.ContainsFunc([]string{"format", "db"}, func(name string) bool {
+		_, err := os.Stat(r.Path(name))
+		return err == nil || errors.Is(err, fs.ErrPermission)
+	})
 }
 
 // Find returns the store that dir, an absolute path, is in.
 func Find(dir string) (Root, error) {
 	for at := dir; ; at = filepath.Dir(at) {
-		if Root(at).Exists() {
+		if _, err := os.Stat(Root(at).Path("format")); errors.Is(err, fs.ErrPermission) {
+			return "", err
+		} else if Root(at).Exists() {
 			resolved, err := filepath.EvalSymlinks(at)
 			return Root(resolved), err
-		} else if _, err := os.Stat(Root(at).Path("format")); errors.Is(err, fs.ErrPermission) {
-			return "", err
 		}
 		if at == filepath.Dir(at) {
 			return "", object.Errorf(object.BadInput, CodeNoStore, "%s is not in an mcl store", dir).
@@ -68,14 +74,14 @@ func Find(dir string) (Root, error) {
 // Format reads the version of the store's layout.
 func (r Root) Format() (int, error) {
 	text, err := os.ReadFile(r.Path("format"))
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, err
 	}
 	format, err := strconv.Atoi(strings.TrimSpace(string(text)))
 	switch {
 	case err != nil || format < 1:
-		return 0, object.Errorf(object.No, refs.CodeDamaged, "%s holds no format version", r.Path("format")).
-			WithRemedy("`mcl restore` a backup")
+		return 0, object.Errorf(object.No, refs.CodeDamaged, "%s is missing, or holds no format version", r.Path("format")).
+			WithRemedy("if no later mcl has written this store, put the number %d in that file; or `mcl restore` a backup", Format)
 	case format > Format:
 		return format, object.Errorf(object.BadInput, codeNewerStore, "the store has format %d, and this mcl reads up to %d", format, Format).
 			WithRemedy("upgrade mcl; nothing was changed")
@@ -121,7 +127,7 @@ func Assemble(dir string, fill func(draft Root) error) (Root, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
-	draft, err := os.MkdirTemp(dir, ".mcl-new-")
+	draft, err := os.MkdirTemp(dir, draftPrefix)
 	if err != nil {
 		return "", err
 	}
@@ -136,7 +142,20 @@ func Assemble(dir string, fill func(draft Root) error) (Root, error) {
 		return "", err
 	}
 	pack.SyncFolder(dir)
+	RemoveDrafts(dir) // None of them can take the place now.
 	return Find(dir)
+}
+
+const draftPrefix = DirName + "-new-"
+
+// RemoveDrafts removes what an [Assemble] that was killed has left in dir.
+func RemoveDrafts(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix) {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // A Workspace is an open store.

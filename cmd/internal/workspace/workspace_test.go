@@ -55,6 +55,19 @@ func TestAStoreThatLacksItsOwnFilesFailsClosed(t *testing.T) {
 	}
 }
 
+func TestAStoreWithNoFormatIsDamagedAndNotPassedOver(t *testing.T) {
+	outer := Must(workspace.Create(t.TempDir(), verify.DefaultPolicy()))
+	killed := filepath.Join(string(outer), "inner", ".mcl-new-1")
+	Check(os.MkdirAll(killed, 0o700))
+	inner := Must(workspace.Create(filepath.Dir(killed), verify.DefaultPolicy()))
+	if _, err := os.Stat(killed); err == nil {
+		t.Error("the draft of a killed command is still there")
+	}
+	Check(os.Remove(inner.Path("format")))
+	_, err := workspace.Open(Must(workspace.Find(string(inner))), true)
+	Refused(t, refs.CodeDamaged, err)
+}
+
 func TestASettingIsReadOrRefusedWithItsLine(t *testing.T) {
 	dir := t.TempDir()
 	read := func(setting string) (workspace.Config, error) {

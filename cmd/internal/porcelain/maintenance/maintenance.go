@@ -82,5 +82,9 @@ func printMigrated(p *porcelain.Printer, m backups.Migrated) {
 		p.Linef("the store has format %d, which is current", m.To)
 		return
 	}
+	if m.Backup == "" {
+		p.Linef("would migrate the store from format %d to %d", m.From, m.To)
+		return
+	}
 	p.Linef("migrated the store from format %d to %d; the original is in %s", m.From, m.To, m.Backup)
 }

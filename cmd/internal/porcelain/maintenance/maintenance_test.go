@@ -106,6 +106,9 @@ func TestDamagedLogIsNoticedAndRepaired(t *testing.T) {
 			}
 			damage(t, workspace.Root(alice.Dir).Path("db", "*.log"), where)
 
+			if _, said, exit := alice.Try("list"); exit == 0 && !strings.Contains(said, "lost writes") {
+				t.Error("list gave no warning")
+			}
 			if _, _, exit := alice.Try("fsck"); exit != 1 {
 				t.Fatalf("fsck exited %d", exit)
 			}
@@ -183,4 +186,32 @@ func TestFullDiskIsSurvived(t *testing.T) {
 	if errors.As(err, new(*exec.ExitError)) || strings.Count(string(output), "[disk_full]") != 2 {
 		t.Fatalf("%v\n%s", err, output)
 	}
+}
+
+func TestADaemonBacksUpAFullDisk(t *testing.T) {
+	alice := mcltest.NewUser(t)
+	output, err := smallDisk(t, alice, `
+		unset MCL_NO_DAEMON
+		trap '"$MCL" daemon stop' EXIT
+		"$MCL" init
+		"$MCL" jobs
+		"$MCL" add first words
+		cat /dev/zero > ballast || true
+		"$MCL" backup ../saved`)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	alice.Run("-C", "saved", "status", "first")
+}
+
+func TestAStoreMadeAgainUnderItsDaemonWorksAtOnce(t *testing.T) {
+	alice := mcltest.NewStore(t)
+	alice.Run("jobs")
+	alice.Run("add", "old", "words")
+	fresh := filepath.Join(alice.Dir, "fresh")
+	alice.Run("init", fresh)
+	if err := errors.Join(os.RemoveAll(workspace.Root(alice.Dir).Path()), os.Rename(workspace.Root(fresh).Path(), workspace.Root(alice.Dir).Path())); err != nil {
+		t.Fatal(err)
+	}
+	alice.Run("add", "new", "words")
 }

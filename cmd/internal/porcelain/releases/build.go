@@ -79,6 +79,9 @@ func build(ctx context.Context, s *porcelain.Session, in buildInput) (out releas
 func printBuilt(p *porcelain.Printer, o releases.Built) {
 	p.Linef("release %s %s", p.Bold(o.Tag), o.CID)
 	p.Linef("%s, %s, %s: %s", text.Count(o.Claims, "claim"), text.Count(o.Objects, "object"), humanize.IBytes(uint64(o.Bytes)), o.Path)
+	if o.Claims == 0 {
+		p.Linef("note: a site has a page for each claim; make one with `mcl add NAME TEXT --decl DECLARATION`, or many with `mcl import blueprint`")
+	}
 	if o.Signer != "" {
 		p.Linef("signed by %s", o.Signer)
 	}

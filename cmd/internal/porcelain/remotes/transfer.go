@@ -130,8 +130,8 @@ func printArrived(p *porcelain.Printer, a packs.Arrived) {
 	for _, name := range a.Conflicts {
 		p.Linef("%s %s was edited in two places; see `mcl merge %s`", p.Bad("conflict:"), name, verify.ShellWord(name))
 	}
-	for _, claim := range a.Namesakes {
-		p.Linef("%s two claims are now called %s; part them with `mcl mark %s --rename NEW`", p.Warn("warning:"), claim.Name, claim.Entity)
+	for _, one := range a.Namesakes {
+		p.Linef("%s two %ss are now called %s; part them with `mcl mark %s --rename NEW`", p.Warn("warning:"), one.Kind, one.Name, one.Entity)
 	}
 	for _, body := range a.TakenDown {
 		p.Linef("%s %s was removed from this store", p.Warn("taken down:"), body.Short())

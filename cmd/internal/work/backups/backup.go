@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
@@ -68,6 +69,9 @@ func checkAt(ctx context.Context, root workspace.Root) (int, error) {
 	return found.Objects, found.Err()
 }
 
+// checkpointRoom is plenty for the links and the small files of a checkpoint, and for the flush before it.
+const checkpointRoom = 64 << 20
+
 // Backup copies the store into dir while it is in use.
 func Backup(ctx context.Context, s *work.Store, dir string) (out Copied, err error) {
 	out.Path = dir
@@ -76,7 +80,11 @@ func Backup(ctx context.Context, s *work.Store, dir string) (out Copied, err err
 			return copyStore(s.Root, s.Root.Path("db"), draft) // No one can be writing it.
 		}
 		// A checkpoint shares its files with the store, and so their damage. The backup gets copies.
-		return s.Root.WithScratch(func(scratch string) error {
+		roomy := s.Root
+		if free, err := s.Workspace.Store.FreeSpace(); err == nil && free < checkpointRoom {
+			roomy = draft
+		}
+		return roomy.WithScratch(func(scratch string) error {
 			if err := s.Workspace.Store.Checkpoint(filepath.Join(scratch, "db")); err != nil {
 				return err
 			}
@@ -96,6 +104,9 @@ func copyStore(from workspace.Root, db string, to workspace.Root) error {
 
 // copySettings leaves the copy to start a journal of its own when it is first written.
 func copySettings(from, to workspace.Root) error {
+	if _, err := from.Policy(); err != nil {
+		return err // It names the file that the user can mend, and not its copy.
+	}
 	for _, name := range []string{"format", "policy.toml", "keys", workspace.ProjectPolicyFile} {
 		if err := copyTree(from.Path(name), to.Path(name)); err != nil && (name != workspace.ProjectPolicyFile || !errors.Is(err, fs.ErrNotExist)) {
 			return err
@@ -174,7 +185,18 @@ func replace(ctx context.Context, s *work.Store, near work.Neighbours, root work
 	if err != nil || s.DryRun {
 		return objects, "", errors.Join(err, os.RemoveAll(aside))
 	}
-	return objects, aside, swap(root.Path(), workspace.Root(aside).Path())
+	if err := swap(root.Path(), workspace.Root(aside).Path()); err != nil {
+		return objects, aside, err
+	}
+	// One that was killed left a folder that is named like this one, and holds no store.
+	others, _ := os.ReadDir(string(root))
+	for _, other := range others {
+		if dir := filepath.Join(string(root), other.Name()); strings.HasPrefix(other.Name(), workspace.DirName+"-"+why+"-") {
+			workspace.RemoveDrafts(dir)
+			_ = os.Remove(dir) // only if it is empty
+		}
+	}
+	return objects, aside, nil
 }
 
 // swapInSteps leaves a moment in which there is no folder at live.

@@ -11,6 +11,7 @@ import (
 	"github.com/mathclaim/mcl/cmd/internal/work"
 	"github.com/mathclaim/mcl/cmd/internal/work/backups"
 	"github.com/mathclaim/mcl/cmd/internal/work/claims"
+	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/cmd/internal/work/remotes"
 	. "github.com/mathclaim/mcl/cmd/internal/work/worktest"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
@@ -142,5 +143,28 @@ func TestARepairOutlivesALostFile(t *testing.T) {
 				Must(s.View.Get(Must(s.Head(claim)).Body))
 			}
 		})
+	}
+}
+
+func TestARepairKeepsOutWhatWasTakenDown(t *testing.T) {
+	s, ctx, hub, earlier := storeOf(t, 2), t.Context(), t.TempDir(), t.TempDir()
+	Must(claims.Add(ctx, Judge(s), claims.Claim{Ref: "secret", Text: "A zebra."}))
+	Must(backups.Backup(ctx, s, earlier))
+	notice := Must(packs.NewTakedown([]object.CID{Must(s.Head("secret")).Body}, Must(s.Root.JournalKey())))
+	Check(s.Workspace.Store.Update(refs.UpdateOptions{}, notice.CarryOut))
+	Must(remotes.Push(ctx, s, remotes.Transfer{Remote: hub}))
+	killed := filepath.Join(s.Dir, ".mcl-damaged-1")
+	for _, donors := range [][]string{{earlier, hub}, {hub}} {
+		Check(os.MkdirAll(filepath.Join(killed, ".mcl-new-1", ".mcl"), 0o700))
+		Reopen(s, func() {
+			for _, table := range Must(filepath.Glob(s.Root.Path("db", "*.sst"))) {
+				Check(os.Truncate(table, 100))
+			}
+			Check(backups.Repair(ctx, s, Neighbours{}, donors))
+		})
+		Must(s.View.Get(Must(s.Head("c1")).Body))
+		if _, err := os.Stat(killed); err == nil || Stores(s, "zebra") {
+			t.Errorf("from %v, the erased words are back, or a killed repair's folder is still there", donors)
+		}
 	}
 }

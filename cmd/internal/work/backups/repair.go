@@ -141,6 +141,7 @@ func (r *repairing) complete(ctx context.Context, draft workspace.Root, roots []
 	if err != nil {
 		return err
 	}
+	var notices []packs.SignedNotice
 	for i, donor := range donors {
 		dir := filepath.Join(string(draft), "donor-"+strconv.Itoa(i))
 		store, err := r.openDonor(ctx, donor, dir)
@@ -150,7 +151,8 @@ func (r *repairing) complete(ctx context.Context, draft workspace.Root, roots []
 			r.owner.Notef("a source of objects could not be read: %v", err)
 			continue
 		}
-		if isBlind {
+		theirs, err := packs.KeptNotices(store.Reader)
+		if notices = append(notices, theirs...); isBlind && err == nil {
 			var more []object.CID
 			more, err = r.takeRefs(store)
 			missing = append(missing, slices.DeleteFunc(more, func(c object.CID) bool { return seen[c] })...)
@@ -158,16 +160,43 @@ func (r *repairing) complete(ctx context.Context, draft workspace.Root, roots []
 		if err == nil {
 			missing, err = r.fill(ctx, store, missing, seen)
 		}
-		if err := errors.Join(err, store.Close()); err != nil || len(missing) == 0 && !isBlind {
+		if err := errors.Join(err, store.Close()); err != nil {
 			return err
+		} else if len(missing) == 0 && !isBlind {
+			break
 		}
 	}
-	if len(missing) == 0 {
-		return nil
+	// Notices come last, so that none excuses what a later donor has.
+	if err := r.takeNotices(notices); err != nil {
+		return err
+	}
+	if missing, err = r.fill(ctx, object.Blocks{}, missing, seen); len(missing) == 0 || err != nil {
+		return err
 	}
 	return object.Errorf(object.No, codeUnrepairable, "%s could be found nowhere, among them %s; the store was left as it was",
 		text.Count(len(missing), "damaged object"), missing[0]).WithObject(missing[0].String()).
 		WithRemedy("name a remote, clone, release or backup that has them with --from, or `mcl restore` a backup")
+}
+
+// takeNotices brings back the account of what is absent on purpose. The store's own takedowns
+// hold again at once; those of others are weighed at the next fetch.
+func (r *repairing) takeNotices(notices []packs.SignedNotice) error {
+	key, lost := r.root.JournalKey()
+	erases := false
+	err := r.store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) (err error) {
+		for i := 0; i < len(notices) && err == nil; i++ {
+			if notice := notices[i]; lost == nil && notice.Ground == object.WithheldTakedown && notice.Signer == object.KeyOf(key.PublicKey()) {
+				erases, err = true, notice.CarryOut(tx)
+			} else {
+				err = notice.Keep(tx)
+			}
+		}
+		return err
+	})
+	if err != nil || !erases {
+		return err
+	}
+	return r.store.Compact() // Another donor may have given such a body back.
 }
 
 // takeRefs adds a donor's journals, and its tags that are not here, since a lost table may have held the only sign of them.

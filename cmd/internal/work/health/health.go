@@ -76,7 +76,7 @@ func (d Diagnosis) ExitCode() int {
 func Diagnose(ctx context.Context, j *judge.Judge, checkStore func() (Diagnosis, error)) (Diagnosis, error) {
 	var d Diagnosis
 	d.checkLean(ctx, j)
-	if j.Store().Root == "" {
+	if _, err := workspace.Find(j.Store().Dir); object.HasCode(err, workspace.CodeNoStore) {
 		d.warn("store", "this folder is in no store", "make one with `mcl init`")
 	} else if store, err := checkStore(); err != nil {
 		d.judge("store", err, Failed, "")

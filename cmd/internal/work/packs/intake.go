@@ -29,7 +29,7 @@ type Arrived struct {
 	Corrected []string `json:"corrected"`
 	Retracted []string `json:"retracted"`
 	Conflicts []string `json:"conflicts"`
-	// Namesakes are the new claims whose names another claim has too.
+	// Namesakes are the new claims, sources and concepts whose names another of their kind has too.
 	Namesakes []Namesake `json:"namesakes,omitempty"`
 	// TakenDown lists the bodies removed here. TakedownsAsked lists those
 	// that a key not trusted here wants removed.
@@ -37,12 +37,6 @@ type Arrived struct {
 	TakedownsAsked []object.CID `json:"takedowns_asked"`
 	// Kept lists the evidence that a takedown named and [Spare] kept.
 	Kept []object.CID `json:"kept,omitempty"`
-}
-
-// A Namesake can be told from the other only by its ID.
-type Namesake struct {
-	Name   string          `json:"name"`
-	Entity object.EntityID `json:"entity"`
 }
 
 // NothingArrived returns empty lists, which JSON shows as such.
@@ -71,8 +65,7 @@ type Intake struct {
 	// contested is true for an entity that may now have several heads.
 	contested map[object.EntityID]bool
 	before    map[object.EntityID]object.Record
-	// named holds the names of the claims that arrive in a store which has others.
-	named []Namesake
+	names     arrivingNames
 }
 
 // NewIntake prepares to take in blocks whose scanner checks their hashes.
@@ -143,9 +136,7 @@ func (in *Intake) visitVersion(version object.Record) error {
 			in.before[version.Entity], _ = object.Current(heads)
 		}
 	}
-	if !in.empty && version.Of == object.KindClaim && version.Name != "" {
-		in.named = append(in.named, Namesake{version.Name, version.Entity})
-	}
+	in.names.note(version, in.empty)
 	_, again := in.contested[version.Entity]
 	in.contested[version.Entity] = again || len(heads) > 0
 	in.Versions++
@@ -210,31 +201,56 @@ func (in *Intake) Store() error {
 }
 
 func (in *Intake) takeNotice(notice SignedNotice) error {
-	s := in.store
-	update := func(write func(*refs.Tx) error) error { return s.Workspace.Store.Update(refs.UpdateOptions{}, write) }
-	if _, known, err := KeptNotice(s.View.Reader, notice.Block.CID); known || err != nil {
+	if _, known, err := KeptNotice(in.store.View.Reader, notice.Block.CID); known || err != nil {
 		return err
 	}
 	if notice.Ground != object.WithheldTakedown {
-		return update(notice.keep)
+		return in.update(notice.Keep)
 	}
-	var named []object.CID
-	for _, body := range notice.Bodies {
-		named = append(named, body.CID)
+	if !obeys(in.store, notice) {
+		return cmp.Or(in.listHeld(&in.TakedownsAsked, notice.named()), in.update(notice.Keep))
 	}
-	if !obeys(s, notice) {
-		return cmp.Or(in.listHeld(&in.TakedownsAsked, named), update(notice.keep))
+	return in.obey(notice)
+}
+
+func (in *Intake) update(write func(*refs.Tx) error) error {
+	return in.store.Workspace.Store.Update(refs.UpdateOptions{}, write)
+}
+
+// ObeyWaiting carries out the takedowns that came before their keys were trusted.
+func ObeyWaiting(s *work.Store) (Arrived, error) {
+	in := NewIntake(s, nil)
+	notices, err := KeptNotices(s.View.Reader)
+	for i := 0; i < len(notices) && err == nil && !s.DryRun; i++ {
+		var held []object.CID
+		if notices[i].Ground == object.WithheldTakedown && obeys(s, notices[i]) {
+			err = in.listHeld(&held, notices[i].named())
+		}
+		if err == nil {
+			held, _, err = Spare(s, held)
+		}
+		if err == nil && slices.ContainsFunc(held, func(c object.CID) bool { return isErasable(s.View, c) }) {
+			err = in.obey(notices[i])
+		}
 	}
-	erased, kept, err := Spare(s, named)
+	if err == nil {
+		err = in.Finish()
+	}
+	return in.Arrived, err
+}
+
+func (in *Intake) obey(notice SignedNotice) error {
+	s := in.store
+	erased, kept, err := Spare(s, notice.named())
 	if err = cmp.Or(err, in.listHeld(&in.TakenDown, erased)); err != nil {
 		return err
 	}
 	in.Kept = append(in.Kept, kept...)
 	switch {
 	case len(kept) == 0:
-		return update(notice.CarryOut)
+		return in.update(notice.CarryOut)
 	case len(erased) == 0:
-		return update(notice.keep)
+		return in.update(notice.Keep)
 	}
 	// What a store carries out it also does to its remotes, so it signs a narrower notice of its own.
 	key, err := s.Root.JournalKey()
@@ -245,7 +261,7 @@ func (in *Intake) takeNotice(notice SignedNotice) error {
 	if err != nil {
 		return err
 	}
-	return update(func(tx *refs.Tx) error { return cmp.Or(narrower.CarryOut(tx), notice.keep(tx)) })
+	return in.update(func(tx *refs.Tx) error { return cmp.Or(narrower.CarryOut(tx), notice.Keep(tx)) })
 }
 
 func (in *Intake) listHeld(list *[]object.CID, blocks []object.CID) error {
@@ -277,29 +293,11 @@ func (in *Intake) Finish() error {
 			in.Corrected = listed(in.Corrected, now.Label())
 		}
 	}
-	if err := in.findNamesakes(); err != nil || len(in.TakenDown) == 0 {
+	var err error
+	if in.Namesakes, err = in.names.shared(in.store.View); err != nil || len(in.TakenDown) == 0 {
 		return err
 	}
 	return Scrub(in.store)
-}
-
-func (in *Intake) findNamesakes() error {
-	view := in.store.View
-	for _, claim := range in.named {
-		named, err := view.Named(claim.Name, object.KindClaim)
-		if err != nil {
-			return err
-		}
-		// An alias or a retracted claim gives way, and then there is no doubt.
-		named = slices.DeleteFunc(named, func(other index.Named) bool {
-			head, _ := object.Head(view, other.Entity)
-			return head.Version == nil || head.Name != other.Name || head.Retracted
-		})
-		if len(named) > 1 && len(in.Namesakes) < maxListed && !slices.ContainsFunc(in.Namesakes, func(n Namesake) bool { return n.Name == claim.Name }) {
-			in.Namesakes = append(in.Namesakes, claim)
-		}
-	}
-	return nil
 }
 
 func listed(names []string, name string) []string {

@@ -40,6 +40,21 @@ func KeptNotice(store *refs.Reader, notice object.CID) (block object.Block, foun
 	return object.Block{CID: notice, Data: data}, found, err
 }
 
+// KeptNotices returns every notice that the store has kept.
+func KeptNotices(store *refs.Reader) (notices []SignedNotice, err error) {
+	for row, err := range store.Local(noticeTable).Scan(nil) {
+		var notice SignedNotice
+		if err == nil {
+			notice, err = ReadNotice(object.NewBlock(object.DagCBOR, slices.Clone(row.Value)))
+		}
+		if err != nil {
+			return nil, err
+		}
+		notices = append(notices, notice)
+	}
+	return notices, nil
+}
+
 // Takedowns lists the takedown notices that were carried out in a store.
 func Takedowns(store *refs.Reader) ([]object.CID, error) {
 	var notices []object.CID
@@ -110,7 +125,15 @@ func ReadNotice(block object.Block) (SignedNotice, error) {
 	return SignedNotice{notice, block, signer}, err
 }
 
-func (n SignedNotice) keep(tx *refs.Tx) error {
+func (n SignedNotice) named() (bodies []object.CID) {
+	for _, body := range n.Bodies {
+		bodies = append(bodies, body.CID)
+	}
+	return bodies
+}
+
+// Keep lets the notice account for any of its bodies that the store lacks, and erases none.
+func (n SignedNotice) Keep(tx *refs.Tx) error {
 	for _, body := range n.Bodies {
 		if earlier, _, err := Excuse(tx.Reader, body.CID); err != nil {
 			return err
@@ -143,21 +166,26 @@ func (n SignedNotice) CheckSigner(from object.Getter) error {
 // CarryOut removes the notice's bodies and keeps them out. Call [Scrub] after the update.
 func (n SignedNotice) CarryOut(tx *refs.Tx) error {
 	for _, body := range n.Bodies {
-		// Whatever a notice says, history itself stays.
-		if data, err := tx.Get(body.CID); err == nil && !verify.MayBeWithheld(object.KindOf(object.Block{CID: body.CID, Data: data})) {
+		if !isErasable(tx, body.CID) {
 			continue
 		}
 		if err := tx.Withhold(body.CID); err != nil {
 			return err
 		}
 	}
-	if err := n.keep(tx); err != nil {
+	if err := n.Keep(tx); err != nil {
 		return err
 	}
 	if err := cmp.Or(tx.WriteLocal(work.ReplyTable).Clear(nil), forgetModules(tx)); err != nil {
 		return err
 	}
 	return tx.WriteLocal(takedownTable).Set(n.Block.CID.Bytes(), nil)
+}
+
+// isErasable is false for history itself, which stays whatever a notice says.
+func isErasable(from object.Getter, c object.CID) bool {
+	data, err := from.Get(c)
+	return err != nil || verify.MayBeWithheld(object.KindOf(object.Block{CID: c, Data: data}))
 }
 
 // leftovers are the names, in a store's folder, of what is derived from its objects or was left by a killed command.

@@ -50,7 +50,13 @@ func Fetch(ctx context.Context, s *work.Store, near work.Neighbours, in Transfer
 	if err != nil {
 		return Fetched{}, err
 	}
-	return fetchFrom(ctx, s, near, source, in, s.Root.Path(packs.IncomingFolder))
+	out, err := fetchFrom(ctx, s, near, source, in, s.Root.Path(packs.IncomingFolder))
+	if err != nil {
+		return out, err
+	}
+	obeyed, err := packs.ObeyWaiting(s)
+	out.Add(obeyed)
+	return out, err
 }
 
 // fetchFrom keeps its downloads in incoming only while there is a transfer to resume.

@@ -9,12 +9,14 @@ import (
 	"testing"
 
 	"github.com/mathclaim/mcl/cmd/internal/work"
+	"github.com/mathclaim/mcl/cmd/internal/work/packs"
 	"github.com/mathclaim/mcl/cmd/internal/work/releases"
 	"github.com/mathclaim/mcl/cmd/internal/work/remotes"
 	. "github.com/mathclaim/mcl/cmd/internal/work/worktest"
 	"github.com/mathclaim/mcl/cmd/internal/workspace"
 	"github.com/mathclaim/mcl/object"
 	"github.com/mathclaim/mcl/refs"
+	"github.com/mathclaim/mcl/verify"
 )
 
 func TestRemotesAreNamedListedAndForgotten(t *testing.T) {
@@ -113,5 +115,41 @@ func TestARemoteThatWentBackwardsIsNoticed(t *testing.T) {
 	Refused(t, "remote_rewound", err)
 	if pushed := Must(remotes.Push(ctx, s, hub)); !pushed.Rewound || pushed.Entries == 0 {
 		t.Errorf("got %+v", pushed)
+	}
+}
+
+func TestATakedownIsCarriedOutOnceItsKeyIsTrusted(t *testing.T) {
+	alice, bob, hub, ctx := NewStore(t), NewStore(t), remotes.Transfer{Remote: t.TempDir()}, t.Context()
+	say(t, alice, "c", "A zebra.")
+	Must(remotes.Push(ctx, alice, hub))
+	Must(remotes.Fetch(ctx, bob, Neighbours{}, hub))
+	key := Must(alice.Root.JournalKey())
+	notice := Must(packs.NewTakedown([]object.CID{Must(alice.Head("c")).Body}, key))
+	Check(alice.Workspace.Store.Update(refs.UpdateOptions{}, notice.CarryOut))
+	Must(remotes.Push(ctx, alice, hub))
+	for i, erased := range []int{0, 0, 1, 0} {
+		if i == 2 {
+			bob.Policy.Keys = append(bob.Policy.Keys, verify.TrustedKey{Principal: "alice", Role: verify.Reviewer, Key: notice.Signer})
+		}
+		if got := Must(remotes.Fetch(ctx, bob, Neighbours{}, hub)); len(got.TakenDown) != erased || Stores(bob, "zebra") != (i < 2) {
+			t.Errorf("fetch %d gave %+v", i, got)
+		}
+	}
+}
+
+func TestANameGivenTwiceIsReportedByAFetchAndAClone(t *testing.T) {
+	alice, bob, hub, ctx := NewStore(t), NewStore(t), remotes.Transfer{Remote: t.TempDir()}, t.Context()
+	for name, s := range map[string]*work.Store{"\u2126": alice, "\u03a9": bob} {
+		say(t, s, name, "From "+name)
+		say(t, s, name, "Again from "+name)
+		Check(s.Write(func(w *work.Writer) error {
+			_, err := w.Put(work.Draft{Name: "paper", Body: &object.Source{Type: object.SourcePaper, Title: name}})
+			return err
+		}))
+		Must(remotes.Push(ctx, s, hub))
+	}
+	fetched, cloned := Must(remotes.Fetch(ctx, bob, Neighbours{}, hub)), Must(remotes.Clone(ctx, bob, Neighbours{}, hub.Remote, t.TempDir(), ""))
+	if len(fetched.Namesakes) != 2 || len(cloned.Namesakes) != 2 {
+		t.Errorf("the fetch reports %v, and the clone %v", fetched.Namesakes, cloned.Namesakes)
 	}
 }
