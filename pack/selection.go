@@ -65,13 +65,9 @@ func (s Selector) Select(ctx context.Context, chosen []object.EntityID) (*Select
 		walk.chosen[id] = true
 	}
 	store, readsAhead := s.Graph.(aheadReader)
-	lotFrom := func(at int) []object.EntityID { return chosen[min(at, len(chosen)):min(at+aheadBy, len(chosen))] }
-	if readsAhead {
-		store.ReadAhead(lotFrom(0), nil)
-	}
 	for i, id := range chosen {
 		if readsAhead && i%aheadBy == 0 {
-			store.ReadAhead(lotFrom(i+aheadBy), nil)
+			store.ReadAhead(chosen[i:min(i+aheadBy, len(chosen))], nil)
 		}
 		walk.want(id)
 		for len(walk.next) > 0 {

@@ -22,9 +22,6 @@ type heldBlocks struct {
 	lock   sync.RWMutex
 	blocks object.Blocks
 	size   int
-	// earlier is the lot that is in use while the next is being fetched.
-	earlier  object.Blocks
-	fetching sync.WaitGroup
 }
 
 func (h *heldBlocks) get(c object.CID) (data []byte, found bool) {
@@ -33,9 +30,7 @@ func (h *heldBlocks) get(c object.CID) (data []byte, found bool) {
 	}
 	h.lock.RLock()
 	defer h.lock.RUnlock()
-	if data, found = h.earlier[c]; !found {
-		data, found = h.blocks[c]
-	}
+	data, found = h.blocks[c]
 	return data, found
 }
 
@@ -58,28 +53,16 @@ func (h *heldBlocks) clear() {
 	h.size = 0
 }
 
-func (h *heldBlocks) startLot() {
-	h.fetching.Wait()
-	h.lock.Lock()
-	defer h.lock.Unlock()
-	clear(h.earlier)
-	h.earlier, h.blocks, h.size = h.blocks, h.earlier, 0
-}
-
-// ReadAhead says that these versions, the heads of these entities, and all their bodies will be read after the lot
-// of the last call. A reader from [Store.View] waits for that lot, forgets older ones, and fetches this one meanwhile.
-// That is several times faster than reading them one by one. Call it from one goroutine.
+// ReadAhead says that these versions, the heads of these entities, and all their bodies will be read next.
+// A reader from [Store.View] then fetches them together, which is several times faster, and forgets the last lot.
 func (r *Reader) ReadAhead(entities []object.EntityID, versions []object.CID) {
 	const worthwhile = 100
-	if r.Whole().of == nil {
+	if r.Whole().of == nil || len(entities)+len(versions) < worthwhile {
 		return
 	}
-	if r.held.startLot(); len(entities)+len(versions) >= worthwhile {
-		r.held.fetching.Go(func() {
-			heads, _ := r.headCIDsOf(entities) // The reads themselves report any fault.
-			r.holdVersions(slices.Concat(versions, slices.Concat(heads...)))
-		})
-	}
+	heads, _ := r.headCIDsOf(entities) // The reads themselves report any fault.
+	r.held.clear()
+	r.holdVersions(slices.Concat(versions, slices.Concat(heads...)))
 }
 
 func (r *Reader) headCIDsOf(entities []object.EntityID) ([][]object.CID, error) {

@@ -184,9 +184,8 @@ func TestWhatIsReadAheadIsWhatAReaderWouldGet(t *testing.T) {
 			}
 			return nil
 		})
-		reader.ReadAhead(entities, nil)
-		if reader.ReadAhead(nil, versions); len(reader.held.earlier) != 2*150-1 {
-			t.Errorf("%d blocks were read ahead", len(reader.held.earlier))
+		if reader.ReadAhead(entities, nil); len(reader.held.blocks) != 2*150-1 {
+			t.Errorf("%d blocks were read ahead", len(reader.held.blocks))
 		}
 		for _, record := range records {
 			data, err := reader.Get(record.Body)

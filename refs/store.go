@@ -304,9 +304,7 @@ func (s *Store) JournalID() string {
 func (s *Store) View(read func(*Reader) error) error {
 	snapshot := s.db.NewSnapshot()
 	defer func() { _ = snapshot.Close() }()
-	held := &heldBlocks{}
-	defer held.fetching.Wait()
-	return read(&Reader{kv: snapshot, of: s, held: held})
+	return read(&Reader{kv: snapshot, of: s, held: &heldBlocks{}})
 }
 
 // Checkpoint writes a consistent copy of the store to dir, which must not exist.

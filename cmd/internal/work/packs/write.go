@@ -64,10 +64,8 @@ func (c Contents) fill(ctx context.Context, s *work.Store, view index.View, w *p
 	}
 	progress := s.Progress("packing", int64(len(c.Order)))
 	defer progress.Done()
-	lots := append(slices.Collect(slices.Chunk(slices.Concat(c.Order, c.Roots), 20_000)), nil)
-	view.ReadAhead(nil, lots[0])
-	for i, part := range lots[:len(lots)-1] {
-		view.ReadAhead(nil, lots[i+1])
+	for part := range slices.Chunk(slices.Concat(c.Order, c.Roots), 20_000) {
+		view.ReadAhead(nil, part)
 		if err := walk.Add(ctx, part...); err != nil {
 			return Written{}, err
 		}
