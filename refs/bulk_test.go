@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
@@ -239,6 +240,7 @@ func TestNoFileQuotesADeletedKeyAfterCompacting(t *testing.T) {
 
 func TestALargeWriteLeavesNoMergingToTheNextCommand(t *testing.T) {
 	options, random := testOptions(vfs.NewMem(), 1), rand.NewChaCha8([32]byte{})
+	options.settleFor = time.Minute
 	store := mustOpen(t, options)
 	for range 12 {
 		stage := store.Stage()

@@ -49,6 +49,8 @@ type Options struct {
 	lenient bool
 	// stageLimit is how many bytes a stage holds in memory.
 	stageLimit int
+	// settleFor, if set, is how long closing may wait for merges.
+	settleFor time.Duration
 }
 
 // A Store is an open store. It is safe for concurrent use by one process.
@@ -228,33 +230,10 @@ func (s *Store) Close() error {
 	return nil
 }
 
-// settle lets Pebble finish the merging that large writes have left it. Closing waits for
-// the merge in hand, so otherwise each of the next short commands would pay for one.
-func (s *Store) settle() {
-	const fromBytes, longest = 16 << 20, 10 * time.Second
-	if s.options.ReadOnly || s.Err() != nil || s.db.Metrics().Total().TableBytesIn < fromBytes {
-		return
-	}
-	_ = s.health.await(func() error { // Closing reports a fault.
-		err := s.db.Flush()
-		// None is in hand for a moment between two merges.
-		for idle, end := 0, time.Now().Add(longest); err == nil && idle < 3 && time.Now().Before(end); time.Sleep(5 * time.Millisecond) {
-			if idle++; s.db.Metrics().Compact.NumInProgress > 0 {
-				idle = 0
-			}
-		}
-		return err
-	})
-}
-
 func (s *Store) release() error {
 	err := s.health.await(func() error {
-		// Tables are checksummed throughout, while damage at the end of the
-		// log looks like a crash and silently drops writes.
-		if s.written.Swap(false) && (s.anchor == nil || !s.anchor.isDeleted()) {
-			if err := s.db.Flush(); err != nil {
-				return err
-			}
+		if err := s.flush(); err != nil {
+			return err
 		}
 		if err := s.db.Close(); err != nil || !s.compacted.Swap(false) {
 			return err
