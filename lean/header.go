@@ -5,15 +5,17 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/mathclaim/mcl/object"
 )
 
 const namePart = `(?:«[^»]*»|[\pL_\x{2100}-\x{214F}][\pL\pN_'!?\x{2100}-\x{214F}]*)`
 
+// Their Unicode classes take a millisecond to compile, which most commands can do without.
 var (
-	leadingName = regexp.MustCompile(`^` + namePart + `(?:\.` + namePart + `)*`)
-	wholeName   = regexp.MustCompile(leadingName.String() + `$`)
+	leadingName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + namePart + `(?:\.` + namePart + `)*`) })
+	wholeName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(leadingName().String() + `$`) })
 )
 
 // headerOf returns a file's module, prelude and import lines without comments.
@@ -53,7 +55,7 @@ func nextWord(text []byte) (word string, rest []byte) {
 		case bytes.HasPrefix(text, []byte("/-")) && !bytes.HasPrefix(text, []byte("/--")) && !bytes.HasPrefix(text, []byte("/-!")):
 			text = afterComment(text[2:])
 		default:
-			name := leadingName.Find(text[:min(len(text), 1024)])
+			name := leadingName().Find(text[:min(len(text), 1024)])
 			return string(name), text[len(name):]
 		}
 	}
@@ -85,7 +87,7 @@ func importsOf(terms []byte) ([]string, error) {
 		return nil, refuse(object.ReasonKernelRejected, "the terms are malformed: their first line does not name their imports")
 	}
 	for _, module := range line.Meta.Imports {
-		if !wholeName.MatchString(module) {
+		if !wholeName().MatchString(module) {
 			return nil, refuse(object.ReasonForbiddenImport, "%q is not the name of a module", module)
 		}
 	}
