@@ -144,7 +144,7 @@ func (c *compiling) failures() (items []Item, err error) {
 	if c.blind {
 		return nil, nil
 	}
-	found, err := c.Failures(FailureSearch{Claim: c.status.Entity}, Page{Limit: 4 * contextFailures})
+	found, err := c.failuresKnowing(map[object.EntityID]verify.Status{c.status.Entity: c.status}, FailureSearch{Claim: c.status.Entity}, Page{Limit: 4 * contextFailures})
 	for _, f := range found.Results {
 		if blind, err := IsBlind(c.View, f.Claim); err != nil {
 			return nil, err

@@ -57,12 +57,22 @@ const maxError = 600
 
 // Failures returns the best matches first, or without text the most frequent.
 func (e Engine) Failures(s FailureSearch, page Page) (Failures, error) {
+	return e.failuresKnowing(map[object.EntityID]verify.Status{}, s, page)
+}
+
+// failuresKnowing derives only the statuses that it is not given.
+func (e Engine) failuresKnowing(statuses map[object.EntityID]verify.Status, s FailureSearch, page Page) (Failures, error) {
 	s.Text = strings.TrimSpace(s.Text)
 	p, err := page.open(s)
 	if err != nil {
 		return Failures{}, err
 	}
-	attempts, loose, err := e.attempts(s)
+	if _, known := statuses[s.Claim]; !known && !s.Claim.IsZero() {
+		if statuses[s.Claim], err = e.assess(s.Claim); err != nil {
+			return Failures{}, err
+		}
+	}
+	attempts, loose, err := e.attempts(s, statuses[s.Claim].Statements)
 	if err != nil {
 		return Failures{}, err
 	}
@@ -71,7 +81,6 @@ func (e Engine) Failures(s FailureSearch, page Page) (Failures, error) {
 		slices.SortStableFunc(groups, func(a, b []index.Failure) int { return times(b) - times(a) })
 	}
 	found := Failures{Results: []Failure{}}
-	statuses := map[object.EntityID]verify.Status{}
 	for i := p.at[0]; i < len(groups) && found.Next == ""; i++ {
 		failure, err := e.describeFailure(groups[i], statuses)
 		switch {
@@ -86,14 +95,10 @@ func (e Engine) Failures(s FailureSearch, page Page) (Failures, error) {
 	return found, nil
 }
 
-func (e Engine) attempts(s FailureSearch) (attempts []index.Failure, loose bool, err error) {
+func (e Engine) attempts(s FailureSearch, statements []verify.Statement) (attempts []index.Failure, loose bool, err error) {
 	scopes := []index.FailureQuery{{Claim: s.Claim}}
 	if !s.Claim.IsZero() {
-		status, err := e.assess(s.Claim)
-		if err != nil {
-			return nil, false, err
-		}
-		for _, statement := range status.Statements {
+		for _, statement := range statements {
 			if statement.StatementHash != "" {
 				scopes = append(scopes, index.FailureQuery{Hash: statement.StatementHash})
 			}
