@@ -184,11 +184,31 @@ func (e Engine) compile(r ContextRequest) (*compiling, error) {
 		return nil, object.Errorf(object.BadInput, object.CodeNotFound, "%s is no current statement of %s that can be read here", r.Formalization, status.Name).
 			WithRemedy("see the claim's statements with `mcl status %s`", verify.ShellWord(status.Name))
 	}
-	if c.blind, err = IsBlind(e.View, r.Claim); err != nil {
+	edges := &lastAbout{Brief: index.Brief{View: e.View}}
+	if c.blind, err = IsBlind(edges, r.Claim); err != nil {
 		return nil, err
 	}
-	c.links, err = object.Edges(index.Brief{View: e.View}, r.Claim)
+	c.links, err = object.Edges(edges, r.Claim)
 	return c, err
+}
+
+// lastAbout answers a repeated question from memory, since a lemma may have thousands of edges.
+type lastAbout struct {
+	index.Brief
+	id      object.EntityID
+	kinds   []object.Kind
+	records []object.Record
+}
+
+func (l *lastAbout) About(id object.EntityID, kinds ...object.Kind) ([]object.Record, error) {
+	if id != l.id || !slices.Equal(kinds, l.kinds) {
+		records, err := l.Brief.About(id, kinds...)
+		if err != nil {
+			return nil, err
+		}
+		l.id, l.kinds, l.records = id, kinds, records
+	}
+	return slices.Clone(l.records), nil
 }
 
 // IsBlind reports whether no context may hold a proof of a claim, and its own none at all: it is held out for evaluation, or in a blind campaign.
