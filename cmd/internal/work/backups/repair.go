@@ -133,6 +133,9 @@ func (r *repairing) storedEntries() ([]object.CID, error) {
 func (r *repairing) complete(ctx context.Context, draft workspace.Root, roots []object.CID) error {
 	seen := map[object.CID]bool{}
 	missing, err := r.fill(ctx, object.Blocks{}, roots, seen)
+	if err == nil && r.salvaged.Damage == 0 {
+		missing, err = r.unexcused(missing) // After damage, what a notice names may still have been here.
+	}
 	isBlind := r.salvaged.LostTables > 0
 	if err != nil || len(missing) == 0 && !isBlind {
 		return err
@@ -167,36 +170,12 @@ func (r *repairing) complete(ctx context.Context, draft workspace.Root, roots []
 		}
 	}
 	// Notices come last, so that none excuses what a later donor has.
-	if err := r.takeNotices(notices); err != nil {
-		return err
-	}
-	if missing, err = r.fill(ctx, object.Blocks{}, missing, seen); len(missing) == 0 || err != nil {
+	if missing, err = r.excuse(missing, notices); len(missing) == 0 || err != nil {
 		return err
 	}
 	return object.Errorf(object.No, codeUnrepairable, "%s could be found nowhere, among them %s; the store was left as it was",
 		text.Count(len(missing), "damaged object"), missing[0]).WithObject(missing[0].String()).
 		WithRemedy("name a remote, clone, release or backup that has them with --from, or `mcl restore` a backup")
-}
-
-// takeNotices brings back the account of what is absent on purpose. The store's own takedowns
-// hold again at once; those of others are weighed at the next fetch.
-func (r *repairing) takeNotices(notices []packs.SignedNotice) error {
-	key, lost := r.root.JournalKey()
-	erases := false
-	err := r.store.Update(refs.UpdateOptions{}, func(tx *refs.Tx) (err error) {
-		for i := 0; i < len(notices) && err == nil; i++ {
-			if notice := notices[i]; lost == nil && notice.Ground == object.WithheldTakedown && notice.Signer == object.KeyOf(key.PublicKey()) {
-				erases, err = true, notice.CarryOut(tx)
-			} else {
-				err = notice.Keep(tx)
-			}
-		}
-		return err
-	})
-	if err != nil || !erases {
-		return err
-	}
-	return r.store.Compact() // Another donor may have given such a body back.
 }
 
 // takeRefs adds a donor's journals, and its tags that are not here, since a lost table may have held the only sign of them.
@@ -250,9 +229,9 @@ func (r *repairing) fill(ctx context.Context, donor object.Getter, pending []obj
 	for pending = slices.Clone(pending); len(pending) > 0 && ctx.Err() == nil; pending = pending[1:] {
 		block := object.Block{CID: pending[0]}
 		if block.Data, err = r.store.Get(block.CID); object.HasCode(err, object.CodeMissingObject) {
-			if excused, err := r.isExcused(block.CID); err != nil {
+			if erased, err := r.store.IsWithheld(block.CID); err != nil {
 				return nil, err
-			} else if excused {
+			} else if erased {
 				continue
 			}
 			if block.Data, err = donor.Get(block.CID); err != nil || block.Check() != nil {
@@ -273,13 +252,6 @@ func (r *repairing) fill(ctx context.Context, donor object.Getter, pending []obj
 		}
 	}
 	return missing, cmp.Or(ctx.Err(), stage.Flush())
-}
-
-func (r *repairing) isExcused(c object.CID) (bool, error) {
-	if _, excused, err := packs.Excuse(r.store.Reader, c); excused || err != nil {
-		return excused, err
-	}
-	return r.store.IsWithheld(c)
 }
 
 // link follows every journal from its start, then sets the tags and user refs.

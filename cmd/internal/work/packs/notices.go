@@ -133,11 +133,16 @@ func (n SignedNotice) named() (bodies []object.CID) {
 }
 
 // Keep lets the notice account for any of its bodies that the store lacks, and erases none.
+// One that is here gets no excuse, or a repair would take its loss for intended.
 func (n SignedNotice) Keep(tx *refs.Tx) error {
 	for _, body := range n.Bodies {
+		held, err := tx.Has(body.CID)
+		if err != nil {
+			return err
+		}
 		if earlier, _, err := Excuse(tx.Reader, body.CID); err != nil {
 			return err
-		} else if earlier.Ground == object.WithheldTakedown {
+		} else if held || earlier.Ground == object.WithheldTakedown {
 			continue
 		}
 		row := verify.Withheld{Body: body.CID, Ground: n.Ground, By: n.Signer, Notice: n.Block.CID}
