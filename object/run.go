@@ -80,12 +80,8 @@ func (*Campaign) Kind() Kind { return KindCampaign }
 // CampaignID returns the entity ID of the campaign of that name.
 func CampaignID(name string) EntityID { return DeriveEntityID(KindCampaign, name) }
 
-// CampaignsOf returns the live campaigns that a claim is in. One that is withheld is nil.
-func CampaignsOf(g Graph, claim EntityID) (campaigns []*Campaign, err error) {
-	links, err := Edges(g, claim)
-	if err != nil {
-		return nil, err
-	}
+// CampaignsOf returns the live campaigns that a claim is in, given its [Edges]. One that is withheld is nil.
+func CampaignsOf(g Graph, claim EntityID, links []Link) (campaigns []*Campaign, err error) {
 	for _, link := range links {
 		if link.Type != EdgePartOf || link.From != claim {
 			continue

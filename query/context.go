@@ -184,43 +184,32 @@ func (e Engine) compile(r ContextRequest) (*compiling, error) {
 		return nil, object.Errorf(object.BadInput, object.CodeNotFound, "%s is no current statement of %s that can be read here", r.Formalization, status.Name).
 			WithRemedy("see the claim's statements with `mcl status %s`", verify.ShellWord(status.Name))
 	}
-	edges := &lastAbout{Brief: index.Brief{View: e.View}}
-	if c.blind, err = IsBlind(edges, r.Claim); err != nil {
+	if c.links, err = object.Edges(index.Brief{View: e.View}, r.Claim); err != nil {
 		return nil, err
 	}
-	c.links, err = object.Edges(edges, r.Claim)
+	c.blind, err = isBlindWith(e.View, r.Claim, c.links)
 	return c, err
-}
-
-// lastAbout answers a repeated question from memory, since a lemma may have thousands of edges.
-type lastAbout struct {
-	index.Brief
-	id      object.EntityID
-	kinds   []object.Kind
-	records []object.Record
-}
-
-func (l *lastAbout) About(id object.EntityID, kinds ...object.Kind) ([]object.Record, error) {
-	if id != l.id || !slices.Equal(kinds, l.kinds) {
-		records, err := l.Brief.About(id, kinds...)
-		if err != nil {
-			return nil, err
-		}
-		l.id, l.kinds, l.records = id, kinds, records
-	}
-	return slices.Clone(l.records), nil
 }
 
 // IsBlind reports whether no context may hold a proof of a claim, and its own none at all: it is held out for evaluation, or in a blind campaign.
 func IsBlind(g object.Graph, claim object.EntityID) (bool, error) {
+	if view, isView := g.(index.View); isView {
+		g = index.Brief{View: view}
+	}
+	links, err := object.Edges(g, claim)
+	if err != nil {
+		return true, err
+	}
+	return isBlindWith(g, claim, links)
+}
+
+// isBlindWith takes the claim's edges, since a lemma may have thousands.
+func isBlindWith(g object.Graph, claim object.EntityID, links []object.Link) (bool, error) {
 	heads, err := g.Heads(claim)
 	if err != nil || slices.ContainsFunc(heads, func(head object.Record) bool { return head.Training == object.TrainingHeldOut }) {
 		return true, err
 	}
-	if view, isView := g.(index.View); isView {
-		g = index.Brief{View: view}
-	}
-	campaigns, err := object.CampaignsOf(g, claim)
+	campaigns, err := object.CampaignsOf(g, claim, links)
 	return slices.ContainsFunc(campaigns, func(c *object.Campaign) bool { return c == nil || c.Blind }), err
 }
 

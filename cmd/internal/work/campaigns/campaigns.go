@@ -174,7 +174,11 @@ type Settings struct {
 
 // FreezeAfter returns how many runs in a row may produce nothing before a claim is frozen: the most that its campaigns set, or else three.
 func FreezeAfter(g object.Graph, claim object.EntityID) (limit int, err error) {
-	all, err := object.CampaignsOf(g, claim)
+	links, err := object.Edges(g, claim)
+	if err != nil {
+		return 0, err
+	}
+	all, err := object.CampaignsOf(g, claim, links)
 	for _, c := range all {
 		if c != nil {
 			limit = max(limit, c.FreezeAfter)
